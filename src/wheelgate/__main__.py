@@ -1,0 +1,3 @@
+from wheelgate.cli.main import main
+
+raise SystemExit(main())

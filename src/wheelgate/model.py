@@ -1,0 +1,108 @@
+"""The report: what a check found. Its JSON form is a stored format, so fields are only ever added."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Severity = Literal["error", "warning", "notice"]
+Status = Literal["active", "waived", "inherited"]
+Verdict = Literal["pass", "fail", "error"]
+FailOn = Literal["error", "warning", "never"]
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
+SCHEMA_VERSION = 1
+
+
+class AppliedWaiver(Struct, frozen=True, kw_only=True):
+    """Why a finding is waived: by a waiver in the policy, or by a pull request's label."""
+
+    reason: str
+    origin: Literal["policy", "label"] = "policy"
+    expires: date | None = None
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """One rule's objection to one subject. In its texts, `backticks` mark code."""
+
+    rule: str
+    severity: Severity
+    status: Status
+    subject: str
+    fingerprint: str
+    message: str
+    path: str | None = None
+    line: int | None = None
+    effect: str = ""
+    fix: str = ""
+    details: tuple[str, ...] = ()
+    waiver: AppliedWaiver | None = None
+
+
+class WheelInfo(Struct, frozen=True, kw_only=True):
+    """One side of a comparison. `sha256` is empty for a wheel read by ranges whose index gives no digest."""
+
+    name: str
+    version: str
+    filename: str
+    sha256: str
+    source: str
+    size: int = 0
+    verified: bool = False
+    published: datetime | None = None
+    age_days: int | None = None
+
+
+class ChangeSummary(Struct, frozen=True, kw_only=True):
+    """How much changed, whether or not a rule minds."""
+
+    files_added: int = 0
+    files_removed: int = 0
+    files_changed: int = 0
+    files_unchanged: int = 0
+    requirements: tuple[str, ...] = ()
+
+
+class ComparisonResult(Struct, frozen=True, kw_only=True):
+    """One candidate against its baseline."""
+
+    baseline: WheelInfo | None
+    candidate: WheelInfo
+    findings: tuple[Finding, ...]
+    verdict: Verdict = "pass"
+    baseline_reason: str = ""
+    base: WheelInfo | None = None
+    changes: ChangeSummary | None = None
+
+
+class StaleWaiver(Struct, frozen=True, kw_only=True):
+    """A waiver in the policy that did nothing in this check."""
+
+    state: Literal["expired", "unused"]
+    rule: str
+    subject: str
+    project: str | None = None
+    fingerprint: str | None = None
+    expires: date | None = None
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """The outcome of a check. `error` holds the cause when the verdict is `error`."""
+
+    schema_version: int = SCHEMA_VERSION
+    verdict: Verdict
+    comparisons: tuple[ComparisonResult, ...]
+    error: str | None = None
+    fail_on: FailOn = "error"
+    policy: str | None = None
+    stale_waivers: tuple[StaleWaiver, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The findings of every comparison, whatever their status."""
+        return tuple(finding for comparison in self.comparisons for finding in comparison.findings)
+
+    @property
+    def exit_code(self) -> int:
+        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
