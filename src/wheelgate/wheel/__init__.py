@@ -1,0 +1,1 @@
+"""One wheel, read in place and lazily."""

@@ -1,0 +1,64 @@
+"""The modules and packages that a wheel's paths add up to."""
+
+from dataclasses import dataclass, field
+
+from wheelgate.memo import once
+from wheelgate.wheel.archive import Wheel
+
+
+@dataclass
+class Module:
+    """One importable name and the files behind it. A folder with no `__init__` has none of them."""
+
+    name: str
+    is_package: bool = False
+    source: str | None = None
+    stub: str | None = None
+    compiled: list[str] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        """The file, or else the folder, to point a reader at."""
+        return self.source or next(iter(self.compiled), None) or self.stub or self.name.replace(".", "/")
+
+
+def module_name(path: str) -> str | None:
+    """`x.py`, `x/__init__.py`, `x.pyi` and `x.*.so` are all `x`. None if the file is no module."""
+    *folders, filename = path.split("/")
+    stem, _, suffix = filename.partition(".")
+    if suffix not in ("py", "pyi") and not _is_extension(stem, suffix):
+        return None
+    # Digits may lead: `import_module` loads Django's `0001_initial`, though a statement cannot.
+    if not stem or not all(f"_{part}".isidentifier() for part in (*folders, stem)):
+        return None
+    return ".".join(folders if stem == "__init__" else [*folders, stem]) or None
+
+
+def _is_extension(stem: str, suffix: str) -> bool:
+    tag, _, kind = suffix.rpartition(".")
+    if kind == "so" and not tag:
+        return not stem.startswith("lib")  # A bare `libfoo.so` is a shared library.
+    if kind == "so":
+        return tag.startswith(("cpython-", "abi3", "pypy", "graalpy"))
+    return kind == "pyd"
+
+
+@once
+def modules_of(wheel: Wheel) -> dict[str, Module]:
+    """Every module and package by dotted name, in sorted order."""
+    modules: dict[str, Module] = {}
+    # `x/__init__.py` sorts after `x.py`, and so wins, as it does on import.
+    for path in sorted(wheel.members):
+        if (name := module_name(path)) is None:
+            continue
+        module = modules.setdefault(name, Module(name))
+        module.is_package |= path.rpartition("/")[2].startswith("__init__.")
+        if path.endswith(".py"):
+            module.source = path
+        elif path.endswith(".pyi"):
+            module.stub = path
+        else:
+            module.compiled.append(path)
+        while name := name.rpartition(".")[0]:
+            modules.setdefault(name, Module(name)).is_package = True
+    return dict(sorted(modules.items()))
