@@ -1,0 +1,1 @@
+"""Facts read from the text of a wheel, without running any of it."""

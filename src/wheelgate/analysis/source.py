@@ -1,0 +1,91 @@
+"""One Python file, parsed only as far as it is asked."""
+
+import ast
+import io
+import tokenize
+import warnings
+from functools import cached_property
+
+from wheelgate.analysis.outline import FunctionText, split_functions
+
+
+class UnreadableError(Exception):
+    """A file's content cannot be analysed. The other files still can."""
+
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.line = line
+
+
+def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Module:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(text, feature_version=feature_version)
+    except SyntaxError as error:
+        raise UnreadableError(error.msg, error.lineno) from error
+    except ValueError as error:
+        raise UnreadableError(str(error)) from error
+    except (RecursionError, MemoryError) as error:
+        raise UnreadableError("too large or too deeply nested to parse") from error
+
+
+def parse_function(function: FunctionText, feature_version: tuple[int, int] | None = None) -> ast.stmt:
+    """A function with its body, at its own line numbers and without its decorators."""
+    indented = function.text[0] in " \t"
+    opening = "if 1:" if indented else ""
+    node = parse(opening + "\n" * (function.line - 1) + function.text, feature_version).body[0]
+    return node.body[0] if isinstance(node, ast.If) else node
+
+
+class Source:
+    """Everything here but `content` raises UnreadableError if the file cannot be decoded or parsed."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+
+    @cached_property
+    def text(self) -> str:
+        """Decoded as Python would, with `\\n` ending every line."""
+        content = self.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        try:
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+            text = content.decode(encoding)
+        except (SyntaxError, ValueError, LookupError) as error:
+            raise UnreadableError(f"cannot be decoded: {error}") from error
+        return text if text.endswith("\n") else text + "\n"
+
+    def parse(self) -> ast.Module:
+        """The whole tree. It is large and slow to build, so it is not kept: prefer `outline`."""
+        return parse(self.text)
+
+    @property
+    def outline(self) -> ast.Module:
+        """The tree with `...` for the body of each of `functions`. Shared, so never modify it."""
+        return self._outlined[0]
+
+    @property
+    def functions(self) -> dict[int, FunctionText]:
+        """The functions whose bodies `outline` lacks, by the line of their `def`."""
+        return self._outlined[1]
+
+    def body_of(self, function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
+        """The real body of a function in `outline`."""
+        if (cut := self.functions.get(function.lineno)) is None:
+            return function.body
+        whole = parse_function(cut)
+        return whole.body if isinstance(whole, ast.FunctionDef | ast.AsyncFunctionDef) else function.body
+
+    @cached_property
+    def split(self) -> tuple[str, list[FunctionText]]:
+        """The outline's text and the functions cut from it, before a parse has confirmed the cut."""
+        return split_functions(self.text)
+
+    @cached_property
+    def _outlined(self) -> tuple[ast.Module, dict[int, FunctionText]]:
+        outline, functions = self.split
+        try:
+            return parse(outline), {function.line: function for function in functions}
+        except UnreadableError:
+            return self.parse(), {}
