@@ -1,0 +1,1 @@
+"""The policy file, its waivers and the verdict."""

@@ -1,0 +1,158 @@
+"""Fits a policy document to the schema: forgiving about spelling, strict about meaning."""
+
+import difflib
+import math
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+from msgspec import inspect
+from packaging.utils import canonicalize_name
+
+from wheelgate.dates import parse_moment
+from wheelgate.errors import PolicyError
+from wheelgate.globs import matches
+from wheelgate.plaintext import shorten
+from wheelgate.policy.document import Table, Value
+from wheelgate.policy.schema import Policy, Waiver
+from wheelgate.rules.registry import all_rules
+from wheelgate.settings import Watch
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SYNONYMS = {"false": "off", "no": "off", "warn": "warning", "warnings": "warning", "errors": "error"}
+
+
+def conform(document: Value, name: str) -> Policy:
+    policy = _Reader(name).read(document, inspect.type_info(Policy), "")
+    assert isinstance(policy, Policy)
+    return policy
+
+
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    names = list(valid)
+    close = difflib.get_close_matches(word, names, n=1, cutoff=0.5)
+    return f"did you mean `{close[0]}`?" if close else f"expected one of: {', '.join(names)}"
+
+
+def keyword(text: str) -> str:
+    return "-".join(text.lower().replace("_", " ").split())
+
+
+class _Reader:
+    """`at` is the dotted key being read, for messages."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def read(self, value: Value, kind: inspect.Type, at: str) -> object:
+        match kind:
+            case inspect.StructType():
+                return self._struct(value, kind, at)
+            case inspect.DictType():
+                return self._mapping(value, kind, at)
+            case inspect.VarTupleType():
+                items = value.data if isinstance(value.data, list) else [value]
+                return tuple(self.read(item, kind.item_type, at) for item in items if item.data is not None)
+            case inspect.UnionType():
+                tables = [each for each in kind.types if isinstance(each, inspect.DictType)]
+                return self.read(
+                    value, tables[0] if tables and isinstance(value.data, Table) else kind.types[0], at
+                )
+        if not isinstance(value.data, str):
+            self._refuse(value, f"`{at}` takes one value")
+        try:
+            return _scalar(value.data.strip(), kind)
+        except ValueError as error:
+            self._refuse(value, f"`{at}`: {error}")
+
+    def _struct(self, value: Value, kind: inspect.StructType, at: str) -> object:
+        fields = {field.encode_name: field for field in kind.fields}
+        given = {}
+        for key, (written, item) in self._pairs(value, at, keyword).items():
+            path = f"{at}.{key}" if at else key
+            if key not in fields:
+                inside = f" in `{at}`" if at else ""
+                self._refuse(written, f"unknown key `{written.data}`{inside}; {nearest(key, fields)}")
+            # An empty value leaves the default, but `[]` is a value.
+            if item.data is not None and item.data != "":
+                given[fields[key].name] = self.read(item, fields[key].type, path)
+        for field in kind.fields:
+            if field.required and not given.get(field.name):
+                self._refuse(value, f"each of `{at}` needs a `{field.encode_name}`")
+        if kind.cls is Waiver:
+            given["rule"] = self._rule(value, keyword(str(given["rule"])), glob=True)
+            if "subject" not in given and "fingerprint" not in given:
+                self._refuse(value, 'each of `waivers` needs a `subject`; "*" is every one')
+        if kind.cls is Watch and not given.get("constant") and not given.get("paths"):
+            self._refuse(value, "each of `watch` needs a `constant` or `paths`")
+        return kind.cls(**given)
+
+    def _mapping(self, value: Value, kind: inspect.DictType, at: str) -> dict[str, object]:
+        """Keys are rule ids under `rules`, and project names elsewhere."""
+        of_rules = at == "rules"
+        return {
+            self._rule(written, key) if of_rules else key: self.read(item, kind.value_type, f"{at}.{key}")
+            for key, (written, item) in self._pairs(
+                value, at, keyword if of_rules else canonicalize_name
+            ).items()
+        }
+
+    def _pairs(
+        self, value: Value, at: str, normalise: Callable[[str], str]
+    ) -> dict[str, tuple[Value, Value]]:
+        if value.data is None or value.data == []:
+            return {}
+        if not isinstance(value.data, Table):
+            self._refuse(
+                value, f"{f'`{at}`' if at else 'a policy'} takes keys with values, as in `key: value`"
+            )
+        pairs: dict[str, tuple[Value, Value]] = {}
+        for written, item in value.data.pairs:
+            if not isinstance(written.data, str):
+                self._refuse(written, "a key must be a name")
+            if (key := normalise(written.data)) in pairs:
+                first = f" (first on line {pairs[key][0].line})" if written.line else ""
+                self._refuse(written, f"the key `{written.data}` is repeated{first}; keep one")
+            pairs[key] = (written, item)
+        for defaults in value.data.defaults:
+            pairs = self._pairs(defaults, at, normalise) | pairs
+        return pairs
+
+    def _rule(self, value: Value, rule: str, *, glob: bool = False) -> str:
+        if rule not in all_rules() and not (glob and any(matches(known, rule) for known in all_rules())):
+            if isinstance(value.data, Table):
+                value = self._pairs(value, "", keyword)["rule"][1]
+            self._refuse(value, f"unknown rule `{value.data}`; {nearest(rule, all_rules())}")
+        return rule
+
+    def _refuse(self, value: Value, cause: str) -> NoReturn:
+        where = f"{self._name}, line {value.line}" if value.line else self._name
+        raise PolicyError(f"{where}: {shorten(cause, 800)}")
+
+
+def _scalar(text: str, kind: inspect.Type) -> object:
+    word = keyword(text)
+    match kind:
+        case inspect.LiteralType():
+            if (choice := word if word in kind.values else _SYNONYMS.get(word)) not in kind.values:
+                raise ValueError(f"unknown value `{text}`; {nearest(word, map(str, kind.values))}")
+            return choice
+        case inspect.BoolType():
+            if word not in _BOOLEANS:
+                raise ValueError(f"`{text}` is neither true nor false")
+            return _BOOLEANS[word]
+        case inspect.DateType():
+            return parse_moment(text).date()
+        case inspect.FloatType():
+            return _number(text)
+    return text
+
+
+def _number(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise ValueError(f"`{text}` is not a number such as 25 or 1.5")
+    return number

@@ -1,0 +1,143 @@
+"""Turns a policy file's bytes into plain data that remembers its lines."""
+
+import codecs
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from wheelgate.errors import PolicyError
+from wheelgate.plaintext import byte_size
+
+if TYPE_CHECKING:
+    import yaml
+
+MAX_POLICY_BYTES = 1_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 20
+
+# UTF-32 first: its little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Pairs and not a dict, so that a repeated key can be refused. `defaults` come from a YAML `<<`."""
+
+    pairs: list[tuple["Value", "Value"]]
+    defaults: list["Value"]
+
+
+@dataclass(frozen=True)
+class Value:
+    """Scalars stay text until the schema says what they are, so `off` and `1.10` survive YAML."""
+
+    data: "str | list[Value] | Table | None"
+    line: int | None = None
+
+
+def encoding_of(content: bytes) -> str:
+    """An encoding that decodes `content` and encodes it back unchanged, any byte order mark included."""
+    for mark, encoding in _MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    if b"\0" in content[:2]:
+        return "utf-16-be" if content[0] == 0 else "utf-16-le"
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decode(content: bytes, name: str) -> str:
+    if len(content) > MAX_POLICY_BYTES:
+        raise PolicyError(f"{name} is larger than the limit of {byte_size(MAX_POLICY_BYTES)} for a policy")
+    try:
+        return content.decode(encoding_of(content)).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        raise PolicyError(f"{name} is not text; save it as UTF-8") from error
+
+
+def compose_yaml(text: str, name: str) -> "yaml.Node | None":
+    import yaml
+
+    try:
+        documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value != ""]
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        where = f"{name}, line {mark.line + 1}" if mark else name
+        raise PolicyError(f"{where}: not valid YAML: {error.problem}{_hint(text, mark)}") from error
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise PolicyError(f"{name}, line {line}: not valid YAML: {error.reason}") from error
+    except RecursionError as error:
+        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels") from error
+    if len(documents) > 1:
+        line = documents[1].start_mark.line + 1
+        raise PolicyError(
+            f"{name}, line {line}: a second YAML document; a policy is one, so remove the `---`"
+        )
+    return documents[0] if documents else None
+
+
+def _hint(text: str, mark: "yaml.Mark | None") -> str:
+    line = "".join(text.splitlines()[mark.line : mark.line + 1]) if mark else ""
+    if "\t" in line:
+        return "; YAML takes spaces, not tabs"
+    return "; put a glob that starts with * in quotes" if " *" in line or "[*" in line else ""
+
+
+def read_yaml(text: str, name: str) -> Value:
+    root = compose_yaml(text, name)
+    remaining = MAX_VALUES
+
+    def convert(node: "yaml.Node", depth: int) -> Value:
+        nonlocal remaining
+        remaining -= 1
+        line = node.start_mark.line + 1
+        if remaining < 0:
+            raise PolicyError(f"{name}: its aliases expand past the limit of {MAX_VALUES:,} values")
+        if depth > MAX_DEPTH:
+            raise PolicyError(f"{name}, line {line}: nests deeper than the limit of {MAX_DEPTH} levels")
+        if isinstance(node.value, str):
+            return Value(None if node.tag.endswith(":null") else node.value, line)
+        if node.id == "sequence":  # type: ignore[attr-defined]
+            return Value([convert(item, depth + 1) for item in node.value], line)
+        table = Table([], [])
+        for key, item in node.value:
+            value = convert(item, depth + 1)
+            if key.tag.endswith(":merge"):
+                table.defaults.extend(value.data if isinstance(value.data, list) else [value])
+            else:
+                table.pairs.append((convert(key, depth + 1), value))
+        return Value(table, line)
+
+    return convert(root, 0) if root else Value(None)
+
+
+def read_toml(text: str, name: str) -> Value | None:
+    """`[tool.wheelgate]`, or None if there is no such table."""
+    import tomllib
+
+    try:
+        tools = tomllib.loads(text).get("tool")
+        tables = (
+            [tools[key] for key in tools if key.lower() == "wheelgate"] if isinstance(tools, dict) else []
+        )
+        if len(tables) > 1:
+            raise PolicyError(f"{name} has [tool.wheelgate] twice, in different letter case")
+        return _from_toml(tables[0]) if tables else None
+    except tomllib.TOMLDecodeError as error:
+        raise PolicyError(f"{name}: not valid TOML: {error}") from error
+    except RecursionError as error:
+        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels") from error
+
+
+def _from_toml(data: object) -> Value:
+    if isinstance(data, dict):
+        return Value(Table([(Value(key), _from_toml(item)) for key, item in data.items()], []))
+    return Value([_from_toml(item) for item in data] if isinstance(data, list) else str(data))
