@@ -1,0 +1,90 @@
+from tests.rules.table import fires, quiet
+from tests.support.wheels import WheelSpec
+
+UNPINNED, CHANGED = "dependency-unpinned", "dependency-changed"
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
+
+
+def needs(*lines, **more):
+    return WheelSpec(requires=lines, **{"extras": ("a", "b", "dev"), **more})
+
+
+def unpinned(title, old, new, says=(), **policy):
+    sides = (title, needs(*old), needs(*new))
+    policy = {"dependencies": policy}
+    return [fires(UNPINNED, *sides, "foo", says=says, policy=policy), quiet(CHANGED, *sides, policy=policy)]
+
+
+def changed(title, old, new, says=(), **policy):
+    sides = (title, needs(*old), needs(*new))
+    policy = {"dependencies": policy}
+    return [fires(CHANGED, *sides, "foo", says=says, policy=policy), quiet(UNPINNED, *sides, policy=policy)]
+
+
+def same(title, old, new, **policy):
+    return [
+        quiet(rule, title, needs(*old), needs(*new), {"dependencies": policy}) for rule in (UNPINNED, CHANGED)
+    ]
+
+
+A, B, DEV = '; extra == "a"', '; extra == "b"', '; extra == "dev"'
+
+CASES = [
+    *unpinned("added bare", [], ["Foo"], says="`foo` added: no upper bound"),
+    *unpinned("floor raised", ["foo>=1"], ["foo>=2"], says="`foo>=1` → `foo>=2`"),
+    *unpinned("hole added", ["foo>=1"], ["foo>=1,!=1.5"]),
+    *unpinned("cap lost", ["foo>=1,<2"], ["foo>=1"], says="pin or cap is lost"),
+    *unpinned("cap lost, lower-bound", ["foo==1"], ["foo>=1"], pin="lower-bound"),
+    *unpinned("only a cap, lower-bound", [], ["foo<2"], pin="lower-bound"),
+    *unpinned("a range, exact", [], ["foo~=1.2"], pin="exact"),
+    *unpinned("a wildcard, exact", [], ["foo==1.*"], pin="exact"),
+    *unpinned("added to extras", [], ["foo" + A, "foo" + B], says="extras `a` and `b`"),
+    *unpinned("moved from an extra to the base", ["foo>=1" + A], ["foo>=1"]),
+    *unpinned("another extra, another specifier", ["foo>=1" + A], ["foo>=1" + A, "foo>=2" + B]),
+    *unpinned("takes another extra's specifier", ["foo>=1" + A, "foo>=2" + B], ["foo>=2" + A, "foo>=2" + B]),
+    *unpinned("capped on other machines only", [], ['foo<2; os_name == "nt"', 'foo; os_name != "nt"']),
+    *unpinned("capped in another extra only", [], ["foo<2" + A, "foo" + B], says="(extra `b`)"),
+    *unpinned(
+        "a branch URL", [], ["foo @ git+https://u:secret@example.com/f@main"], says="//example.com/f@main"
+    ),
+    *unpinned("dev no longer ignored", [], ["foo" + DEV], **{"ignore-extras": []}),
+    *[
+        case
+        for specifier in ("==1", "===1", "~=1.2", "==1.*", "<2", "<=2")
+        for case in changed(f"added with {specifier}", [], ["foo" + specifier])
+    ],
+    *changed("pinned at last", ["foo"], ["foo==4.0.1"], says="`foo` → `foo==4.0.1`"),
+    *changed("pin relaxed to a cap", ["foo==1.2"], ["foo>=1.2,<2"]),
+    *changed("removed", ["foo"], [], says="`foo` removed"),
+    *changed("floor raised, lower-bound", ["foo>=1"], ["foo>=2"], pin="lower-bound"),
+    *changed("two lines make a range", [], ["foo>=1", "foo<2"]),
+    *changed("the base caps the extra", ["foo<3"], ["foo<3", "foo>=2" + A]),
+    *changed("an included extra caps it", ["foo<3" + A], ["foo<3" + A, "pkg[a]" + B, "foo>=2" + B]),
+    *changed("repeated under another extra", ["foo>=1" + A], ["foo>=1" + A, "foo>=1" + B]),
+    *changed("moved from the base to an extra", ["foo>=1"], ["foo>=1" + A]),
+    *changed("under an ignored extra", [], ["foo" + DEV]),
+    *changed("marker widened", ['foo; python_version < "3.11"'], ['foo; python_version < "3.12"']),
+    *changed("its own extra added", ["foo>=1"], ["foo[fast]>=1"]),
+    *changed("a commit URL", [], [f"foo @ git+https://example.com/f@{COMMIT}"]),
+    *changed("a hashed URL", [], [f"foo @ https://example.com/f.zip#sha256={'a' * 64}"]),
+    *changed("made invalid", ["foo"], ["foo (>=5.1.*)"]),
+    *changed("made valid", ["foo (>=5.1.*)"], ["foo>=5.1"]),
+    *same("order and duplicates", ["foo", "bar"], ["bar", "foo", "bar"]),
+    *same("spelling", ["Foo_X (>=1.0, <2) ; extra == 'A'"], ['foo-x<2.0,>=1; extra=="a"']),
+    *same("a redundant floor", ["foo>=2"], ["foo>=1", "foo>=2"]),
+    *same("a compatible release spelled out", ["foo~=1.4"], ["foo>=1.4,<2"]),
+    *same("extras joined by or", ["foo" + A, "foo" + B], ['foo; extra == "a" or extra == "b"']),
+    *same("marker respelled", ['foo; python_version <= "3.9"'], ["foo; python_full_version < '3.10'"]),
+    *same("platform respelled", ['foo; sys_platform == "win32"'], ['foo; platform_system == "Windows"']),
+    *same("own project", [], ["pkg[a]" + B]),
+    *same("ignored", [], ["types_Foo"], ignore=["types-*"]),
+    quiet(
+        UNPINNED,
+        "added for a Python that is not supported",
+        needs(requires_python=">=3.11"),
+        needs('foo; python_version < "3.9"', requires_python=">=3.11"),
+    ),
+    fires("extra-removed", "gone", needs(), needs(extras=("a", "dev")), "b", says="pkg[b]"),
+    quiet("extra-removed", "respelled", needs(extras=("Foo_Bar",)), needs(extras=("foo-bar",))),
+    quiet("extra-removed", "emptied", needs("foo" + A), needs()),
+]
