@@ -1,0 +1,56 @@
+"""Parses the command line, runs a command, and turns any failure into exit 2."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from wheelgate import __version__
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "check": "compare wheels with their baseline and judge the change",
+    "diff": "show what changed between two wheels",
+    "history": "replay the policy over published nightlies",
+    "report": "merge and render saved JSON reports",
+    "waive": "add waivers for a check's current findings to the policy",
+    "init": "write a policy and a workflow for this project",
+    "rules": "list the rules, or explain one",
+    "completion": "print a shell completion script",
+}
+
+
+def build_parser(commands: list[str]) -> argparse.ArgumentParser:
+    """Only `commands` get their arguments, since loading a command takes time."""
+    parser = argparse.ArgumentParser(
+        prog="wheelgate",
+        description="A pre-release gate for Python wheels.",
+        epilog="Exit codes: 0 pass, 1 the policy is violated, 2 could not check.",
+    )
+    parser.add_argument("--version", action="version", version=f"wheelgate {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        subparser = subparsers.add_parser(name, help=purpose, description=description, allow_abbrev=False)
+        if name in commands:
+            command = import_module(f"wheelgate.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    try:
+        arguments = build_parser(words[:1]).parse_args(words)
+        return int(arguments.run(arguments))
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        from wheelgate.cli.output import complain
+        from wheelgate.errors import cause_of
+
+        if os.environ.get("WHEELGATE_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        complain(cause_of(error))
+        return 2

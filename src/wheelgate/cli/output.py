@@ -1,0 +1,39 @@
+"""Where a command's words go: its result to stdout or a file, all else to stderr."""
+
+import os
+import sys
+from pathlib import Path
+
+from wheelgate.atomic import write_atomically
+from wheelgate.plaintext import encodable, log_line, redact
+
+_ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗": "x", "−": "-", "×": "x", "—": "-"})
+
+
+def complain(message: str) -> None:
+    print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr)
+
+
+def wants_colour(destination: str | None) -> bool:
+    if destination or os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def emit(text: str, destination: str | None = None, *, exact: bool = False) -> None:
+    """`exact` text, such as HTML or a patch, is UTF-8 whatever the console's encoding."""
+    if destination and destination != "-":
+        write_atomically(Path(destination), encodable(text).encode())
+        return
+    encoding = "utf-8" if exact else sys.stdout.encoding
+    if not encoding.lower().startswith("utf"):
+        text = text.translate(_ASCII)
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes again on exit, and would then replace our exit code with its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise

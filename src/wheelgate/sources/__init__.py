@@ -1,0 +1,1 @@
+"""Where wheels come from: paths, URLs, indexes and GitHub."""
