@@ -1,0 +1,78 @@
+name: wheelgate
+description: Compare a Python wheel with the last nightly, fail on what breaks users, and say so in one comment.
+branding:
+  icon: shield
+  color: blue
+
+inputs:
+  candidate:
+    description: The wheels to check, one source a line. A source is a file, folder, glob, URL or requirement, or starts with `github-release:` or `github-artifact:`.
+    default: dist/*.whl
+  baseline:
+    description: The source to compare with. Defaults to the policy's baseline, else the last nightly.
+    default: ""
+  base:
+    description: The wheels built from the target branch. A finding that they show too is inherited, and does not block.
+    default: ""
+  before:
+    description: Take a baseline that was published before this date.
+    default: ""
+  index-url:
+    description: The package index. Defaults to PIP_INDEX_URL, else PyPI.
+    default: ""
+  index-username:
+    description: The user name for a private index.
+    default: ""
+  index-password:
+    description: The password or token for a private index.
+    default: ""
+  policy:
+    description: The policy file. Defaults to .github/wheelgate.yml, wheelgate.yml or [tool.wheelgate] in pyproject.toml.
+    default: ""
+  policy-ref:
+    description: Read the policy from this branch, tag or commit, so that a pull request cannot loosen its own gate.
+    default: ""
+  # These two have no default here, since an input wins over the policy.
+  fail-on:
+    description: The least severity that fails (error, warning or never). Defaults to the policy's, else error.
+    default: ""
+  if-no-baseline:
+    description: What to do when there is nothing to compare with (fail or pass). Defaults to the policy's, else fail.
+    default: ""
+  comment:
+    description: When to comment on the pull request (always, on-failure or never).
+    default: always
+  comment-key:
+    description: Keeps this gate's comment apart from those of other gates on the same pull request.
+    default: ""
+  pr-number:
+    description: The pull request to comment on and read labels from. Defaults to the one that the event belongs to.
+    default: ""
+  github-token:
+    description: The token for comments, labels, policy-ref and sources on GitHub.
+    default: ${{ github.token }}
+  reports:
+    description: Merge these saved JSON reports instead of checking wheels, one file, folder or glob a line.
+    default: ""
+  expect-reports:
+    description: How many reports must arrive. With fewer, the verdict is error.
+    default: ""
+  report-dir:
+    description: The folder for report.json, report.md, report.html and report.sarif.
+    default: wheelgate-report
+
+outputs:
+  verdict:
+    description: pass, fail, or error if the check could not be made.
+  errors:
+    description: The number of errors that are neither waived nor inherited.
+  warnings:
+    description: The number of warnings that are neither waived nor inherited.
+  baseline-version:
+    description: The baseline's version. Several are separated by spaces; empty if there was none.
+  report-dir:
+    description: The folder that holds the report files, relative to the workspace.
+
+runs:
+  using: docker
+  image: Dockerfile
