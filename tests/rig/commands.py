@@ -1,0 +1,22 @@
+"""Runs the programs that the rig drives."""
+
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def run(*command, expect=0, **options):
+    """The command's stdout. `expect=None` allows any exit code."""
+    result = subprocess.run(
+        [str(word) for word in command],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=600,
+        **options,
+    )
+    assert expect in (None, result.returncode), (
+        f"{command} exited {result.returncode}\n{result.stdout}\n{result.stderr}"
+    )
+    return result.stdout.strip()
