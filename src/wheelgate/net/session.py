@@ -1,0 +1,169 @@
+"""The HTTP session for indexes, downloads and GitHub."""
+
+import base64
+import os
+import ssl
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from wheelgate.errors import SourceError
+from wheelgate.net.failures import reaching, shown
+from wheelgate.plaintext import byte_size
+
+RETRIED_STATUSES = (408, 429, 500, 502, 503, 504, 520, 522, 524)
+DEFAULT_TIMEOUT_SECONDS = 15.0
+MAX_RETRY_AFTER_SECONDS = 20
+# Far below any working link, and enough to stop a server that trickles from holding a job for hours.
+MIN_BYTES_PER_SECOND = 2_000
+_CA_VARIABLES = ("PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+
+
+class Session(requests.Session):
+    """Times out, retries GET and HEAD, keeps credentials to their host, and raises only SourceError.
+
+    Bodies are streamed: read them with `read_body` or `body_chunks`, which bound their size and time.
+    """
+
+    def __init__(self, retried_statuses: Collection[int] = RETRIED_STATUSES) -> None:
+        super().__init__()
+        self.headers["User-Agent"] = f"wheelgate {requests.utils.default_user_agent()}"
+        self.stream = True
+        self.max_redirects = 10
+        # With any `auth` set, requests no longer lets netrc overwrite an Authorization header.
+        self.auth = self._authorize
+        self._logins: dict[tuple[str, str | None, int], tuple[str, str]] = {}
+        retry = _BoundedRetry(
+            total=3,
+            connect=1,
+            read=1,
+            other=0,
+            allowed_methods=("GET", "HEAD"),
+            status_forcelist=retried_statuses,
+            respect_retry_after_header=429 in retried_statuses,
+            backoff_factor=0.4,
+            raise_on_status=False,
+        )
+        for prefix in ("http://", "https://"):
+            self.mount(prefix, _Adapter(max_retries=retry))
+
+    def log_in(self, url: str, username: str | None = None, password: str | None = None) -> None:
+        """Use these credentials, or else those in `url`, for that scheme, host and port alone."""
+        with reaching(url):
+            origin, (url_username, url_password) = _origin(url), _login_in(url) or ("", "")
+        login = (username or url_username, password or url_password)
+        if any(login):
+            self._logins[origin] = login
+
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+        options.setdefault("timeout", timeout_seconds())
+        with reaching(url):
+            return super().request(method, url, **options)
+
+    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
+        if self.should_strip_auth(response.request.url, prepared_request.url):  # type: ignore[no-untyped-call]
+            prepared_request.headers.pop("Authorization", None)
+        self._authorize(prepared_request)
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        url = request.url or ""
+        if "Authorization" not in request.headers:
+            login = self._logins.get(_origin(url)) or _login_in(url) or requests.utils.get_netrc_auth(url)
+            if login:
+                request.headers["Authorization"] = (
+                    f"Basic {base64.b64encode(':'.join(login).encode()).decode()}"
+                )
+        return request
+
+
+def timeout_seconds() -> float:
+    text = os.environ.get("WHEELGATE_TIMEOUT") or DEFAULT_TIMEOUT_SECONDS
+    with suppress(ValueError):
+        if 0 < float(text) < 86_400:
+            return float(text)
+    raise SourceError(f"WHEELGATE_TIMEOUT is a number of seconds, not {text!r}")
+
+
+def body_chunks(response: requests.Response, limit: int) -> Iterator[bytes]:
+    """The body as it arrives. Raises SourceError if it is over `limit` bytes, cut short, or trickles."""
+    url = (response.history or [response])[0].url
+    patience = timeout_seconds()
+    deadline, received = time.monotonic() + patience, 0
+    with response, reaching(url):
+        # Unlike `read`, `read1` returns whatever has arrived, so that the clock is looked at.
+        while chunk := response.raw.read1(1 << 18, decode_content=True):
+            received += len(chunk)
+            if received > limit:
+                raise SourceError(f"cannot fetch {shown(url)}: it is larger than {byte_size(limit)}")
+            now = time.monotonic()
+            deadline = min(deadline + len(chunk) / MIN_BYTES_PER_SECOND, now + patience)
+            if now > deadline:
+                raise SourceError(f"cannot fetch {shown(url)}: timed out, as the server sends too slowly")
+            yield chunk
+
+
+def read_body(response: requests.Response, limit: int) -> bytes:
+    return b"".join(body_chunks(response, limit))
+
+
+def _origin(url: str) -> tuple[str, str | None, int]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _login_in(url: str) -> tuple[str, str] | None:
+    parts = urlsplit(url)
+    login = unquote(parts.username or ""), unquote(parts.password or "")
+    return login if any(login) else None
+
+
+class _BoundedRetry(urllib3.Retry):
+    def get_retry_after(self, response: urllib3.BaseHTTPResponse) -> float | None:
+        try:
+            return super().get_retry_after(response)
+        except urllib3.exceptions.InvalidHeader:
+            return None
+
+    def increment(self, *arguments: Any, **options: Any) -> "_BoundedRetry":
+        response = options.get("response")
+        if response is not None and (self.get_retry_after(response) or 0) > MAX_RETRY_AFTER_SECONDS:
+            # Asking again before the time that the server named would only be refused again.
+            raise urllib3.exceptions.MaxRetryError(options["_pool"], "")
+        return super().increment(*arguments, **options)
+
+
+class _Adapter(HTTPAdapter):
+    def build_connection_pool_key_attributes(
+        self, request: requests.PreparedRequest, verify: Any, cert: Any = None
+    ) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(request, True, cert)
+        if host["scheme"] == "https":
+            pool["ssl_context"] = _trusting(tuple(filter(None, map(os.environ.get, _CA_VARIABLES))))
+        return host, pool
+
+    def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
+        """The pool's TLS context already holds every CA."""
+
+    def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
+        response = super().build_response(req, resp)
+        if response.is_redirect:
+            response.close()  # Or requests would read its body, with no bound.
+        return response
+
+
+@cache
+def _trusting(locations: tuple[str, ...]) -> ssl.SSLContext:
+    """Named CAs add to the public ones, since one run may reach both a private index and GitHub."""
+    context = urllib3.util.create_urllib3_context()
+    for location in {requests.utils.DEFAULT_CA_BUNDLE_PATH, *locations}:
+        # A job's variables reach a container whether or not the files that they name do.
+        with suppress(OSError):
+            context.load_verify_locations(*((None, location) if os.path.isdir(location) else (location,)))
+    return context
