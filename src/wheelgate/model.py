@@ -73,6 +73,8 @@ class ComparisonResult(Struct, frozen=True, kw_only=True):
     baseline_reason: str = ""
     base: WheelInfo | None = None
     changes: ChangeSummary | None = None
+    # Set in a merged report whose parts were checked with different thresholds.
+    fail_on: FailOn | None = None
 
 
 class StaleWaiver(Struct, frozen=True, kw_only=True):

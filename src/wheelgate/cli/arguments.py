@@ -66,6 +66,12 @@ def request_from(arguments: argparse.Namespace) -> Request:
     )
 
 
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
 def _moment(text: str) -> datetime:
     try:
         return parse_moment(text)

@@ -1,7 +1,6 @@
 """Parses the command line, runs a command, and turns any failure into exit 2."""
 
 import argparse
-import os
 import sys
 from importlib import import_module
 
@@ -47,10 +46,7 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from wheelgate.cli.output import complain
-        from wheelgate.errors import cause_of
+        from wheelgate.cli.output import complain, explain
 
-        if os.environ.get("WHEELGATE_DEBUG"):
-            sys.excepthook(type(error), error, error.__traceback__)
-        complain(cause_of(error))
+        complain(explain(error))
         return 2

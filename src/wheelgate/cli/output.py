@@ -1,10 +1,12 @@
 """Where a command's words go: its result to stdout or a file, all else to stderr."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 from wheelgate.atomic import write_atomically
+from wheelgate.errors import cause_of
 from wheelgate.plaintext import encodable, log_line, redact
 
 _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗": "x", "−": "-", "×": "x", "—": "-"})
@@ -12,6 +14,19 @@ _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗":
 
 def complain(message: str) -> None:
     print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr)
+
+
+def explain(error: Exception) -> str:
+    """The cause of a failure, with no secrets in it. The traceback is only for those who ask."""
+    if os.environ.get("WHEELGATE_DEBUG"):
+        sys.excepthook(type(error), error, error.__traceback__)
+    return encodable(redact(cause_of(error)))
+
+
+def terminal_width(destination: str | None) -> int | None:
+    if destination or not sys.stdout.isatty():
+        return None
+    return min(max(shutil.get_terminal_size().columns, 40), 120)
 
 
 def wants_colour(destination: str | None) -> bool:
@@ -22,7 +37,7 @@ def wants_colour(destination: str | None) -> bool:
 
 def emit(text: str, destination: str | None = None, *, exact: bool = False) -> None:
     """`exact` text, such as HTML or a patch, is UTF-8 whatever the console's encoding."""
-    if destination and destination != "-":
+    if destination:
         write_atomically(Path(destination), encodable(text).encode())
         return
     encoding = "utf-8" if exact else sys.stdout.encoding

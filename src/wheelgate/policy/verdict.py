@@ -28,7 +28,9 @@ def judged(report: Report) -> Report:
 def _verdict(result: ComparisonResult, fail_on: FailOn) -> Verdict:
     if result.verdict == "error":
         return "error"
-    return "fail" if any(blocks(finding, fail_on) for finding in result.findings) else "pass"
+    return (
+        "fail" if any(blocks(finding, result.fail_on or fail_on) for finding in result.findings) else "pass"
+    )
 
 
 def could_not_check(cause: str) -> Report:

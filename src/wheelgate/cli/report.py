@@ -1,0 +1,23 @@
+"""`wheelgate report`."""
+
+import argparse
+
+from wheelgate.cli.arguments import add_fail_on, add_output, positive
+from wheelgate.cli.verdict import deliver
+from wheelgate.report.formats import FORMATS
+from wheelgate.report.merge import merge_files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "reports", metavar="REPORT.json", nargs="+", help="files, folders or globs of saved reports"
+    )
+    parser.add_argument("--expect", metavar="N", type=positive, help="exit 2 if fewer than N reports arrive")
+    add_fail_on(parser)
+    add_output(parser, FORMATS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return deliver(
+        merge_files(arguments.reports, expect=arguments.expect, fail_on=arguments.fail_on), arguments
+    )

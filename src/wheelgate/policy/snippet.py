@@ -1,0 +1,58 @@
+"""Waivers as the text that goes into a policy file."""
+
+import json
+import re
+from collections.abc import Iterable
+
+import msgspec
+
+from wheelgate.model import Finding
+from wheelgate.policy.schema import Waiver
+
+_PLAIN = re.compile(r"[A-Za-z_][\w./-]*(?: [\w./,'()-]+)*", re.ASCII)
+_YAML_WORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off"})
+# Left bare, these would end a line or a fence, or be obeyed by a terminal or the Actions runner.
+_UNSAFE = re.compile(r"[\x7f-\x9f`<\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=##)\[")
+
+
+def exact_waiver(finding: Finding, reason: str) -> Waiver:
+    """Covers this change, and no later one to the same subject."""
+    return Waiver(rule=finding.rule, subject=finding.subject, fingerprint=finding.fingerprint, reason=reason)
+
+
+def as_yaml(waivers: Iterable[Waiver], indent: str = "  ") -> list[str]:
+    """The items of the `waivers` list."""
+    return [
+        f"{indent}{'  ' if position else '- '}{key}: {value if _is_plain(key, value) else _quoted(value)}"
+        for waiver in waivers
+        for position, (key, value) in enumerate(_fields(waiver))
+    ]
+
+
+def as_toml(waivers: Iterable[Waiver]) -> list[str]:
+    return [line for waiver in waivers for line in ("", "[[tool.wheelgate.waivers]]", *toml_pairs(waiver))]
+
+
+def toml_pairs(waiver: Waiver) -> list[str]:
+    return [f"{key} = {value if key == 'expires' else _quoted(value)}" for key, value in _fields(waiver)]
+
+
+def as_yaml_flow(waiver: Waiver) -> str:
+    return "{" + ", ".join(f"{key}: {_quoted(value)}" for key, value in _fields(waiver)) + "}"
+
+
+def _fields(waiver: Waiver) -> list[tuple[str, str]]:
+    fields = msgspec.to_builtins(waiver)
+    order = ("rule", "subject", "project", "fingerprint", "reason", "expires")
+    return [(key, fields[key]) for key in order if fields[key] is not None]
+
+
+def _is_plain(key: str, value: str) -> bool:
+    # A fingerprint can be all digits, which other readers of the file would take for a number.
+    looks_plain = _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS
+    return key == "expires" or (key != "fingerprint" and bool(looks_plain))
+
+
+def _quoted(text: str) -> str:
+    """A double-quoted string that YAML and TOML read alike."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
