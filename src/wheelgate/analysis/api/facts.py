@@ -1,0 +1,110 @@
+"""What one file binds. Bindings hold no line numbers, so equal bindings mean an unchanged definition."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+ParameterKind = Literal["positional", "either", "*", "keyword", "**"]
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+    kind: ParameterKind
+    optional: bool = False
+
+
+Signature = tuple[Parameter, ...]
+
+
+class Decorator(Struct, frozen=True):
+    """`words` are the strings and keywords among its arguments."""
+
+    name: str
+    called: bool = False
+    words: frozenset[str] = frozenset()
+    flags: tuple[tuple[str, bool], ...] = ()
+
+    @property
+    def last(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Function(Struct, frozen=True):
+    """`injected` means that a default such as `Depends(…)` asks a framework for the argument."""
+
+    signature: Signature
+    is_async: bool = False
+    returns_awaitable: bool = False
+    injected: bool = False
+    decorators: tuple[Decorator, ...] = ()
+
+
+class Import(Struct, frozen=True):
+    """`module` keeps its leading dots. `name` is None for the module itself. `explicit` is `x as x`."""
+
+    module: str
+    name: str | None = None
+    explicit: bool = False
+
+
+class Value(Struct, frozen=True):
+    """An assignment: of the dotted name `alias`, of a call to `callee`, or of something else.
+
+    A `literal` cannot be called, a `scratch` name is a by-product such as a loop variable, and an
+    `annotation` alone binds nothing when the code runs.
+    """
+
+    alias: str | None = None
+    callee: str | None = None
+    form: Literal["other", "literal", "scratch", "annotation"] = "other"
+
+
+class Field(Struct, frozen=True):
+    """An attribute as a generated constructor would see it. None leaves the choice to the class."""
+
+    name: str
+    optional: bool
+    annotated: bool = True
+    specifier: str | None = None
+    keyword_only: bool | None = None
+    in_constructor: bool = True
+    aliased: bool = False
+
+
+class Class(Struct, frozen=True):
+    """A base is a dotted name, or `?` if it is computed."""
+
+    members: "dict[str, tuple[Binding, ...]]"
+    bases: tuple[str, ...] = ()
+    metaclass: str | None = None
+    flags: tuple[tuple[str, bool], ...] = ()
+    decorators: tuple[Decorator, ...] = ()
+    fields: tuple[Field, ...] = ()
+
+
+Binding = Function | Class | Import | Value
+
+
+class Listing(Struct, frozen=True):
+    """An `__all__`: its own `names`, the dotted names of the lists it `includes`, and whether that is all."""
+
+    names: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+    complete: bool = True
+
+
+class Scope(Struct, frozen=True):
+    """A module's names, each with its alternatives if branches bind it differently.
+
+    `declared` names are promised but not bound on load: under `TYPE_CHECKING`, or in a lazy table.
+    `handed_over` means that the module gives its own name to a call, which may fill or replace it.
+    `lines` holds the first and last line of each definition, by qualified name.
+    """
+
+    bindings: dict[str, tuple[Binding, ...]] = {}
+    declared: dict[str, tuple[Binding, ...]] = {}
+    stars: tuple[str, ...] = ()
+    declared_stars: tuple[str, ...] = ()
+    listing: Listing | None = None
+    handed_over: bool = False
+    lines: dict[str, tuple[int, int]] = {}

@@ -1,0 +1,238 @@
+"""Reads the names that a module and its classes bind, from the file's outline."""
+
+import ast
+from typing import Literal
+
+from msgspec.structs import replace
+
+from wheelgate.analysis.api.expressions import (
+    decorator_of,
+    dotted,
+    field_of,
+    flags_of,
+    function_of,
+    last_part,
+    string_of,
+    unsubscripted,
+    value_of,
+)
+from wheelgate.analysis.api.facts import Binding, Class, Field, Function, Import, Scope, Value
+from wheelgate.analysis.api.listing import NameLists, attached_by
+from wheelgate.analysis.source import Source
+
+# Whether a statement runs on load: always, on some machines, or only for a type checker.
+_Reach = Literal["always", "sometimes", "checker"]
+
+_SCRATCH = Value(form="scratch")
+_TYPE_CHECKING = frozenset({"TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING"})
+# Decorators whose function adds to an earlier one of the same name.
+_ADDITIONS = frozenset({"setter", "getter", "deleter", "register", "expression", "comparator"})
+
+
+def scope_of(source: Source, is_stub: bool) -> Scope:
+    """For `Contents.fact`."""
+    block = _Block(source, is_stub, "", {})
+    block.read(source.outline.body, "always")
+    for hook in block.hooks:
+        for name in block.lists.served_by(hook, source.body_of(hook)):
+            block.declared.setdefault(name, [Value()])
+    return Scope(
+        bindings=_frozen(block.bindings),
+        declared=_frozen(block.declared),
+        stars=tuple(block.stars),
+        declared_stars=tuple(block.declared_stars),
+        listing=block.lists.listing,
+        handed_over=block.handed_over,
+        lines=block.lines,
+    )
+
+
+class _Block:
+    """The body of a module, or of the class whose qualified name and a dot are `prefix`."""
+
+    def __init__(self, source: Source, is_stub: bool, prefix: str, lines: dict[str, tuple[int, int]]) -> None:
+        self.source = source
+        self.is_stub = is_stub
+        self.prefix = prefix
+        self.lines = lines
+        self.bindings: dict[str, list[Binding]] = {}
+        self.declared: dict[str, list[Binding]] = {}
+        self.stars: list[str] = []
+        self.declared_stars: list[str] = []
+        self.fields: dict[str, Field] = {}
+        self.hooks: list[ast.FunctionDef] = []
+        self.lists = NameLists()
+        self.handed_over = False
+
+    def read(self, body: list[ast.stmt], reach: _Reach) -> None:
+        for node in body:
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                self._function(node, reach)
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                self._import(node, reach)
+            elif isinstance(node, ast.Assign):
+                for target in node.targets:
+                    self._assign(target, node.value, node, reach)
+            elif isinstance(node, ast.AnnAssign):
+                self._assign(node.target, node.value, node, reach)
+            elif isinstance(node, ast.ClassDef):
+                self._bind(node.name, self._class(node), node, reach)
+            elif isinstance(node, ast.If):
+                self._if(node, reach)
+            else:
+                self._other(node, reach)
+
+    def _bind(self, name: str, binding: Binding, node: ast.stmt, reach: _Reach) -> None:
+        known = (self.declared if reach == "checker" else self.bindings).setdefault(name, [])
+        if reach == "always" and not (known and _is_overload(known[-1])):
+            known.clear()
+        known.append(binding)
+        if len(known) == 1 or isinstance(binding, Function | Class):
+            self.lines[self.prefix + name] = (node.lineno, node.end_lineno or node.lineno)
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, reach: _Reach) -> None:
+        function = function_of(node)
+        if node.name == "__getattr__" and not self.prefix and isinstance(node, ast.FunctionDef):
+            self.hooks.append(node)
+        for decorator in function.decorators:
+            owner = decorator.name.partition(".")[0]
+            if decorator.last == "default" and (field := self.fields.get(owner)):
+                self.fields[owner] = replace(field, optional=True)
+            if decorator.last in _ADDITIONS and owner == node.name and owner in self.bindings:
+                return
+        self._bind(node.name, function, node, reach)
+
+    def _class(self, node: ast.ClassDef) -> Class:
+        body = _Block(self.source, self.is_stub, f"{self.prefix}{node.name}.", self.lines)
+        body.read(node.body, "always")
+        metaclass = next((each.value for each in node.keywords if each.arg == "metaclass"), None)
+        return Class(
+            members=_frozen(body.declared | body.bindings),
+            bases=tuple(dotted(unsubscripted(base)) or "?" for base in node.bases),
+            metaclass=(dotted(metaclass) or "?") if metaclass else None,
+            flags=flags_of(node.keywords),
+            decorators=tuple(map(decorator_of, node.decorator_list)),
+            fields=tuple(body.fields.values()),
+        )
+
+    def _import(self, node: ast.Import | ast.ImportFrom, reach: _Reach) -> None:
+        for alias in node.names:
+            explicit = alias.asname == alias.name
+            if isinstance(node, ast.Import):
+                module = alias.name if alias.asname else alias.name.partition(".")[0]
+                self._bind(alias.asname or module, Import(module, None, explicit), node, reach)
+                continue
+            module = "." * node.level + (node.module or "")
+            if alias.name == "*":
+                (self.declared_stars if reach == "checker" else self.stars).append(module)
+                continue
+            self._bind(alias.asname or alias.name, Import(module, alias.name, explicit), node, reach)
+            if (alias.asname or alias.name) == "__all__":
+                self.lists.include("__all__")
+
+    def _assign(self, target: ast.expr, value: ast.expr | None, node: ast.stmt, reach: _Reach) -> None:
+        match target:
+            case ast.Name(name):
+                self._assign_name(name, value, node, reach)
+            case ast.Tuple(items) | ast.List(items):
+                for item in items:
+                    self._assign(item, ast.Constant(None), node, reach)
+                for name, lazy in attached_by(value) if isinstance(value, ast.Call) else ():
+                    self._bind(name, lazy, node, "checker")
+            case ast.Starred(inner):
+                self._assign(inner, value, node, reach)
+            case ast.Attribute(ast.Name(owner), member) if value:
+                for known in self.bindings.get(owner, ()):
+                    if isinstance(known, Class):
+                        known.members.setdefault(member, (Value(),))
+
+    def _assign_name(self, name: str, value: ast.expr | None, node: ast.stmt, reach: _Reach) -> None:
+        if self.prefix and (field := field_of(name, getattr(node, "annotation", None), value)):
+            self.fields[name] = field
+        if value is None:
+            if name not in self.bindings:
+                unbound = reach if self.prefix or self.is_stub else "checker"
+                self._bind(name, Value(form="other" if self.is_stub else "annotation"), node, unbound)
+            return
+        self.lists.assign(name, value, certain=reach == "always")
+        if name == "__slots__":
+            for slot in self.lists.evaluate(value).names:
+                self.declared.setdefault(slot, [Value(form="annotation")])
+        if dotted(value) != name or name not in self.bindings:
+            self._bind(name, value_of(value), node, reach)
+
+    def _if(self, node: ast.If, reach: _Reach) -> None:
+        branch: _Reach = "checker" if reach == "checker" else "sometimes"
+        test, taken, other = node.test, node.body, node.orelse
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            test, taken, other = test.operand, other, taken
+        if last_part(dotted(test)) in _TYPE_CHECKING or getattr(test, "value", None) is False:
+            self.read(taken, branch if self.is_stub else "checker")
+            self.read(other, branch)
+        elif _is_main_guard(test):
+            self.read(other, branch)
+        else:
+            self._scratch([each.target for each in ast.walk(test) if isinstance(each, ast.NamedExpr)], node)
+            self.read([*node.body, *node.orelse], branch)
+
+    def _other(self, node: ast.stmt, reach: _Reach) -> None:
+        branch: _Reach = "checker" if reach == "checker" else "sometimes"
+        match node:
+            case ast.Expr(ast.Call() as call):
+                self.lists.call(call)
+                arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+                self.handed_over |= any(dotted(each) == "__name__" for each in arguments)
+            case ast.AugAssign(ast.Name(name), operator, value):
+                self.lists.extend(name, value if isinstance(operator, ast.Add) else None)
+            case ast.Try() | ast.TryStar():
+                handlers = [each for handler in node.handlers for each in handler.body]
+                self.read([*node.body, *node.orelse, *handlers, *node.finalbody], branch)
+            case ast.With(items, body):
+                self._scratch([item.optional_vars for item in items if item.optional_vars], node)
+                self.read(body, branch)
+            case ast.For() | ast.While():
+                self._loop(node, branch)
+            case ast.Match(_, cases):
+                self.read([each for case in cases for each in case.body], branch)
+            case ast.Delete(targets):
+                self._delete(targets, node, reach)
+            case _ if type(node).__name__ == "TypeAlias":  # New in Python 3.12.
+                self._bind(vars(node)["name"].id, Value(), node, reach)
+
+    def _loop(self, node: ast.For | ast.While, reach: _Reach) -> None:
+        before = len(self.bindings)
+        self._scratch([node.target] if isinstance(node, ast.For) else [], node)
+        self.read([*node.body, *node.orelse], reach)
+        for name in list(self.bindings)[before:]:
+            self.bindings[name] = [_SCRATCH]
+
+    def _scratch(self, targets: list[ast.expr], node: ast.stmt) -> None:
+        for name in _names_in(targets):
+            self._bind(name, _SCRATCH, node, "sometimes")
+
+    def _delete(self, targets: list[ast.expr], node: ast.stmt, reach: _Reach) -> None:
+        for name in _names_in(targets):
+            if reach == "always":
+                self.bindings.pop(name, None)
+            elif reach == "sometimes":
+                self._bind(name, _SCRATCH, node, "always")
+
+
+def _names_in(targets: list[ast.expr]) -> list[str]:
+    nodes = (each for target in targets for each in ast.walk(target))
+    return [each.id for each in nodes if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)]
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(left, [ast.Eq()], [right]):
+            return {dotted(each) or string_of(each) for each in (left, right)} == {"__name__", "__main__"}
+    return False
+
+
+def _is_overload(binding: Binding) -> bool:
+    return isinstance(binding, Function) and any(each.last == "overload" for each in binding.decorators)
+
+
+def _frozen(bindings: dict[str, list[Binding]]) -> dict[str, tuple[Binding, ...]]:
+    return {name: tuple(alternatives) for name, alternatives in bindings.items()}

@@ -1,0 +1,303 @@
+"""Follows a name through imports, star imports and aliases to what it stands for."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from wheelgate.analysis.api.dynamic import assigned_attributes, quoted_names
+from wheelgate.analysis.api.facts import Binding, Class, Function, Import, Listing, Value
+from wheelgate.analysis.api.mentions import mentions_in
+from wheelgate.analysis.api.namespaces import Bound, Namespace
+from wheelgate.analysis.contents import Contents
+from wheelgate.memo import once
+
+_MAX_HOPS = 50
+
+
+class Definition(Struct, frozen=True):
+    """A function, class or value of the wheel's own. `name` is qualified within `module`."""
+
+    module: str
+    name: str
+    path: str
+    bindings: tuple[Binding, ...]
+
+    @property
+    def dotted(self) -> str:
+        return f"{self.module}.{self.name}"
+
+    @property
+    def as_class(self) -> Class | None:
+        return next((each for each in self.bindings if isinstance(each, Class)), None)
+
+    @property
+    def functions(self) -> list[Function]:
+        return [each for each in self.bindings if isinstance(each, Function)]
+
+
+class OwnModule(Struct, frozen=True):
+    dotted: str
+
+
+class Outside(Struct, frozen=True):
+    """Something from another distribution, or from the standard library."""
+
+    dotted: str
+
+
+class Unknown(Struct, frozen=True):
+    """No statement binds the name, but `supplier` may. `stub_of` names a module whose stub lacks it."""
+
+    supplier: str
+    likely: bool = False
+    stub_of: str | None = None
+
+
+# None is a name that is certainly missing.
+Target = Definition | OwnModule | Outside | Unknown | None
+
+
+class Stars(Struct):
+    """The module behind each name that star imports bring, and what else they may bring."""
+
+    names: dict[str, str] = {}
+    # From modules whose `__all__` is computed.
+    unsure: dict[str, str] = {}
+    # Modules that may hold more than they show.
+    open: list[str] = []
+
+
+class Resolver:
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.modules = contents.modules
+        self._namespaces: dict[str, Namespace] = {}
+        self._listings: dict[str, Listing | None] = {}
+        self._stars: dict[str, Stars] = {}
+        # Lasts for one question, since an answer found inside an import cycle is only partial.
+        self._answers: dict[tuple[str, str], Target] = {}
+        self._hops = 0
+
+    def namespace(self, module: str) -> Namespace:
+        if module not in self._namespaces:
+            self._namespaces[module] = Namespace(self.contents, self.modules[module])
+        return self._namespaces[module]
+
+    def module(self, name: str) -> Target:
+        """What `import name` finds."""
+        if name in self.modules:
+            return OwnModule(name)
+        parent = name
+        while parent and parent not in self.modules:
+            parent = parent.rpartition(".")[0]
+        if not parent or self._is_shared(parent):
+            return Outside(name)
+        space = self.namespace(parent)
+        if space.opaque or space.is_stub or not space.module.is_package or space.dynamic_means:
+            return Unknown(f"`{parent}`", likely=True)
+        return None
+
+    def lookup(self, module: str, name: str) -> Target:
+        """What `from module import name` finds, for a module of the wheel."""
+        key = (module, name)
+        if key in self._answers:
+            return self._answers[key]
+        if self._hops >= _MAX_HOPS:
+            return Unknown("a long chain of imports", likely=True)
+        submodule = OwnModule(f"{module}.{name}") if f"{module}.{name}" in self.modules else None
+        self._answers[key] = submodule
+        self._hops += 1
+        try:
+            space = self.namespace(module)
+            found = self._answers[key] = self._bound(space, name) or submodule or self._unbound(space, name)
+        finally:
+            self._hops -= 1
+            if not self._hops:
+                self._answers.clear()
+        return found
+
+    def evaluate(self, module: str, dotted: str) -> Target:
+        """What a dotted name means in the code of `module`. Classes show only their own members."""
+        first, *rest = dotted.split(".")
+        target = self.lookup(module, first)
+        for part in rest:
+            match target:
+                case OwnModule(name):
+                    target = self.lookup(name, part)
+                case Outside(name):
+                    target = Outside(f"{name}.{part}")
+                case Definition(as_class=Class(members)) if part in members:
+                    target = Definition(target.module, f"{target.name}.{part}", target.path, members[part])
+                case Definition():
+                    return Unknown(f"`{target.dotted}`", likely=True)
+        return target
+
+    def listing(self, module: str) -> Listing | None:
+        """The module's `__all__`, with the lists that it includes spelled out."""
+        if module not in self._listings:
+            space = self.namespace(module)
+            own = self._listings[module] = space.scope.listing or space.companion.listing
+            if own and own.includes and self._hops < _MAX_HOPS:
+                parts = [self._included(space, reference) for reference in own.includes]
+                names = (*own.names, *(name for part in parts for name in part.names))
+                self._listings[module] = Listing(names, (), own.complete and all(p.complete for p in parts))
+        return self._listings[module]
+
+    def stars(self, module: str) -> Stars:
+        if module not in self._stars:
+            space = self.namespace(module)
+            self._stars[module] = Stars()  # Its `__all__` may be asked for on the way.
+            self._stars[module] = self._follow_stars(space, space.scope.stars)
+        return self._stars[module]
+
+    def promised_stars(self, module: str) -> Stars:
+        """What star imports bring for a type checker only."""
+        if (key := f"{module}:promised") not in self._stars:
+            space = self.namespace(module)
+            self._stars[key] = self._follow_stars(space, space.scope.declared_stars + space.companion.stars)
+        return self._stars[key]
+
+    def _follow_stars(self, start: Namespace, imports: tuple[str, ...]) -> Stars:
+        stars, seen = Stars(), {start.module.name}
+        pending = [(start.absolute(each), True) for each in imports]
+        while pending:  # From the last import to the first, as the last one wins.
+            module, sure = pending.pop()
+            if module in seen:
+                continue
+            seen.add(module)
+            if module not in self.modules:
+                stars.open += [module] if self.module(module) else []
+                continue
+            space, listing = self.namespace(module), self.listing(module)
+            for name in listing.names if listing else ():
+                (stars.names if sure else stars.unsure).setdefault(name, module)
+            if listing and listing.complete and not space.is_stub and not self._grows_listing(space):
+                continue
+            sure = sure and not listing
+            for name in space.scope.bindings:
+                if listing or not name.startswith("_"):
+                    (stars.names if sure else stars.unsure).setdefault(name, module)
+            pending += [(space.absolute(each), sure) for each in space.scope.stars]
+            stars.open.append(module)
+        return stars
+
+    def _grows_listing(self, space: Namespace) -> bool:
+        """Whether a function, such as an `@export` decorator, may add to `__all__`."""
+        listing = space.scope.listing
+        if listing is None or not listing.names:
+            return True
+        texts = self.contents.source(space.path).split[1]
+        return any("__all__." in function.text or "__all__ +=" in function.text for function in texts)
+
+    def _included(self, space: Namespace, reference: str) -> Listing:
+        holder, _, last = reference.rpartition(".")
+        owner: Target = None
+        if last == "__all__" and holder:
+            self._hops += 1
+            owner = self.evaluate(space.module.name, holder)
+            self._hops -= 1
+        for binding in space.scope.bindings.get(reference, ()):
+            if isinstance(binding, Import) and binding.name == "__all__":
+                owner = self.module(space.absolute(binding.module))
+        self._hops += 1
+        listing = self.listing(owner.dotted) if isinstance(owner, OwnModule) else None
+        self._hops -= 1
+        return listing if listing and not listing.includes else Listing(complete=False)
+
+    def _bound(self, space: Namespace, name: str) -> Target:
+        module = space.module.name
+        if name in space.scope.bindings:
+            found = self._follow(space, name, Bound(space.scope.bindings[name], space.path))
+            if found:
+                return found
+        stars = self.stars(module)
+        origin = stars.names.get(name) or stars.unsure.get(name)
+        return self.lookup(origin, name) if origin else None
+
+    def _follow(self, space: Namespace, name: str, bound: Bound) -> Target:
+        here = Definition(space.module.name, name, bound.path, bound.bindings)
+        if here.functions or here.as_class:
+            return here
+        targets: list[Target] = []
+        for binding in bound.bindings:
+            if isinstance(binding, Import):
+                targets.append(self._imported(space, binding))
+            elif isinstance(binding, Value) and binding.alias:
+                aliased = self.evaluate(space.module.name, binding.alias)
+                targets.append(here if aliased is None or isinstance(aliased, Unknown) else aliased)
+            else:
+                targets.append(here)
+        return max(targets, key=_informativeness)
+
+    def _imported(self, space: Namespace, binding: Import) -> Target:
+        module = self.module(space.absolute(binding.module))
+        match module:
+            case OwnModule(name) if binding.name:
+                return self.lookup(name, binding.name)
+            case Outside(name) if binding.name:
+                return Outside(f"{name}.{binding.name}")
+        return module
+
+    def _unbound(self, space: Namespace, name: str) -> Target:
+        module = space.module.name
+        doubts = [*self._doubts(space, name)]
+        for other in self.stars(module).open:
+            if other in self.modules:
+                doubts += self._doubts(self.namespace(other), name)
+            elif not name.startswith("_"):
+                doubts.append(Unknown(f"`from {other} import *`", likely=True))
+        if not doubts:
+            return None
+        if promised := space.promised(name):
+            return self._follow(space, name, promised) or doubts[0]
+        if origin := self.promised_stars(module).names.get(name):
+            return self.lookup(origin, name) or doubts[0]
+        return max(doubts, key=_informativeness)
+
+    def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
+        module = space.module.name
+        if space.opaque:
+            yield Unknown(f"`{space.module.path}`", likely=True)
+        elif means := space.dynamic_means:
+            quoted = self.contents.fact(space.path, quoted_names) or ()
+            yield Unknown(f"`{module}`, through {means},", likely=name in quoted)
+        elif space.is_stub:
+            yield Unknown(f"the compiled `{module}`", stub_of=module)
+        if name in space.tricks.global_names:
+            yield Unknown("a `global` statement", likely=True)
+        if self._is_shared(module):
+            yield Unknown(f"another distribution that shares `{module}`")
+
+    def is_assigned_elsewhere(self, owner: str, name: str) -> bool:
+        """Whether any file says `owner.name = …`, where `owner` is the last part of a dotted name."""
+        mentions = mentions_in(self.contents)
+        if not (paths := mentions.of(name)):
+            return False
+        return any(
+            (owner, name) in (self.contents.fact(path, assigned_attributes) or ())
+            for path in min(paths, mentions.of(owner), key=len)
+        )
+
+    def _is_shared(self, package: str) -> bool:
+        """Whether other distributions can install into it: it and its parents are namespace packages."""
+        module = self.modules[package]
+        if module.source:
+            return self.namespace(package).tricks.extends_path
+        parent = package.rpartition(".")[0]
+        return not (module.stub or module.compiled) and (not parent or self._is_shared(parent))
+
+
+def _informativeness(target: Target) -> int:
+    match target:
+        case Definition():
+            return 6 if target.functions or target.as_class else 4
+        case OwnModule() | Outside():
+            return 5
+        case Unknown():
+            return 3 if target.likely else 1 if target.stub_of else 2
+    return 0
+
+
+@once
+def resolver_of(contents: Contents) -> Resolver:
+    return Resolver(contents)
