@@ -1,9 +1,6 @@
 """Runs the programs that the rig drives."""
 
 import subprocess
-from pathlib import Path
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def run(*command, expect=0, **options):

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from tests.rig.commands import ROOT, run
+from tests.rig.commands import run
 from tests.support.published import nightly
+from tests.support.workflows import ROOT
 
 pytestmark = pytest.mark.rig
 

@@ -1,0 +1,67 @@
+name: tests
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions: {}
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  tests:
+    name: Python ${{ matrix.python }}
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.15"]
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: ${{ matrix.python }}
+      - run: make coverage
+      - if: matrix.python == '3.11'
+        run: make lint
+
+  smoke:
+    name: The action on real nightlies
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: A harmless change passes, whatever the job's PATH
+        uses: ./ # zizmor: ignore[self-repository]
+        env:
+          PATH: /nowhere:/usr/bin:/bin
+        with:
+          candidate: skypilot-nightly==1.0.0.dev20250710
+          baseline: skypilot-nightly==1.0.0.dev20250709
+          comment: never
+      - name: A new migration fails
+        id: migration
+        continue-on-error: true
+        uses: ./ # zizmor: ignore[self-repository]
+        with:
+          candidate: skypilot-nightly==1.0.0.dev20250927
+          baseline: skypilot-nightly==1.0.0.dev20250925
+          comment: never
+      - name: Check the outputs
+        env:
+          RESULT: ${{ steps.migration.outcome }} ${{ steps.migration.outputs.verdict }} ${{ steps.migration.outputs.errors }}
+        run: |
+          test "$RESULT" = "failure fail 1"
+          grep -q migration-added wheelgate-report/report.json
