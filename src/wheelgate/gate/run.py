@@ -13,6 +13,7 @@ from wheelgate.policy.schema import IfNoBaseline, Policy
 from wheelgate.policy.verdict import judged
 from wheelgate.policy.waivers import stale_waivers, with_status
 from wheelgate.rules.runner import run_rules
+from wheelgate.rules.watch import unmatched_watches
 from wheelgate.sources.found import Choice, Found
 from wheelgate.sources.resolver import Resolver, SourceOptions
 from wheelgate.wheel.metadata import metadata_of
@@ -61,6 +62,7 @@ def run_check(request: Request, policy_file: PolicyFile, observe: Observer | Non
             fail_on=request.fail_on or policy.fail_on,
             policy=policy_file.path,
             stale_waivers=stale_waivers(policy.waivers, results, checker.today),
+            notes=checker.notes,
         )
     )
 
@@ -73,6 +75,13 @@ class Checker:
         self._policy = policy
         self._observe = observe
         self._store = FactStore()
+        self._unmatched: list[set[str]] = []
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A misspelled `watch` would otherwise pass in silence for ever."""
+        unmatched = sorted(set.intersection(*self._unmatched)) if self._unmatched else []
+        return tuple(f"The policy watches `{name}`, which is in none of the wheels." for name in unmatched)
 
     def compare(
         self, candidate: Found, choice: Choice, release: Sequence[str] = (), base: Found | None = None
@@ -85,6 +94,7 @@ class Checker:
         if base and findings:
             before = Comparison(old, base.wheel, policy, self._store, choice.found.release, base.release)
             inherited = {finding.fingerprint for finding in run_rules(before, policy.rules)}
+        self._unmatched.append(unmatched_watches(comparison))
         if self._observe:
             self._observe(comparison)
         project = comparison.new.metadata.name
