@@ -46,9 +46,7 @@ def add_check_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--base", metavar="SOURCE", help="the target branch's wheel; its findings do not block"
     )
-    parser.add_argument(
-        "--before", metavar="DATE", type=_moment, help="take a baseline published before DATE"
-    )
+    parser.add_argument("--before", metavar="DATE", type=moment, help="take a baseline published before DATE")
     add_index_url(parser)
     add_policy(parser)
     add_fail_on(parser)
@@ -72,7 +70,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _moment(text: str) -> datetime:
+def moment(text: str) -> datetime:
     try:
         return parse_moment(text)
     except ValueError as error:

@@ -124,7 +124,8 @@ def read_toml(text: str, name: str) -> Value | None:
     import tomllib
 
     try:
-        tools = tomllib.loads(text).get("tool")
+        # Without a final line break, an error on the last line comes with no line number.
+        tools = tomllib.loads(text + "\n").get("tool")
         tables = (
             [tools[key] for key in tools if key.lower() == "wheelgate"] if isinstance(tools, dict) else []
         )

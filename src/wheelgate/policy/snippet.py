@@ -30,15 +30,19 @@ def as_yaml(waivers: Iterable[Waiver], indent: str = "  ") -> list[str]:
 
 
 def as_toml(waivers: Iterable[Waiver]) -> list[str]:
-    return [line for waiver in waivers for line in ("", "[[tool.wheelgate.waivers]]", *toml_pairs(waiver))]
+    return [line for waiver in waivers for line in ("", "[[tool.wheelgate.waivers]]", *_toml_pairs(waiver))]
 
 
-def toml_pairs(waiver: Waiver) -> list[str]:
+def as_toml_inline(waiver: Waiver) -> str:
+    return "{" + ", ".join(_toml_pairs(waiver)) + "}"
+
+
+def _toml_pairs(waiver: Waiver) -> list[str]:
     return [f"{key} = {value if key == 'expires' else _quoted(value)}" for key, value in _fields(waiver)]
 
 
 def as_yaml_flow(waiver: Waiver) -> str:
-    return "{" + ", ".join(f"{key}: {_quoted(value)}" for key, value in _fields(waiver)) + "}"
+    return "{" + ", ".join(f'"{key}": {_quoted(value)}' for key, value in _fields(waiver)) + "}"
 
 
 def _fields(waiver: Waiver) -> list[tuple[str, str]]:

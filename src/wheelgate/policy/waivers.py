@@ -15,11 +15,15 @@ from wheelgate.policy.verdict import judged
 def covers(waiver: Waiver, finding: Finding, project: str) -> bool:
     """Whether the waiver is about this finding, expired or not."""
     return (
-        matches(finding.rule, waiver.rule)
-        and (waiver.fingerprint is None or waiver.fingerprint.lower() == finding.fingerprint)
-        and (waiver.project is None or matches(canonicalize_name(project), canonicalize_name(waiver.project)))
+        (waiver.fingerprint is None or waiver.fingerprint.lower() == finding.fingerprint)
+        and matches(finding.rule, waiver.rule)
         and _covers_subject(waiver.subject, finding)
+        and _covers_project(waiver, project)
     )
+
+
+def _covers_project(waiver: Waiver, project: str) -> bool:
+    return waiver.project is None or matches(canonicalize_name(project), canonicalize_name(waiver.project))
 
 
 def _covers_subject(pattern: str, finding: Finding) -> bool:
@@ -48,8 +52,11 @@ def with_status(
     return replace(finding, status="inherited") if finding.fingerprint in inherited else finding
 
 
-def is_used(waiver: Waiver, results: Sequence[ComparisonResult]) -> bool:
-    return any(covers(waiver, finding, each.candidate.name) for each in results for finding in each.findings)
+def is_stale(waiver: Waiver, results: Sequence[ComparisonResult], today: date) -> bool:
+    """Expired or unused. A check that did not compare a waiver's project says nothing about its use."""
+    compared = [each for each in results if each.baseline and _covers_project(waiver, each.candidate.name)]
+    used = any(covers(waiver, finding, each.candidate.name) for each in compared for finding in each.findings)
+    return is_expired(waiver, today) or (bool(compared) and not used)
 
 
 def stale_waivers(
@@ -65,14 +72,8 @@ def stale_waivers(
             expires=waiver.expires,
         )
         for waiver in waivers
-        if is_expired(waiver, today) or (could_apply(waiver, results) and not is_used(waiver, results))
+        if is_stale(waiver, results, today)
     )
-
-
-def could_apply(waiver: Waiver, results: Sequence[ComparisonResult]) -> bool:
-    """A check that did not compare a waiver's project says nothing about whether it is still needed."""
-    pattern = canonicalize_name(waiver.project or "*")
-    return any(each.baseline and matches(canonicalize_name(each.candidate.name), pattern) for each in results)
 
 
 def allow_by_label(report: Report, allowed: Callable[[ComparisonResult], Mapping[str, str]]) -> Report:
