@@ -15,6 +15,7 @@ COMMANDS = {
     "waive": "add waivers for a check's current findings to the policy",
     "init": "write a policy and a workflow for this project",
     "rules": "list the rules, or explain one",
+    "schema": "print the JSON Schema of the policy or the report",
     "completion": "print a shell completion script",
 }
 
