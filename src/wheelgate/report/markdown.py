@@ -125,7 +125,8 @@ class _Body:
     def _set_aside(self, findings: list[SharedFinding]) -> list[str]:
         items = []
         for shared in findings[: self._room.items]:
-            line = f"{code(shorten(shared.finding.rule, 60))}: {self._text(phrases.statement(shared, self._report))}"
+            rule = code(shorten(shared.finding.rule, 60))
+            line = f"{rule}: {self._text(phrases.statement(shared, self._report))}"
             items.append("<br>".join(filter(None, [line, self._text(phrases.waived_line(shared.finding))])))
         return self._list(items, len(findings))
 
