@@ -1,0 +1,1 @@
+"""What changed between two wheels, file by file and line by line. `report` renders it."""

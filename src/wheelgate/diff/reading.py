@@ -1,0 +1,53 @@
+"""Reads a wheel's files as text, and leaves alone those that are binary or too large."""
+
+from collections.abc import Iterable
+
+from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
+from wheelgate.diff.model import Entry, Side
+
+MAX_LINES = 500_000
+
+# Known by name, so that a remote baseline's copy is never fetched just to look at it.
+_BINARY_SUFFIXES = (
+    *(".so", ".pyd", ".dll", ".dylib", ".exe", ".a", ".lib", ".wasm", ".pyc", ".jar", ".mo"),
+    *(".zip", ".whl", ".gz", ".bz2", ".xz", ".zst", ".npy", ".npz", ".onnx", ".parquet", ".safetensors"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".ico", ".webp", ".woff", ".woff2", ".ttf", ".otf", ".eot"),
+)
+_SMALL = 100_000
+
+
+def side_of(contents: Contents) -> Side:
+    metadata, wheel = contents.metadata, contents.wheel
+    return Side(metadata.name, metadata.version, wheel.filename, wheel.size)
+
+
+def entry_of(contents: Contents, path: str) -> Entry:
+    member = contents.wheel.members[path]
+    return Entry(path, member.filename, member.file_size, bool(member.external_attr >> 16 & 0o100))
+
+
+def is_binary(contents: Contents, path: str) -> bool:
+    """As for git, a file is binary if it has a zero byte near its start."""
+    return _is_plainly_binary(contents, path) or b"\0" in next(contents.wheel.chunks(path), b"")[:8000]
+
+
+def text_of(contents: Contents, path: str | None) -> str | None:
+    """Empty for no path, and None for a file too large to compare in memory. No byte is lost."""
+    if path is None:
+        return ""
+    if contents.size(path) > MAX_SOURCE_BYTES:
+        return None
+    content = contents.read(path)
+    return content.decode("utf-8", "surrogateescape") if content.count(b"\n") <= MAX_LINES else None
+
+
+def prefetch_texts(contents: Contents, paths: Iterable[str]) -> None:
+    contents.wheel.prefetch(
+        path
+        for path in paths
+        if contents.size(path) <= MAX_SOURCE_BYTES and not _is_plainly_binary(contents, path)
+    )
+
+
+def _is_plainly_binary(contents: Contents, path: str) -> bool:
+    return contents.size(path) > _SMALL and (path.endswith(_BINARY_SUFFIXES) or ".so." in path)
