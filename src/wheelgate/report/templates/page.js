@@ -1,0 +1,101 @@
+// The page can be read whole without this. It adds the switches, the filter and the keys.
+"use strict";
+
+const root = document.documentElement;
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const files = all(".file");
+const filter = document.getElementById("filter");
+
+function set(name, value) {
+  if (value === "split" && !document.querySelector(".twin")) addTwins();
+  root.dataset[name] = value;
+  for (const button of all(`[data-set="${name}"]`)) button.setAttribute("aria-pressed", button.value === value);
+}
+
+// Side by side, an unchanged line is shown twice. Copying it on demand keeps the file small.
+function addTwins() {
+  for (const row of all(".same")) {
+    const twin = row.cloneNode(true);
+    twin.removeAttribute("id");
+    twin.classList.add("twin");
+    twin.setAttribute("aria-hidden", "true");
+    row.after(twin);
+  }
+}
+
+function applyFilter() {
+  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+  for (const file of files) {
+    const path = file.querySelector(".path").textContent.toLowerCase();
+    file.hidden = !words.every((word) => path.includes(word));
+  }
+  for (const link of all("nav li > a")) link.parentNode.hidden = document.getElementById(link.hash.slice(1)).hidden;
+  for (const folder of all("nav .folder")) {
+    folder.hidden = !folder.querySelector("li:not(.folder, [hidden])");
+    if (words.length) folder.firstElementChild.open = true;
+  }
+  for (const kind of all(".kind")) kind.hidden = !kind.querySelector(".file:not([hidden])");
+  const shown = files.filter((file) => !file.hidden).length;
+  document.getElementById("matches").textContent = words.length ? `${shown} of ${files.length}` : "";
+}
+
+// A link's target may be folded away or filtered out.
+function reveal(hash) {
+  const target = hash && document.getElementById(hash.slice(1));
+  if (!target) return;
+  if (target.closest("[hidden]")) {
+    filter.value = "";
+    applyFilter();
+  }
+  for (let node = target.closest("details"); node; node = node.parentNode.closest("details")) node.open = true;
+  target.scrollIntoView();
+}
+
+function step(direction) {
+  const shown = files.filter((file) => !file.hidden);
+  const current = shown.indexOf(document.activeElement.closest(".file"));
+  const next = current < 0 ? shown.find((file) => file.getBoundingClientRect().bottom > 60) : shown[current + direction];
+  next?.firstElementChild.focus({ preventScroll: true });
+  next?.scrollIntoView();
+}
+
+function toggleAll(button) {
+  const open = button.textContent === "Expand all";
+  for (const file of files) file.open = open;
+  button.textContent = open ? "Collapse all" : "Expand all";
+}
+
+function copyWaivers(button) {
+  const snippet = document.getElementById("waivers");
+  getSelection().selectAllChildren(snippet);
+  navigator.clipboard?.writeText(snippet.textContent).then(() => (button.textContent = "Copied"), () => {});
+}
+
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("a, button");
+  if (control?.hash) reveal(control.hash);
+  else if (control?.dataset.set) set(control.dataset.set, control.value);
+  else if (control?.id === "collapse") toggleAll(control);
+  else if (control?.id === "copy") copyWaivers(control);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!filter || event.ctrlKey || event.metaKey || event.altKey) return;
+  const keys =
+    event.target === filter
+      ? { Enter: () => step(1) }
+      : { "/": () => filter.focus(), j: () => step(1), k: () => step(-1) };
+  if (!Object.hasOwn(keys, event.key)) return;
+  event.preventDefault();
+  keys[event.key]();
+});
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followSystem = () => set("theme", dark.matches ? "dark" : "light");
+dark.addEventListener("change", followSystem);
+followSystem();
+set("layout", "unified");
+filter?.addEventListener("input", applyFilter);
+if (filter && matchMedia("(max-width: 860px)").matches) document.getElementById("tree").open = false;
+addEventListener("hashchange", () => reveal(location.hash));
+reveal(location.hash);
