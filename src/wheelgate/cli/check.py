@@ -5,6 +5,7 @@ import argparse
 from wheelgate.cli.arguments import add_check_inputs, add_output, request_from
 from wheelgate.cli.output import explain
 from wheelgate.cli.verdict import deliver
+from wheelgate.compare import Comparison
 from wheelgate.gate.run import run_check
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.verdict import could_not_check
@@ -18,8 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    diffs = []
+
+    def keep_diff(comparison: Comparison) -> None:
+        from wheelgate.diff.build import diff_of
+
+        diffs.append(diff_of(comparison))
+
     try:
-        report = run_check(request_from(arguments), load_policy(arguments.policy))
+        policy_file = load_policy(arguments.policy)
+        report = run_check(
+            request_from(arguments), policy_file, keep_diff if arguments.format == "html" else None
+        )
     except Exception as error:
         report = could_not_check(explain(error))
-    return deliver(report, arguments)
+    return deliver(report, arguments, diffs)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from wheelgate.atomic import write_atomically
@@ -37,15 +38,19 @@ def wants_colour(destination: str | None) -> bool:
 
 def emit(text: str, destination: str | None = None, *, exact: bool = False) -> None:
     """`exact` text, such as HTML or a patch, is UTF-8 whatever the console's encoding."""
-    if destination:
-        write_atomically(Path(destination), encodable(text).encode())
-        return
-    encoding = "utf-8" if exact else sys.stdout.encoding
+    encoding = "utf-8" if exact or destination else sys.stdout.encoding
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII)
+    emit_bytes([text.encode(encoding, "backslashreplace")], destination)
+
+
+def emit_bytes(pieces: Iterable[bytes], destination: str | None = None) -> None:
+    if destination:
+        write_atomically(Path(destination), pieces)
+        return
     try:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+        sys.stdout.buffer.writelines(pieces)
         sys.stdout.flush()
     except OSError as error:
         # Python flushes again on exit, and would then replace our exit code with its own.

@@ -1,11 +1,25 @@
 """The formats by name. Each is imported only when it is asked for."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from wheelgate.model import Report
 
-FORMATS = ["text", "markdown", "json"]
+if TYPE_CHECKING:
+    from wheelgate.diff.model import WheelDiff
+
+FORMATS = ["text", "markdown", "json", "sarif", "html"]
 
 
-def render(report: Report, format_name: str, *, colour: bool = False, width: int | None = None) -> str:
+def render(
+    report: Report,
+    format_name: str,
+    diffs: Sequence["WheelDiff"] = (),
+    *,
+    colour: bool = False,
+    width: int | None = None,
+) -> str:
     match format_name:
         case "text":
             from wheelgate.report.text import render_text
@@ -15,6 +29,15 @@ def render(report: Report, format_name: str, *, colour: bool = False, width: int
             from wheelgate.report.markdown import render_markdown
 
             return render_markdown(report)
+        case "sarif":
+            from wheelgate.report.locations import RepositoryFiles
+            from wheelgate.report.sarif import render_sarif
+
+            return render_sarif(report, RepositoryFiles(Path()).locate)
+        case "html":
+            from wheelgate.report.html import render_html
+
+            return render_html(report, diffs)
     from wheelgate.report.json import render_json
 
     return render_json(report)
