@@ -1,77 +1,89 @@
 """A wheel's files by installed path, read from the zip without extracting anything."""
 
 import hashlib
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import os
+import stat
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
+from zipfile import ZipInfo
 
 from wheelgate.errors import BadWheelError
+from wheelgate.plaintext import byte_size, shorten, some_of
+from wheelgate.wheel.zip import CHUNK, Zip, normalised
 
 DIST_INFO = ".dist-info/"
 DATA = ".data/"
 METADATA = DIST_INFO + "METADATA"
 RECORD = DIST_INFO + "RECORD"
 
-_CHUNK = 1 << 20
+# These are read whole before any rule can choose not to.
+SIZE_LIMITS = {METADATA: 16_000_000, DIST_INFO + "WHEEL": 1_000_000, RECORD: 64_000_000}
+
+# The SHA-256 of a content, by a hash of its compressed bytes and what the zip declares of it.
+DigestMemo = dict[tuple[bytes, int, int, int], bytes]
+
 # Python source is searched and parsed after it is hashed; keeping it saves inflating it again.
 _KEPT_SUFFIXES = (".py", ".pyi")
 _KEPT_BYTES = 64 << 20
+# On smaller members, threads lose more in handing over the interpreter lock than they gain.
+_THREADED_BYTES = 1 << 16
+_MAX_THREADS = 4
 
 
 class Wheel:
     """Paths are as installed: `.dist-info/…` and `.data/…` carry no version, purelib and platlib no prefix."""
 
-    def __init__(self, filename: str, stream: BinaryIO, size: int) -> None:
+    # Whether only parts of it are at hand, so that `sha256` is its host's word, or empty.
+    is_partial = False
+
+    def __init__(self, filename: str, stream: BinaryIO, sha256: str | None = None) -> None:
+        """Takes over `stream`. `sha256` is its digest, if that is already known."""
         self.filename = filename
-        self.size = size
-        self._stream = stream
         try:
-            self._zip = zipfile.ZipFile(stream)
-        except zipfile.BadZipFile as error:
-            raise BadWheelError(f"{filename} is not a zip archive, or is truncated") from error
-        entries = [entry for entry in self._zip.infolist() if not entry.is_dir()]
-        self.dist_info = _dist_info_folder(filename, entries)
-        self.members = {self.installed_path(entry.filename): entry for entry in entries}
+            self._zip = Zip(filename, stream)
+            self.dist_info = _dist_info_folder(filename, self._zip.entries)
+            self.members = self._by_installed_path()
+        except BaseException:
+            stream.close()
+            raise
+        self.size = self._zip.size
+        # Wheels that share a memo inflate the members that they have in common only once.
+        self.memo: DigestMemo | None = None
+        self._sha256 = sha256
         self._digests: dict[str, bytes] = {}
         self._kept: dict[str, bytes] = {}
         self._kept_bytes = 0
 
     @classmethod
     def open(cls, path: Path) -> "Wheel":
-        return cls(path.name, path.open("rb"), path.stat().st_size)
+        try:
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise BadWheelError(f"{path} is not a regular file; save the wheel to one first")
+            return cls(path.name, path.open("rb"))
+        except OSError as error:
+            raise BadWheelError(f"cannot read {path}: {error.strerror or error}") from error
 
     def installed_path(self, archive_name: str) -> str:
-        top, slash, rest = archive_name.replace("\\", "/").partition("/")
-        if top == self.dist_info:
-            return DIST_INFO + rest
-        if slash and top.endswith(".data"):
-            scheme, _, inside = rest.partition("/")
-            return inside if scheme in ("purelib", "platlib") else DATA + rest
-        return top + slash + rest
+        return self._installed(normalised(archive_name))
 
-    @cached_property
+    @property
     def sha256(self) -> str:
-        self._stream.seek(0)
-        hasher = hashlib.sha256()
-        while chunk := self._stream.read(_CHUNK):
-            hasher.update(chunk)
-        return hasher.hexdigest()
+        return self.whole_sha256() if self._sha256 is None else self._sha256
+
+    def whole_sha256(self) -> str:
+        """The digest of the whole file, whatever it takes to learn it."""
+        self._sha256 = self._sha256 or self._zip.sha256()
+        return self._sha256
 
     def chunks(self, path: str) -> Iterator[bytes]:
-        try:
-            with self._zip.open(self.members[path]) as member:
-                while chunk := member.read(_CHUNK):
-                    yield chunk
-        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise BadWheelError(f"{self.filename} is corrupt at {path}: {error}") from error
+        return self._zip.chunks(self.members[path])
 
     def read(self, path: str) -> bytes:
         """The whole file. Callers check `members[path].file_size` against their own limit first."""
-        if path in self._kept:
-            return self._kept[path]
+        if (content := self._kept.get(path)) is not None:
+            return content
         content = b"".join(self.chunks(path))
         if path.endswith(_KEPT_SUFFIXES) and self._kept_bytes + len(content) <= _KEPT_BYTES:
             self._kept[path] = content
@@ -81,16 +93,17 @@ class Wheel:
     def digest(self, path: str) -> bytes:
         """The SHA-256 of what the file really holds."""
         if path not in self._digests:
-            small = self.members[path].file_size <= _CHUNK
-            hasher = hashlib.sha256()
-            for chunk in [self.read(path)] if small else self.chunks(path):
-                hasher.update(chunk)
-            self._digests[path] = hasher.digest()
+            self._digests[path] = self._hash(path)
         return self._digests[path]
 
     def hash_all(self) -> None:
-        for path in self.members:
-            self.digest(path)
+        """Read every member, so that a corrupt one is found. Large ones go to other threads."""
+        sizes = {path: entry.file_size for path, entry in self.members.items() if path not in self._digests}
+        _on_threads(
+            self.digest,
+            sorted(sizes, key=sizes.__getitem__),
+            sum(size >= _THREADED_BYTES for size in sizes.values()),
+        )
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """A hint that these files will be read, so that a remote wheel can fetch them together."""
@@ -102,12 +115,90 @@ class Wheel:
 
     def close(self) -> None:
         self.release()
-        self._stream.close()
+        self._zip.close()
+
+    def _hash(self, path: str) -> bytes:
+        entry = self.members[path]
+        if max(entry.file_size, entry.compress_size) > CHUNK:
+            return _sha256(self.chunks(path))
+        if self.memo is None or self.is_partial:
+            return hashlib.sha256(self.read(path)).digest()
+        key = (_sha256(self._zip.packed(entry)), entry.compress_type, entry.CRC, entry.file_size)
+        if key not in self.memo:
+            self.memo[key] = hashlib.sha256(self.read(path)).digest()
+        return self.memo[key]
+
+    def _installed(self, name: str) -> str:
+        top, slash, rest = name.partition("/")
+        if slash and top == self.dist_info:
+            return DIST_INFO + rest
+        if slash and top.endswith(".data"):
+            scheme, _, inside = rest.partition("/")
+            return inside if inside and scheme in ("purelib", "platlib") else DATA + rest
+        return name
+
+    def _by_installed_path(self) -> dict[str, ZipInfo]:
+        members: dict[str, ZipInfo] = {}
+        for name, entry in self._zip.entries.items():
+            if members.setdefault(path := self._installed(name), entry) is not entry:
+                raise BadWheelError(
+                    f"{self.filename} has duplicate members that install as {shorten(path, 200)}"
+                )
+        for path, limit in SIZE_LIMITS.items():
+            if path in members and (size := members[path].file_size) > limit:
+                raise BadWheelError(
+                    f"{self.filename} has a {path.removeprefix(DIST_INFO)} of {byte_size(size)}, "
+                    f"over the limit of {byte_size(limit)}"
+                )
+        return members
 
 
-def _dist_info_folder(filename: str, entries: list[zipfile.ZipInfo]) -> str:
-    tops = {entry.filename.replace("\\", "/").partition("/")[0] for entry in entries}
+def _sha256(chunks: Iterable[bytes]) -> bytes:
+    hasher = hashlib.sha256()
+    for chunk in chunks:
+        hasher.update(chunk)
+    return hasher.digest()
+
+
+def _on_threads(work: Callable[[str], object], paths: list[str], large: int) -> None:
+    """This thread takes the small ones; all of them share the last `large`, largest first."""
+    shared = iter(paths[len(paths) - large :][::-1])
+    failed = threading.Event()
+
+    def drain(queue: Iterable[str]) -> None:
+        for path in queue:
+            if failed.is_set():
+                return
+            try:
+                work(path)
+            except Exception:
+                failed.set()
+
+    helpers = min(large, _MAX_THREADS - 1, (os.cpu_count() or 1) - 1)
+    threads = [threading.Thread(target=drain, args=[shared], daemon=True) for _ in range(helpers)]
+    for thread in threads:
+        thread.start()
+    drain(paths[: len(paths) - large])
+    drain(shared)
+    for thread in threads:
+        thread.join()
+    if failed.is_set():
+        for path in paths:  # Again in order, so that the error is the same on every run.
+            work(path)
+
+
+def _dist_info_folder(filename: str, names: Iterable[str]) -> str:
+    tops = {name.partition("/")[0] for name in names if "/" in name}
     folders = sorted(top for top in tops if top.endswith(".dist-info"))
-    if len(folders) != 1:
-        raise BadWheelError(f"{filename} has {len(folders)} .dist-info folders; a wheel has exactly one")
-    return folders[0]
+    if len(folders) == 1:
+        return folders[0]
+    if folders:
+        listed = some_of([shorten(folder, 80) for folder in folders], 3)
+        raise BadWheelError(f"{filename} has several .dist-info folders ({listed}); a wheel has exactly one")
+    if any(name.endswith("PKG-INFO") and name.count("/") <= 1 for name in names):
+        advice = "it looks like an sdist; build a wheel from it with `pip wheel --no-deps`"
+    elif any(name.endswith(".whl") for name in names):
+        advice = "it is a zip of wheels, such as a workflow artifact; unzip it and name the wheels inside"
+    else:
+        advice = "it is not a wheel"
+    raise BadWheelError(f"{filename} has no .dist-info folder: {advice}")

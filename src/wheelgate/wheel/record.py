@@ -2,10 +2,15 @@
 
 import base64
 import csv
+import io
 from typing import NamedTuple
 
+from wheelgate.errors import BadWheelError
 from wheelgate.memo import once
 from wheelgate.wheel.archive import RECORD, Wheel
+from wheelgate.wheel.zip import MAX_MEMBERS
+
+MAX_RECORD_ROWS = 2 * MAX_MEMBERS
 
 
 class RecordEntry(NamedTuple):
@@ -28,13 +33,16 @@ def record_of(wheel: Wheel) -> dict[str, RecordEntry] | None:
     """The rows by installed path, or None if RECORD is missing or is not CSV."""
     if RECORD not in wheel.members:
         return None
+    content = wheel.read(RECORD)
+    if max(content.count(b"\n"), content.count(b"\r"), content.count(b",") // 4) > MAX_RECORD_ROWS:
+        raise BadWheelError(f"{wheel.filename} has a RECORD over the limit of {MAX_RECORD_ROWS:,} rows")
+    entries = {}
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace", newline="")
     try:
-        rows = list(csv.reader(wheel.read(RECORD).decode("utf-8-sig", "replace").splitlines()))
+        for row in filter(None, csv.reader(lines)):
+            name, claim, size, *_ = [*row, "", ""]
+            algorithm, _equals, digest = claim.partition("=")
+            entries[wheel.installed_path(name)] = RecordEntry(algorithm, digest.rstrip("="), size)
     except csv.Error:
         return None
-    entries = {}
-    for row in filter(None, rows):
-        name, claim, size, *_ = [*row, "", ""]
-        algorithm, _equals, digest = claim.partition("=")
-        entries[wheel.installed_path(name)] = RecordEntry(algorithm, digest.rstrip("="), size)
     return entries
