@@ -5,50 +5,55 @@ import tempfile
 from contextlib import ExitStack, suppress
 from typing import BinaryIO
 
+import requests
+
 from wheelgate.errors import SourceError
 from wheelgate.net.cache import Cache
-from wheelgate.net.failures import BrokenTransferError, refusal, shown
+from wheelgate.net.failures import refusal, shown
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
-from wheelgate.net.session import Session, body_chunks
+from wheelgate.net.session import Session, body_chunks, retrying
 from wheelgate.plaintext import byte_size
 
 MAX_DOWNLOAD_BYTES = 10 * 10**9
-TRIES = 3
 # Exactly the stored bytes, and not a proxy's copy of last night's file.
 AS_STORED = {"Accept-Encoding": "identity", "Cache-Control": "max-age=0"}
 
 
-def download(session: Session, remote: RemoteFile) -> BinaryIO:
-    """An open file for the caller to close. Without a SHA-256 to tell builds apart, nothing is cached."""
+def download(session: Session, remote: RemoteFile, begun: requests.Response | None = None) -> BinaryIO:
+    """An open file for the caller to close. Without a SHA-256 to tell builds apart, nothing is cached.
+
+    `begun` is an answer that already carries the whole file, and serves as the first try.
+    """
+    unread = [begun] if begun is not None else []
+
+    def answer() -> requests.Response:
+        return unread.pop() if unread else session.get(remote.url, headers={**AS_STORED, **remote.headers})
+
+    def fill(file: BinaryIO) -> BinaryIO:
+        return retrying(lambda: _transfer(file, answer(), remote))
+
     cache = Cache()
     if remote.sha256:
         if file := cache.open(remote.sha256):
             return file
         # A read-only or full cache is no reason to fail.
         with suppress(OSError), cache.adding(remote.sha256) as file:
-            return _fill(file, session, remote)
+            return fill(file)
     try:
         with ExitStack() as on_failure:
-            file = _fill(on_failure.enter_context(tempfile.TemporaryFile()), session, remote)
+            file = fill(on_failure.enter_context(tempfile.TemporaryFile()))
             on_failure.pop_all()
             return file
     except OSError as error:
         raise SourceError(f"cannot store {remote.filename}: {error.strerror or error}") from error
 
 
-def _fill(file: BinaryIO, session: Session, remote: RemoteFile) -> BinaryIO:
-    for _ in range(TRIES - 1):
-        with suppress(BrokenTransferError):
-            return _transfer(file, session, remote)
-    return _transfer(file, session, remote)
-
-
-def _transfer(file: BinaryIO, session: Session, remote: RemoteFile) -> BinaryIO:
+def _transfer(file: BinaryIO, response: requests.Response, remote: RemoteFile) -> BinaryIO:
     file.seek(0)
     file.truncate()
     hasher = hashlib.new(remote.digest.algorithm, usedforsecurity=False) if remote.digest else None
-    with session.get(remote.url, headers={**AS_STORED, **remote.headers}) as response:
+    with response:
         if response.status_code != 200:
             raise refusal(response)
         size = response.raw.length_remaining or remote.size

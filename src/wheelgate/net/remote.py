@@ -22,7 +22,6 @@ class RemoteFile(NamedTuple):
     digest: Digest | None = None
     size: int | None = None
     published: datetime | None = None
-    yanked: bool = False
 
     @property
     def sha256(self) -> str | None:

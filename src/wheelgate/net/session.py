@@ -4,10 +4,10 @@ import base64
 import os
 import ssl
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import requests
@@ -15,14 +15,17 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from wheelgate.errors import SourceError
-from wheelgate.net.failures import reaching, shown
+from wheelgate.net.failures import BrokenTransferError, reaching, shown
 from wheelgate.plaintext import byte_size
+
+Result = TypeVar("Result")
 
 RETRIED_STATUSES = (408, 429, 500, 502, 503, 504, 520, 522, 524)
 DEFAULT_TIMEOUT_SECONDS = 15.0
 MAX_RETRY_AFTER_SECONDS = 20
 # Far below any working link, and enough to stop a server that trickles from holding a job for hours.
 MIN_BYTES_PER_SECOND = 2_000
+_TRANSFER_TRIES = 3
 _CA_VARIABLES = ("PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
@@ -111,6 +114,14 @@ def body_chunks(response: requests.Response, limit: int) -> Iterator[bytes]:
 
 def read_body(response: requests.Response, limit: int) -> bytes:
     return b"".join(body_chunks(response, limit))
+
+
+def retrying(transfer: Callable[[], Result]) -> Result:
+    """urllib3 retries until the headers arrive. This covers a connection that breaks after them."""
+    for _ in range(_TRANSFER_TRIES - 1):
+        with suppress(BrokenTransferError):
+            return transfer()
+    return transfer()
 
 
 def _origin(url: str) -> tuple[str, str | None, int]:

@@ -1,54 +1,199 @@
 """Turns the sources that a user names into open wheels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from datetime import datetime
-from pathlib import Path
+
+from packaging.utils import canonicalize_name
 
 from wheelgate.errors import SourceError
+from wheelgate.net.progress import progress_bar
+from wheelgate.net.remote import RemoteFile
+from wheelgate.plaintext import some_of
+from wheelgate.sources.catalogue import Catalogue, identity
+from wheelgate.sources.choosing import choose
 from wheelgate.sources.found import Choice, Found
-from wheelgate.wheel.archive import Wheel
+from wheelgate.sources.history import consecutive, one_wheel_each
+from wheelgate.sources.kinship import namesake, share_most_modules
+from wheelgate.sources.nightly import last_nightly, nightly_project
+from wheelgate.sources.offers import Listing, Offer, name_of
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.pairing import commonest_first, distance
+from wheelgate.sources.releases import Release, newest
+from wheelgate.sources.spelling import Files, OnIndex, Source, parse_source
+from wheelgate.wheel.archive import DigestMemo, Wheel
 
+__all__ = ["Resolver", "SourceOptions"]
 
-@dataclass(frozen=True)
-class SourceOptions:
-    index_url: str | None = None
-    index_username: str | None = None
-    index_password: str | None = field(default=None, repr=False)
-    github_token: str | None = field(default=None, repr=False)
-    # Only baselines published before this moment count.
-    before: datetime | None = None
+_CONCURRENT_DOWNLOADS = 4
 
 
 class Resolver:
     """Opens each wheel once, and closes them all when its `with` block ends."""
 
     def __init__(self, options: SourceOptions) -> None:
-        self._options = options
-        self._opened: dict[str, Found] = {}
+        self._before = options.before
+        self._cleanup = ExitStack()
+        self._catalogue = Catalogue(options, self._cleanup)
+        self._candidate_projects: set[str] = set()
+        self._memo: DigestMemo = {}
 
     def __enter__(self) -> "Resolver":
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        for found in self._opened.values():
-            found.wheel.close()
+        self._cleanup.close()
 
     def candidates(self, sources: Sequence[str]) -> list[Found]:
         """Every wheel that the sources name, in a stable order."""
-        return [self._open(source) for source in sources]
+        named = {
+            identity(offer): (offer, release)
+            for source in sources
+            for release in self._releases_in(source)
+            for offer in release
+        }
+        if not named:
+            raise SourceError("no candidate was named")
+        found = list(self._opening(list(named.values())))
+        self._candidate_projects.update(name_of(each.wheel).project for each in found)
+        return found
 
-    def baseline(self, candidate: Found, source: str | None) -> Choice:
-        """The candidate's counterpart in `source`, or the last nightly if there is no source."""
+    def baseline(self, candidate: Found, source: str | None, *, dedicated: bool = False) -> Choice:
+        """The candidate's counterpart in `source`, or the last nightly if there is no source.
+
+        A `dedicated` source was named for this project alone, so its name need not match.
+        """
         if source is None:
-            raise SourceError("name a baseline")
-        return Choice(self._open(source), "named as the baseline")
+            return last_nightly(self._catalogue, candidate.wheel, self._before)
+        listing = self._own_part(candidate.wheel, parse_source(source), self._before, dedicated)
+        return choose(self._catalogue, candidate.wheel, listing, self._before)
 
     def base(self, candidate: Found, source: str) -> Found | None:
         """The candidate's counterpart built from the target branch, or None if that lacks the project."""
-        return self._open(source)
+        parsed = _never_a_bare_name(source)
+        if not (whole := self._catalogue.listing(parsed)).offers:
+            raise SourceError(whole.lacking)
+        listing = self._own_part(candidate.wheel, parsed)
+        found = choose(self._catalogue, candidate.wheel, listing, as_base=True).found
+        if found:
+            found.wheel.memo = candidate.wheel.memo
+        return found
 
-    def _open(self, source: str) -> Found:
-        if source not in self._opened:
-            self._opened[source] = Found(Wheel.open(Path(source)), source)
-        return self._opened[source]
+    def pair(self, old: str, new: str) -> tuple[Found, Found]:
+        """One wheel from each source. Of a published release's many, the commonest that both sides have."""
+        theirs = self._catalogue.listing(parse_source(old), self._before)
+        if not theirs.offers:
+            raise SourceError(theirs.lacking)
+        named = [(offer, release) for release in self._releases_in(new) for offer in commonest_first(release)]
+        paired = [each for each in named if _has_counterpart(each[0], theirs)] or named
+        if len(paired) > 1 and (isinstance(parse_source(new), Files) or paired[0][1] is not paired[-1][1]):
+            wheels = some_of([offer.filename for offer, _ in paired], 3)
+            raise SourceError(f"several wheels could be the new side ({wheels}); name one of them")
+        candidate = self._catalogue.open(*paired[0])
+        choice = self.baseline(candidate, old)
+        if choice.found is None:
+            raise SourceError(f"nothing to compare {candidate.wheel.filename} with: {choice.reason}")
+        return choice.found, candidate
+
+    def history(
+        self,
+        project: str,
+        last: int | None = None,
+        first_version: str | None = None,
+        last_version: str | None = None,
+    ) -> Iterator[Found]:
+        """A wheel of each release, oldest first. Only the two that were yielded last stay open."""
+        listing = self._catalogue.listing(parse_source(project))
+        if len(listing.projects) > 1:
+            raise SourceError(f"a history is of one project, not of {some_of(listing.projects)}")
+        releases = consecutive(listing, last, first_version, last_version)
+        offers = one_wheel_each(releases)
+        with progress_bar(f"{listing.projects[0]}: {len(offers)} releases", len(offers)) as advance:
+            for position, found in enumerate(self._opening(list(zip(offers, releases, strict=True)))):
+                if position >= 2:
+                    self._catalogue.forget(offers[position - 2])
+                yield found
+                advance(1)
+
+    def nightly_project(self, project: str) -> str | None:
+        """`NAME-nightly` or `NAME`, whichever the last nightly would come from; None if neither is published."""
+        return nightly_project(self._catalogue, canonicalize_name(project))
+
+    def _releases_in(self, text: str) -> list[Release]:
+        """As candidates: all the wheels on disk, but of anything published only each project's newest."""
+        source = _never_a_bare_name(text)
+        listing = self._catalogue.listing(source)
+        if not listing.offers:
+            raise SourceError(listing.lacking)
+        if isinstance(source, Files):
+            by_version: dict[object, Release] = {}
+            for offer in listing.offers:
+                by_version.setdefault(offer.name[:2], []).append(offer)
+            return list(by_version.values())
+        usable = listing._replace(
+            offers=[each for each in listing.offers if listing.exact or not each.yanked]
+        )
+        if not usable.offers:
+            raise SourceError(f"every wheel of {listing.wanted} is yanked; name one version with ==")
+        newest_releases = (newest(usable.of(project).offers) for project in usable.projects)
+        return [sorted(release, key=lambda offer: offer.filename) for release in newest_releases]
+
+    def _own_part(
+        self, candidate: Wheel, source: Source, before: datetime | None = None, dedicated: bool = False
+    ) -> Listing:
+        """What the source holds of the candidate's project, under whatever name."""
+        listing = self._catalogue.listing(source, before)
+        project, offered = name_of(candidate).project, listing.projects
+        if not offered:
+            return listing
+        if same := namesake(project, offered):
+            return listing.of(same)
+        rivals = self._candidate_projects - {project}
+        if len(offered) == 1 and (dedicated or not rivals):
+            return listing
+        for other in sorted(set(offered) - {namesake(rival, offered) for rival in rivals}):
+            sample = choose(self._catalogue, candidate, listing.of(other)).found
+            if sample and share_most_modules(sample.wheel, candidate):
+                return listing.of(other)
+        return Listing([], lacking=f"the source has no wheel of {project}, only of {some_of(offered)}")
+
+    def _opening(self, wanted: list[tuple[Offer, Release]]) -> Iterator[Found]:
+        """In order, downloading a few ahead. They share digests, as they are likely to share files."""
+        if len(wanted) > 1 and any(isinstance(offer.location, RemoteFile) for offer, _ in wanted):
+            opened = self._downloading(wanted)
+        else:
+            opened = (self._catalogue.open(*each) for each in wanted)
+        for found in opened:
+            found.wheel.memo = self._memo if len(wanted) > 1 else None
+            yield found
+
+    def _downloading(self, wanted: list[tuple[Offer, Release]]) -> Iterator[Found]:
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(_CONCURRENT_DOWNLOADS)
+        self._cleanup.callback(pool.shutdown, cancel_futures=True)
+        pending: deque[Future[Found]] = deque()
+        for offer, release in wanted:
+            pending.append(pool.submit(self._catalogue.open, offer, release))
+            if len(pending) > _CONCURRENT_DOWNLOADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _never_a_bare_name(text: str) -> Source:
+    """Or a `dist` that the build failed to make would be looked up on the index."""
+    source = parse_source(text)
+    if isinstance(source, OnIndex) and not (source.specifier or source.stable_only):
+        raise SourceError(
+            f"{text}: no such file or folder. To take it from the index, add a version specifier: "
+            f"'{text}==VERSION', or '{text}>=0' for the newest"
+        )
+    return source
+
+
+def _has_counterpart(offer: Offer, theirs: Listing) -> bool:
+    project = namesake(offer.name.project, theirs.projects)
+    release = newest(theirs.of(project).offers) if project else []
+    return any(not distance(offer.name.tags, other.name.tags).differs for other in release)

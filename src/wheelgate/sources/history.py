@@ -1,0 +1,57 @@
+"""One wheel from each of a project's consecutive releases."""
+
+from packaging.version import InvalidVersion, Version
+
+from wheelgate.errors import SourceError
+from wheelgate.plaintext import count
+from wheelgate.sources.offers import Listing, Offer
+from wheelgate.sources.pairing import commonest_first, distance, nearest
+from wheelgate.sources.releases import Release, releases
+
+
+def consecutive(listing: Listing, last: int | None, first: str | None, final: str | None) -> list[Release]:
+    """Oldest first. `last` counts pairs, and the bounds are inclusive."""
+    if not listing.offers:
+        raise SourceError(listing.lacking)
+    if last is not None and last < 1:
+        raise SourceError(f"--last is a number of comparisons, so at least 1, not {last}")
+    lowest, highest = _version(first), _version(final)
+    if lowest and highest and Version(lowest.public) > Version(highest.public):
+        raise SourceError(f"--from {lowest} comes after --to {highest}")
+    found = releases(offer for offer in listing.offers if not offer.yanked)
+    versions = [release[0].name.version for release in found]
+    start = _position(versions, lowest) if lowest else 0
+    end = _position(versions, highest, after=True) if highest else len(found)
+    found = found[start:end][-(last + 1) if last else 0 :]
+    if len(found) < 2:
+        where = " in that range" if lowest or highest else ""
+        raise SourceError(
+            f"{listing.projects[0]} has {count(len(found), 'release')} with wheels{where}, yanked ones aside; "
+            "a history needs two"
+        )
+    return found
+
+
+def one_wheel_each(found: list[Release]) -> list[Offer]:
+    """All for the platform that most of the releases have, so that a change of platform is not the change."""
+
+    def gaps(model: Offer) -> int:
+        tags = model.name.tags
+        return sum(all(distance(tags, offer.name.tags).differs for offer in release) for release in found)
+
+    model = min(commonest_first(found[-1]), key=gaps)
+    return [nearest(model.name.tags, release) for release in found]
+
+
+def _position(versions: list[Version], bound: Version, *, after: bool = False) -> int:
+    if bound.local and bound in versions:
+        return versions.index(bound) + after
+    limit, publics = Version(bound.public), (Version(version.public) for version in versions)
+    return sum(public <= limit if after else public < limit for public in publics)
+
+
+def _version(text: str | None) -> Version | None:
+    try:
+        return Version(text) if text else None
+    except InvalidVersion:
+        raise SourceError(f"{text} is not a version") from None

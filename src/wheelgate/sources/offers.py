@@ -1,0 +1,80 @@
+"""The wheels that a source offers, known by their names before any is opened."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.tags import Tag, parse_tag
+from packaging.utils import BuildTag, canonicalize_name, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from wheelgate.net.remote import RemoteFile
+from wheelgate.wheel.archive import DIST_INFO, Wheel
+from wheelgate.wheel.metadata import header_fields, metadata_of
+
+
+class WheelName(NamedTuple):
+    project: str
+    version: Version
+    build: BuildTag
+    tags: frozenset[Tag]
+
+
+class Offer(NamedTuple):
+    """`location` is the wheel itself if it had to be opened to be listed. `source` holds no credentials."""
+
+    filename: str
+    name: WheelName
+    location: Path | RemoteFile | Wheel
+    source: str
+    published: datetime | None = None
+    yanked: bool = False
+    # For a wheel that is already open: whether it matched a published digest.
+    verified: bool = False
+
+
+class Listing(NamedTuple):
+    """What one source holds. With no offers, `lacking` says why there certainly are none."""
+
+    offers: list[Offer]
+    # It names one wheel or one version, which is then taken whatever its date.
+    exact: bool = False
+    lacking: str = ""
+    # The requirement that it answers, if it comes from an index.
+    wanted: str = ""
+
+    def of(self, project: str) -> "Listing":
+        return self._replace(offers=[offer for offer in self.offers if offer.name.project == project])
+
+    @property
+    def projects(self) -> list[str]:
+        return sorted({offer.name.project for offer in self.offers})
+
+
+def name_from(filename: str) -> WheelName | None:
+    try:
+        return WheelName(*parse_wheel_filename(filename))
+    except ValueError:
+        return None
+
+
+def name_of(wheel: Wheel) -> WheelName:
+    """From the metadata where the file was renamed, as `old.whl` is."""
+    metadata = metadata_of(wheel)
+    if named := name_from(wheel.filename):
+        return named._replace(project=metadata.project)
+    try:
+        version = Version(metadata.version)
+    except InvalidVersion:
+        version = Version("0")
+    return WheelName(canonicalize_name(metadata.name), version, (), _declared_tags(wheel))
+
+
+def _declared_tags(wheel: Wheel) -> frozenset[Tag]:
+    path = DIST_INFO + "WHEEL"
+    lines = header_fields(wheel.read(path)).get("tag", []) if path in wheel.members else []
+    try:
+        tags = frozenset(tag for line in lines[:100] if len(line) < 255 for tag in parse_tag(line))
+    except ValueError:
+        tags = frozenset()
+    return tags or parse_tag("py3-none-any")

@@ -1,0 +1,55 @@
+"""A large wheel that stays on its server, from which only the members that are needed are fetched."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, cast
+
+from wheelgate.errors import BadWheelError
+from wheelgate.net.ranges import RangeFile
+from wheelgate.net.remote import RemoteFile
+from wheelgate.wheel.archive import DIST_INFO, METADATA, RECORD, Wheel
+from wheelgate.wheel.record import record_of
+
+
+class RangedWheel(Wheel):
+    """Its digest cannot be checked, so each member is checked against RECORD. Any doubt fetches it all."""
+
+    is_partial = True
+
+    def __init__(self, remote: RemoteFile, file: RangeFile) -> None:
+        self._file = file
+        self._checked = {RECORD}
+        super().__init__(remote.filename, cast("BinaryIO", file), remote.sha256 or "")
+        self.prefetch([METADATA, RECORD, DIST_INFO + "WHEEL", DIST_INFO + "entry_points.txt"])
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        self._file.fetch(self._zip.span(self.members[path]) for path in paths if path in self.members)
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        self.prefetch([path])
+        if path not in self._checked and not self._matches_record(path):
+            self._file.fetch_all()
+        self._checked.add(path)
+        return super().chunks(path)
+
+    def hash_all(self) -> None:
+        self._file.fetch_all()
+        super().hash_all()
+
+    def whole_sha256(self) -> str:
+        self._file.fetch_all()
+        return self._zip.sha256()
+
+    def _matches_record(self, path: str) -> bool:
+        if self._file.is_whole:
+            return True
+        row = (record_of(self) or {}).get(path)
+        if row is None:
+            return False
+        hasher = hashlib.sha256()
+        try:
+            for chunk in super().chunks(path):
+                hasher.update(chunk)
+        except BadWheelError:
+            return False
+        return row.vouches_for(hasher.digest())

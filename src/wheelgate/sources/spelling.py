@@ -1,0 +1,120 @@
+"""Tells what kind of source a piece of text names."""
+
+import glob
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from wheelgate.errors import SourceError
+from wheelgate.plaintext import redact
+
+_PATH_LIKE = re.compile(r"[/\\]|^[.~*]|\.(whl|zip|tar|tar\.\w+|tgz|egg)$", re.IGNORECASE)
+_STABLE = "stable:"
+
+
+class Files(NamedTuple):
+    paths: tuple[Path, ...]
+
+
+class Url(NamedTuple):
+    address: str
+
+
+class OnGitHub(NamedTuple):
+    text: str
+
+
+class OnIndex(NamedTuple):
+    project: str
+    specifier: SpecifierSet = SpecifierSet()
+    stable_only: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return any(each.operator in ("==", "===") and "*" not in each.version for each in self.specifier)
+
+    def __str__(self) -> str:
+        return f"{_STABLE * self.stable_only}{self.project}{self.specifier}"
+
+
+Source = Files | Url | OnGitHub | OnIndex
+
+
+def parse_source(text: str) -> Source:
+    """An existing path wins, and what looks like a path is never taken for a project."""
+    if not text.strip():
+        raise SourceError("a source is empty; name a wheel, a folder, a URL or a requirement")
+    if os.path.exists(path := os.path.expanduser(text)):
+        return Files(tuple(_wheels_at(path)))
+    text = text.strip()
+    if text.startswith(("github-release:", "github-artifact:")):
+        return OnGitHub(text)
+    if url := re.fullmatch(r"(?:[\w.-]+\s*@\s*)?(([a-z][a-z0-9+]+)://.*)", text, re.IGNORECASE | re.DOTALL):
+        return _from_url(url[1], url[2].lower())
+    if not _PATH_LIKE.search(text):
+        try:
+            wanted = Requirement(text.removeprefix(_STABLE))
+        except InvalidRequirement:
+            if re.search(r"[=<>:]", text):
+                raise SourceError(
+                    f"{text} is not a source; write a requirement as pkg==1.2 or pkg~=1.4.0, "
+                    "and GitHub's as github-release:OWNER/REPO@TAG"
+                ) from None
+        else:
+            return OnIndex(canonicalize_name(wanted.name), wanted.specifier, text.startswith(_STABLE))
+    return Files(tuple(_wheels_matching(path)))
+
+
+def _from_url(url: str, scheme: str) -> Files | Url:
+    if scheme in ("http", "https"):
+        return Url(url)
+    if scheme != "file":
+        raise SourceError(f"{scheme}:// addresses are not supported; download the wheel first")
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    return Files(tuple(_wheels_matching(url2pathname(urlsplit(url).path))))
+
+
+def _wheels_at(path: str) -> list[Path]:
+    if not os.path.isdir(path):
+        return [Path(path)]
+    if wheels := _wheels_in(Path(path)):
+        return wheels
+    if next(Path(path).glob("*/*.whl"), None):
+        hint = f"for those in its subfolders, write '{Path(path, '**', '*.whl')}'"
+    elif next(Path(path).glob("*.tar.gz"), None):
+        hint = "it has an sdist, so build a wheel too, with `python -m build --wheel`"
+    elif next(Path(path).glob("*.zip"), None):
+        hint = "if its zip is a workflow artifact, unzip that first"
+    elif re.fullmatch(r"\w[\w.-]*", path):
+        hint = f"build one, or write '{path}>=0' if you mean a project on the index"
+    else:
+        hint = "build one first"
+    raise SourceError(f"the folder {path} holds no wheel; {hint}")
+
+
+def _wheels_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if _is_wheel(path))
+
+
+def _is_wheel(path: Path) -> bool:
+    # macOS leaves a `._NAME.whl` beside each file that it copies.
+    return path.suffix.lower() == ".whl" and not path.name.startswith("._") and not path.is_dir()
+
+
+def _wheels_matching(pattern: str) -> list[Path]:
+    if os.path.exists(pattern):
+        return _wheels_at(pattern)
+    if not re.search(r"[*?]", pattern):
+        raise SourceError(f"{redact(pattern)}: no such file or folder")
+    matches = [Path(each) for each in glob.glob(pattern.replace("[", "[[]"), recursive=True)]
+    inside = [wheel for match in matches if match.is_dir() for wheel in _wheels_in(match)]
+    if wheels := sorted({*filter(_is_wheel, matches), *inside}):
+        return wheels
+    raise SourceError(f"no wheel matches {redact(pattern)}")
