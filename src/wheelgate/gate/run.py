@@ -42,7 +42,7 @@ def run_check(request: Request, policy_file: PolicyFile, observe: Observer | Non
     with Resolver(request.sources) as resolver:
         candidates = resolver.candidates(request.candidates)
         for candidate in candidates:
-            choice = resolver.baseline(candidate, request.baseline or _baseline_in(policy, candidate))
+            choice = _choose_baseline(resolver, candidate, request.baseline or policy.baseline)
             if choice.found is None:
                 results.append(_without_baseline(candidate, choice, lacking_is_error))
                 continue
@@ -110,10 +110,10 @@ class Checker:
         )
 
 
-def _baseline_in(policy: Policy, candidate: Found) -> str | None:
-    if isinstance(policy.baseline, dict):
-        return policy.baseline.get(metadata_of(candidate.wheel).project)
-    return policy.baseline
+def _choose_baseline(resolver: Resolver, candidate: Found, source: str | dict[str, str] | None) -> Choice:
+    if isinstance(source, dict):
+        return resolver.baseline(candidate, source.get(metadata_of(candidate.wheel).project), dedicated=True)
+    return resolver.baseline(candidate, source)
 
 
 def _release_of(candidate: Found, candidates: Sequence[Found]) -> list[str]:

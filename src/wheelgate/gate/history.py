@@ -1,0 +1,37 @@
+"""Replays the policy over a project's published versions."""
+
+from itertools import pairwise
+
+from wheelgate.gate.run import Checker
+from wheelgate.model import FailOn, Report
+from wheelgate.policy.loading import PolicyFile
+from wheelgate.policy.verdict import judged
+from wheelgate.sources.found import Choice
+from wheelgate.sources.resolver import Resolver, SourceOptions
+
+
+def run_history(
+    project: str,
+    policy_file: PolicyFile,
+    sources: SourceOptions,
+    *,
+    last: int | None = None,
+    first_version: str | None = None,
+    last_version: str | None = None,
+    fail_on: FailOn | None = None,
+) -> Report:
+    """One comparison for each version with the one before it, oldest first."""
+    checker = Checker(policy_file.policy)
+    results = []
+    with Resolver(sources) as resolver:
+        for old, new in pairwise(resolver.history(project, last, first_version, last_version)):
+            results.append(checker.compare(new, Choice(old, "the version before it"), new.release))
+    return judged(
+        Report(
+            verdict="pass",
+            comparisons=tuple(results),
+            fail_on=fail_on or policy_file.policy.fail_on,
+            policy=policy_file.path,
+            notes=checker.notes,
+        )
+    )
