@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
+from itertools import islice
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec import Struct
 from wheelgate.errors import SourceError
 from wheelgate.net.github import GitHubClient, GitHubError
 from wheelgate.net.remote import Digest, RemoteFile, best_digest
+from wheelgate.plaintext import some_of
 
 # A nightly with nothing new to build succeeds without an artifact, so older runs are looked at too.
 MAX_RUNS = 10
@@ -38,7 +40,6 @@ class _Release(Struct):
 
 
 class _Repository(Struct):
-    id: int | None = None
     full_name: str = ""
 
 
@@ -128,30 +129,35 @@ def _artifact_files(
     branch: str | None,
 ) -> list[RemoteFile]:
     actions = f"/repos/{repository}/actions"
-    runs = _successful_runs(client, f"{actions}/workflows/{quote(workflow)}/runs", branch, before)
-    others: set[str] | None = None
-    for _, run in zip(range(MAX_RUNS), runs, strict=False):
+    runs = _successful_runs(client, repository, workflow, branch, before)
+    newest = list(islice(runs, MAX_RUNS))
+    others: set[str] = set()
+    for run in newest:
         pages = client.pages(f"{actions}/runs/{run.id}/artifacts", _Artifacts)
-        artifacts = [artifact for page in pages for artifact in page.artifacts]
-        # Each attempt at a run can upload the same name again.
-        if artifact := max((each for each in artifacts if each.name == name), key=_by_id, default=None):
-            if artifact.expired:
-                raise GitHubError(f"the artifact of the newest run that has one, {run.id}, has expired", 410)
-            if not client.token:
-                raise SourceError("GitHub serves artifacts only with a token; set GITHUB_TOKEN")
-            url = f"{client.api_url}{actions}/artifacts/{artifact.id}/zip"
-            # What merged after the run began is not in it, however late the upload.
-            built = run.created_at or artifact.created_at
-            return [RemoteFile(name, url, client.headers(), _digest(artifact.digest), published=built)]
-        others = {*(others or ()), *(each.name for each in artifacts)}
-    if others is None:
+        # Each attempt at a run can upload the same name again, and the last one counts.
+        artifacts = sorted((each for page in pages for each in page.artifacts), key=lambda each: each.id)
+        by_name = {each.name: each for each in artifacts}
+        if (artifact := by_name.get(name)) is None:
+            others.update(by_name)
+            continue
+        if artifact.expired:
+            raise SourceError(f"the artifact {name} of the newest successful run of {workflow} has expired")
+        if not client.token:
+            raise SourceError("GitHub serves artifacts only with a token; set GITHUB_TOKEN")
+        url = f"{client.api_url}{actions}/artifacts/{artifact.id}/zip"
+        # What merged after the run began is not in it, however late the upload.
+        built = run.created_at or artifact.created_at
+        return [RemoteFile(name, url, client.headers(), _digest(artifact.digest), published=built)]
+    if not newest:
         return []
-    offered = f"they have {', '.join(sorted(others)[:10])}" if others else "they have none, or none any more"
-    raise SourceError(f"the newest successful runs of {workflow} have no artifact named {name}; {offered}")
+    offered = some_of(sorted(others)) or "none"
+    raise SourceError(
+        f"the newest successful runs of {workflow} have no artifact named {name}; they have {offered}"
+    )
 
 
 def _successful_runs(
-    client: GitHubClient, path: str, branch: str | None, before: datetime | None
+    client: GitHubClient, repository: str, workflow: str, branch: str | None, before: datetime | None
 ) -> Iterator[_Run]:
     """Newest first."""
     query = {"status": "success"}
@@ -159,27 +165,19 @@ def _successful_runs(
         query["branch"] = branch
     if before:
         query["created"] = f"<{before.isoformat(timespec='seconds')}"
-    for page in client.pages(path, _Runs, query):
+    for page in client.pages(f"/repos/{repository}/actions/workflows/{quote(workflow)}/runs", _Runs, query):
         for run in sorted(page.workflow_runs, key=_by_start, reverse=True):
             is_late = before and run.created_at and run.created_at >= before
             is_elsewhere = branch and run.head_branch and run.head_branch != branch
-            if run.conclusion == "success" and not (is_late or is_elsewhere or _is_proposal(run, path)):
+            if run.conclusion == "success" and not (is_late or is_elsewhere or _is_proposal(run, repository)):
                 yield run
 
 
-def _is_proposal(run: _Run, path: str) -> bool:
+def _is_proposal(run: _Run, repository: str) -> bool:
     """Unmerged code is no baseline, and a fork's branch can be called `main` too."""
-    if run.event.startswith(("pull_request", "merge_group")):
-        return True
-    if run.head_repository is None or not run.head_repository.full_name:
-        return False
-    if run.repository and run.repository.full_name:
-        return run.head_repository.full_name != run.repository.full_name
-    return not path.lower().startswith(f"/repos/{run.head_repository.full_name.lower()}/")
-
-
-def _by_id(artifact: _Artifact) -> int:
-    return artifact.id
+    home = (run.repository and run.repository.full_name) or repository
+    origin = (run.head_repository and run.head_repository.full_name) or home
+    return run.event.startswith(("pull_request", "merge_group")) or origin.lower() != home.lower()
 
 
 def _by_start(run: _Run) -> float:
