@@ -1,0 +1,1 @@
+"""The GitHub Action: what a workflow run adds to a check, and how the outcome gets back to it."""

@@ -1,0 +1,86 @@
+"""The parts of GitHub's JSON that the action reads. Gitea leaves some out, so little is required."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Account(Struct, frozen=True):
+    login: str = ""
+    type: str | None = None
+
+
+class Comment(Struct, frozen=True):
+    id: int
+    body: str | None = None
+    user: Account | None = None
+
+
+class Label(Struct, frozen=True):
+    name: str
+
+
+class RepositoryName(Struct, frozen=True):
+    full_name: str = ""
+    default_branch: str = ""
+
+
+class Tip(Struct, frozen=True):
+    """One end of a pull request."""
+
+    ref: str = ""
+    sha: str = ""
+    repo: RepositoryName | None = None
+
+
+class PullRequest(Struct, frozen=True):
+    number: int = 0
+    state: str = "open"
+    head: Tip = Tip()
+    base: Tip = Tip()
+    labels: tuple[Label, ...] | None = None
+    merged: bool = False
+    merged_at: datetime | None = None
+    updated_at: datetime | None = None
+
+
+class ChangedFile(Struct, frozen=True):
+    filename: str
+    previous_filename: str | None = None
+
+
+class Content(Struct, frozen=True):
+    encoding: str | None = "base64"
+    content: str | None = None
+
+
+class MergeGroup(Struct, frozen=True):
+    head_ref: str = ""
+
+
+class WorkflowRun(Struct, frozen=True):
+    id: int = 0
+    event: str = "pull_request"
+    head_sha: str = ""
+    head_branch: str | None = None
+    head_repository: RepositoryName | None = None
+    pull_requests: tuple[PullRequest, ...] | None = None
+
+
+class Issue(Struct, frozen=True):
+    number: int = 0
+    pull_request: dict[str, object] | None = None
+
+
+class Event(Struct, frozen=True):
+    """The file at GITHUB_EVENT_PATH. A re-run replays it, so what can change is asked of the API."""
+
+    number: int = 0
+    ref: str | None = None
+    base_ref: str | None = None
+    after: str = ""
+    repository: RepositoryName | None = None
+    pull_request: PullRequest | None = None
+    issue: Issue | None = None
+    merge_group: MergeGroup | None = None
+    workflow_run: WorkflowRun | None = None

@@ -1,0 +1,66 @@
+"""Paths as the container sees them, and as the steps around it do."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+_CONTAINER_TEMP = "/github/runner_temp"
+
+
+def enter_workspace() -> None:
+    if os.path.isdir(workspace := os.environ.get("GITHUB_WORKSPACE", "")):
+        os.chdir(workspace)
+
+
+def local(source: str) -> str:
+    """A path in the workspace becomes relative, as the host or the container spells it. All else stays.
+
+    The runner translates a host path only at the very start of an input, so not on its later lines.
+    """
+    if not source.startswith("/"):
+        return source
+    path = PurePath(source)
+    for workspace in filter(None, (os.getcwd(), os.environ.get("GITHUB_WORKSPACE"), _host_workspace(source))):
+        if path.is_relative_to(workspace):
+            relative = str(path.relative_to(workspace))
+            # A bare name that turns out not to exist would be taken for a project on the index.
+            return relative if "/" in relative or os.path.lexists(relative) else f"./{relative}"
+    if (temp := _host_temp()) and path.is_relative_to(temp) and not os.path.isdir(temp):
+        return str(_CONTAINER_TEMP / path.relative_to(temp))
+    return source
+
+
+def for_later_steps(path: Path) -> str:
+    """The runner does not translate outputs."""
+    if (temp := _host_temp()) and path.is_relative_to(_CONTAINER_TEMP):
+        return str(temp / path.relative_to(_CONTAINER_TEMP))
+    return str(path)
+
+
+def leaves_by_link(path: str | Path) -> bool:
+    """Whether a path that looks to be in the workspace leads out of it. A pull request can commit links."""
+    root = Path.cwd()
+    looks_inside = Path(os.path.abspath(path)).is_relative_to(root)
+    return looks_inside and not Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def hand_over(path: Path) -> None:
+    """The container runs as root, and root's files would break the next checkout on a self-hosted runner."""
+    with suppress(OSError):
+        owner = os.stat(".")
+        os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+def _host_workspace(source: str) -> str | None:
+    """The runner checks out into WORK/NAME/NAME, and passes on only its parent untranslated."""
+    if parent := os.environ.get("RUNNER_WORKSPACE"):
+        name = PurePath(parent).name
+        return None if os.path.isdir(f"{parent}/{name}") else f"{parent}/{name}"
+    found = re.match(r".*?/_?work/([^/]+)/\1(?=/|$)", source)
+    return found[0] if found and not os.path.isdir(found[0]) else None
+
+
+def _host_temp() -> PurePath | None:
+    parent = os.environ.get("RUNNER_WORKSPACE")
+    return PurePath(parent).parent / "_temp" if parent else None
