@@ -22,9 +22,9 @@ from wheelgate.wheel.record import record_of
 MAX_DIFF_CHARACTERS = 100_000_000
 
 
-def diff_of(comparison: Comparison, globs: Sequence[str] = ()) -> WheelDiff:
-    """With `globs`, only the files that match one of them."""
-    reader = _Reader(comparison)
+def diff_of(comparison: Comparison, globs: Sequence[str] = (), *, fold: bool = True) -> WheelDiff:
+    """With `globs`, only the files that match one of them. Without `fold`, nothing counts as noise."""
+    reader = _Reader(comparison, fold)
     # The budget goes to the kinds that come first.
     pairs = sorted(pairs_of(comparison, globs), key=lambda pair: KINDS.index(reader.unread(pair).kind))
     files = [reader.read(pair) for pair in pairs]
@@ -42,7 +42,8 @@ def diff_of(comparison: Comparison, globs: Sequence[str] = ()) -> WheelDiff:
 
 
 class _Reader:
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: Comparison, fold: bool) -> None:
+        self._fold = fold
         self._comparison = comparison
         self._old, self._new = comparison.old, comparison.new
         self._migrations = {*migration_paths(self._old), *migration_paths(self._new)}
@@ -60,7 +61,7 @@ class _Reader:
     def read(self, pair: Pair) -> FileDiff:
         file = self.unread(pair)
         if (pair.new and is_binary(self._new, pair.new)) or (pair.old and is_binary(self._old, pair.old)):
-            noise = _renaming_noise(pair) if are_identical(self._comparison, pair) else None
+            noise = _renaming_noise(pair) if self._fold and are_identical(self._comparison, pair) else None
             return replace(file, kind="generated" if noise else "binaries", omitted="binary", noise=noise)
         if self._budget <= 0:
             return replace(file, omitted="over-budget")
@@ -70,13 +71,14 @@ class _Reader:
             return replace(file, omitted="too-large")
         file = self._compared(file, lines_of(old), lines_of(new))
         self._budget -= sum(len(hunk.text) for hunk in file.hunks)
-        return self._folded(file, pair, old, new)
+        return self._folded(file, pair, old, new) if self._fold else file
 
     def _compared(self, file: FileDiff, old: list[str], new: list[str]) -> FileDiff:
         reordered = 0
-        if file.path == METADATA:
+        if self._fold and file.path == METADATA:
             old, reordered = in_new_order(old, new)
-        folds = [fold_long_lines(hunk, self._ids) for hunk in hunks_between(file.path, old, new)]
+        hunks = hunks_between(file.path, old, new)
+        folds = [fold_long_lines(hunk, self._ids) if self._fold else (hunk, 0) for hunk in hunks]
         return replace(
             file,
             kind=kind_of(file.path, new or old, self._migrations),

@@ -25,7 +25,7 @@ _GENERATED = (
     ".css.map",
 )
 _GENERATED_NOTICE = re.compile(
-    r"^\W*(?:.*@generated\b|.*\bgenerated\b.*\bdo not (?:edit|modify)|(?:this )?(?:file|code) (?:is |was )?"
+    r"^\W*(?:.*@generated\b|.*\bgenerated\b.*\bdo not (?:edit|modify)|this (?:file|code) (?:is|was) "
     r"(?:auto(?:matically)?[- ]?)?generated\b|auto-?generated (?:by|from|file)\b)",
     re.IGNORECASE,
 )

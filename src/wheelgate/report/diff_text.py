@@ -1,6 +1,6 @@
 """A diff as text to read, on a terminal or in a log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from wheelgate.diff.model import FileDiff, Hunk, WheelDiff
 from wheelgate.plaintext import log_line
@@ -19,7 +19,14 @@ def render_diff_text(diff: WheelDiff, *, stat: bool = False, colour: bool = Fals
         yield from (_joined(page.file(file)) for file in diff.files if not file.noise)
 
 
-def painted(line: str, style: str) -> str:
+def patch_on_screen(patch: Iterable[bytes], *, colour: bool) -> Iterator[str]:
+    """A patch with its control characters spelled out, for a terminal."""
+    for piece in patch:
+        lines = map(phrases.visible, piece.decode("utf-8", "surrogateescape").split("\n"))
+        yield "\n".join(_painted(line, line[:1]) if colour else line for line in lines)
+
+
+def _painted(line: str, style: str) -> str:
     """`style` is a name, or the first character of a line of a hunk."""
     return f"\x1b[{_CODES[style]}m{line}\x1b[0m" if style in _CODES and line else line
 
@@ -73,7 +80,7 @@ class _Page:
         yield self._text(hunk.header, "@") + (self._text(f" {hunk.scope}") if hunk.scope else "")
         for index, line in enumerate(phrases.visible_lines(hunk)):
             text = log_line(line.sign + line.text)
-            yield painted(text, line.sign) if self._colour else text
+            yield _painted(text, line.sign) if self._colour else text
             if index in hunk.unterminated:
                 yield self._text(phrases.NO_NEWLINE, "dim")
 
@@ -87,4 +94,4 @@ class _Page:
 
     def _text(self, text: str, style: str = "") -> str:
         line = log_line(phrases.visible(text))
-        return painted(line, style) if self._colour else line
+        return _painted(line, style) if self._colour else line
