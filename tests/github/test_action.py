@@ -116,6 +116,15 @@ def test_a_diff_that_cannot_be_made_leaves_the_verdict(job, monkeypatch):
     assert (result.code, len(result.annotations("warning"))) == (1, 1)
 
 
+def test_many_platform_wheels_are_all_checked_but_not_all_diffed(job, monkeypatch):
+    diffed = []
+    monkeypatch.setattr(report_files, "render_html", lambda _report, diffs: diffed.extend(diffs) or "")
+    for minor in range(10, 15):
+        BROKEN.but(tag=f"py3{minor}-none-any").write(job.workspace / "dist")
+    job.run()
+    assert (len(job.report["comparisons"]), len(diffed)) == (6, judging.MAX_DIFFS_PER_PROJECT)
+
+
 def test_an_outage_is_one_warning_and_leaves_the_verdict(job, github):
     github.fail(".", Answer(503), times=100)
     result = job.run()

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.github.job import BROKEN, CLEAN, PULL
-from tests.support.fake_github import NOT_FOUND, Answer
+from tests.support.fake_github import NOT_FOUND, SILENCE, Answer
 
 MARKED = "<!-- wheelgate -->\nwheelgate passed"
 PERSON = {"login": "maintainer", "type": "User"}
@@ -20,7 +20,9 @@ def test_the_comment_is_found_on_a_later_page(job, github):
 
 
 @pytest.mark.parametrize("account", [None, PERSON, {"login": "gate[bot]", "type": "Bot"}, NAMELESS])
-@pytest.mark.parametrize("forger", [{"login": "forger", "type": "User"}, OTHER_APP, {"login": "forger"}])
+@pytest.mark.parametrize(
+    "forger", [{"login": "gitea-actions", "type": "User"}, OTHER_APP, {"login": "forger"}]
+)
 def test_every_kind_of_token_updates_its_own_comment_and_no_forgery(job, github, account, forger):
     github.account = account or github.account
     github.add_comment(PULL, MARKED, forger)
@@ -93,6 +95,13 @@ def test_a_failed_post_ends_in_exactly_one_comment(job, github, answer, took_eff
     assert not job.run().annotations("warning")
     assert "failed" in job.comment
     assert len(github.seen("POST")) == (1 if took_effect else 2)
+
+
+def test_a_post_that_timed_out_is_not_repeated(job, github):
+    job.environment["WHEELGATE_TIMEOUT"] = "1"
+    github.fail("POST", SILENCE)
+    assert "timed out" in job.run().annotations("warning")[0]
+    assert len(github.seen("POST")) == 1
 
 
 def test_posting_gives_up(job, github):

@@ -12,7 +12,7 @@ def test_a_pull_request_cannot_loosen_a_gate_with_policy_ref(job, github, on_mai
     github.add_pull(PULL, files=[POLICY])
     job.write(POLICY, WAIVER)
     assert job.run(policy_ref="main").code == 1
-    assert f"without this pull request's `{POLICY}`" in job.comment
+    assert "the one at `main` applies" in job.comment
     assert job.run().code == 0
     assert f"edits the policy, `{POLICY}`" in job.comment
 

@@ -140,7 +140,17 @@ def test_a_waiver_stands_if_the_policy_that_gates_has_it(job, github, ref, input
     (job.workspace / "wheelgate.yml").unlink()
     after_run(job)
     assert job.run(reports="reports", **inputs).code == code
-    assert ("edits the policy" in job.comment) == (ref == "head" and not inputs)
+    assert ("edits the policy" in job.comment) == (ref == "head")
+
+
+def test_the_target_branchs_policy_beats_one_that_came_with_the_artifact(job, github):
+    github.add_pull(PULL, home=FORK)
+    github.refs["main"] = {"wheelgate.yml": "labels: true"}
+    job.write("wheelgate.yml", WAIVER)
+    save(job, "fork")
+    after_run(job)
+    assert job.run(reports="reports").code == 1
+    assert "claims 1 waiver that the policy does not have" in job.comment
 
 
 def test_a_run_after_the_nightly_build_counts_merged_labels(job, github):

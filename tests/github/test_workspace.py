@@ -51,6 +51,17 @@ def test_what_is_written_goes_to_the_workspaces_owner(job, monkeypatch):
     assert handed == dict.fromkeys(written, (status.st_uid, status.st_gid))
 
 
+@pytest.mark.parametrize(("cache", "paths"), [("workspace/.cache", 4), ("elsewhere", 0)])
+def test_a_cache_is_handed_over_only_in_the_runners_folders(job, github, monkeypatch, tmp_path, cache, paths):
+    handed = []
+    monkeypatch.setattr(os, "chown", lambda path, *_owner, **_: handed.append(path))
+    wheel = job.build(CLEAN, "old")
+    github.add_release("nightly", {wheel.name: wheel.read_bytes()})
+    job.environment["XDG_CACHE_HOME"] = str(tmp_path / cache)
+    job.run(baseline="github-release:acme/pkg@nightly")
+    assert len([path for path in handed if path.is_relative_to(tmp_path / cache)]) == paths
+
+
 def test_a_committed_link_is_not_written_through(job, tmp_path):
     (precious := tmp_path / "precious").write_text("kept")
     (job.workspace / "wheelgate-report").mkdir()

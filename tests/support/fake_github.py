@@ -36,6 +36,8 @@ class Answer:
     headers: dict = field(default_factory=dict)
 
 
+# Keeps the connection open until the client gives up.
+SILENCE = Answer(None, b"")
 NOT_FOUND = Answer(404, {"message": "Not Found"})
 FORBIDDEN = Answer(403, {"message": "Resource not accessible by integration"})
 
@@ -47,6 +49,8 @@ def serve(answer_to):
             sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
             query, content = dict(parse_qsl(url.query)), json.loads(sent or "null")
             answer = answer_to(Seen(self.command, unquote(url.path), query, dict(self.headers), content))
+            if answer is SILENCE:
+                self.rfile.read()
             if answer.status is None:
                 return
             body = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()

@@ -11,22 +11,19 @@ from wheelgate.errors import cause_of
 from wheelgate.github import runner
 from wheelgate.github.comment import MAX_COMMENT_BYTES, StickyComment
 from wheelgate.github.inputs import Inputs
-from wheelgate.github.judging import Judge, Outcome
+from wheelgate.github.judging import Outcome, judge
 from wheelgate.github.report_files import clear_reports, write_reports
 from wheelgate.github.repository import Repository
 from wheelgate.github.setbacks import Setbacks
 from wheelgate.github.trigger import find_trigger
-from wheelgate.github.workspace import enter_workspace, for_later_steps, local
+from wheelgate.github.workspace import enter_workspace, for_later_steps, hand_over_cache
 from wheelgate.model import Report
 from wheelgate.net.github import GitHubClient, GitHubError
-from wheelgate.plaintext import encodable, log_line, redact
+from wheelgate.plaintext import log_line
 from wheelgate.policy.verdict import could_not_check, judged
 from wheelgate.report.locations import RepositoryFiles
 from wheelgate.report.markdown import render_markdown
 from wheelgate.report.text import render_text
-
-# Blanking out a shorter "secret" would garble ordinary words.
-_SHORTEST_SECRET = 6
 
 
 def main() -> int:
@@ -36,7 +33,7 @@ def main() -> int:
         with closing(GitHubClient(inputs.text("github-token"))) as client:
             return Action(inputs, client).run()
     except Exception as error:
-        cause = _without_secrets(cause_of(error), inputs)
+        cause = inputs.without_secrets(cause_of(error))
         print(log_line(f"wheelgate: {cause}"), file=sys.stderr)
         return 2
 
@@ -47,12 +44,13 @@ class Action:
         self._setbacks = Setbacks()
         self._repository = Repository(client, os.environ.get("GITHUB_REPOSITORY", ""))
         self._trigger = find_trigger(self._repository, inputs.number("pr-number"), self._setbacks)
-        self._folder = Path(local(inputs.text("report-dir") or ""))
+        self._folder = Path(inputs.source("report-dir") or "")
         self._files = RepositoryFiles(Path.cwd())
         self._is_saved = False
 
     def run(self) -> int:
         outcome = self._judge()
+        hand_over_cache()
         try:
             report = self._save(outcome)
             self._set_outputs(report)
@@ -71,7 +69,7 @@ class Action:
             if not self._inputs.text("reports"):
                 clear_reports(self._folder)
             self._inputs.validate()
-            return Judge(self._inputs, self._trigger, self._repository, self._setbacks).outcome()
+            return judge(self._inputs, self._trigger, self._repository, self._setbacks)
         except Exception as error:
             return Outcome(could_not_check(self._explain(error)))
 
@@ -112,8 +110,7 @@ class Action:
             if error.status != 403:
                 raise
             self._setbacks.add(
-                "comment",
-                f"{error}. That takes `pull-requests: write`, and a fork's token is always read-only",
+                "comment", f"the token is read-only, as on a fork, or lacks `pull-requests: write` ({error})"
             )
 
     def _markdown(self, report: Report, limit: int, takes_labels: bool, run_url: str | None = None) -> str:
@@ -126,22 +123,12 @@ class Action:
         )
 
     def _warnings(self) -> list[str]:
-        return [_without_secrets(warning, self._inputs) for warning in self._setbacks.warnings()]
+        return [self._inputs.without_secrets(warning) for warning in self._setbacks.warnings()]
 
     def _explain(self, error: Exception) -> str:
         if os.environ.get("WHEELGATE_DEBUG"):
             import traceback
 
             for line in "".join(traceback.format_exception(error)).splitlines():
-                print(log_line(_without_secrets(line, self._inputs)), file=sys.stderr)
-        return _without_secrets(cause_of(error), self._inputs)
-
-
-def _without_secrets(text: str, inputs: Inputs) -> str:
-    """The runner masks secrets in the log and the summary, but not in comments or files."""
-    variables = map(os.environ.get, ("GITHUB_TOKEN", "GH_TOKEN"))
-    text = redact(text)
-    for secret in (inputs.text("github-token"), inputs.text("index-password"), *variables):
-        if secret and len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, "***")
-    return encodable(text)
+                print(log_line(self._inputs.without_secrets(line)), file=sys.stderr)
+        return self._inputs.without_secrets(cause_of(error))

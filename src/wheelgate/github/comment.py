@@ -16,7 +16,12 @@ from wheelgate.net.github import GitHubError
 MAX_COMMENT_BYTES = 60_000
 TRIES = 3
 
-_ACTIONS_BOTS = ("github-actions[bot]", "gitea-actions")
+# On GitHub, where accounts have a type, a person could take the name of Gitea's.
+_ACTIONS_ACCOUNTS = (
+    Account("github-actions[bot]", "Bot"),
+    Account("github-actions[bot]"),
+    Account("gitea-actions"),
+)
 
 
 class _Viewer(Struct):
@@ -78,8 +83,9 @@ class StickyComment:
             # Installation tokens, GITHUB_TOKEN among them, are refused here.
             if not error.is_refusal:
                 raise
-        if bot := next((name for name in map(_author, marked) if name in _ACTIONS_BOTS), None):
-            return bot
+        for comment in marked:
+            if comment.user in _ACTIONS_ACCOUNTS:
+                return _author(comment)
         if any(_author(each).endswith("[bot]") for each in marked):
             with suppress(GitHubError):
                 login = self._client.graphql("{viewer{login}}", _ViewerAnswer).data.viewer.login
@@ -102,7 +108,7 @@ class StickyComment:
                     if comment not in earlier and (comment.body or "").strip() == body.strip():
                         return comment
                 # After a time-out, the server may be at work on it still.
-                if attempt == TRIES or "timed out" in str(error):
+                if attempt == TRIES or error.timed_out:
                     raise
 
     def _update(self, comment: Comment, body: str) -> None:

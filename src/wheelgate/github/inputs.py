@@ -1,18 +1,20 @@
 """The action's inputs. Nothing is refused until it is used, so that a bad input can still be reported."""
 
 import os
-from collections.abc import Mapping
-from datetime import datetime
 from typing import Literal, cast, get_args
 
 from wheelgate.dates import parse_moment
 from wheelgate.errors import WheelgateError
+from wheelgate.gate.run import Request
+from wheelgate.github.workspace import local
 from wheelgate.model import FailOn
+from wheelgate.plaintext import encodable, redact
 from wheelgate.policy.schema import IfNoBaseline
+from wheelgate.sources.options import SourceOptions
 
 CommentMode = Literal["always", "on-failure", "never"]
 
-# An input that is set to nothing suppresses the default in action.yml, so the defaults are here too.
+# Those in action.yml apply neither to an input that is set to nothing, nor to a `docker://` step.
 DEFAULTS = {
     "candidate": "dist/*.whl",
     "baseline": "",
@@ -39,12 +41,14 @@ _CHOICES = {
     "comment": get_args(CommentMode),
 }
 _NUMBERS = ("pr-number", "expect-reports")
+# Blanking out a shorter one would garble ordinary words.
+_SHORTEST_SECRET = 6
 
 
 class Inputs:
-    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+    def __init__(self) -> None:
         self._values = {
-            name: environment.get(f"INPUT_{name.upper()}", "").strip() or default
+            name: os.environ.get(f"INPUT_{name.upper()}", "").strip() or default
             for name, default in DEFAULTS.items()
         }
 
@@ -63,8 +67,11 @@ class Inputs:
     def text(self, name: str) -> str | None:
         return self._values[name] or None
 
-    def lines(self, name: str) -> list[str]:
-        return [line.strip() for line in self._values[name].splitlines() if line.strip()]
+    def source(self, name: str) -> str | None:
+        return local(self._values[name]) or None
+
+    def sources(self, name: str) -> list[str]:
+        return [local(line.strip()) for line in self._values[name].splitlines() if line.strip()]
 
     def number(self, name: str) -> int | None:
         digits = self._values[name].removeprefix("#")
@@ -75,20 +82,38 @@ class Inputs:
         return cast(FailOn | None, self._choice("fail-on"))
 
     @property
-    def if_no_baseline(self) -> IfNoBaseline | None:
-        return cast(IfNoBaseline | None, self._choice("if-no-baseline"))
-
-    @property
     def comment(self) -> CommentMode:
         # A misspelled mode starts no comment on a pass, and still takes back an old pass.
         return cast(CommentMode, self._choice("comment") or "on-failure")
 
-    @property
-    def before(self) -> datetime | None:
+    def request(self) -> Request:
         try:
-            return parse_moment(text) if (text := self.text("before")) else None
+            before = parse_moment(text) if (text := self.text("before")) else None
         except ValueError as error:
             raise WheelgateError(f"the input before: {error}") from error
+        return Request(
+            candidates=self.sources("candidate"),
+            baseline=self.source("baseline"),
+            base=self.source("base"),
+            fail_on=self.fail_on,
+            if_no_baseline=cast(IfNoBaseline | None, self._choice("if-no-baseline")),
+            sources=SourceOptions(
+                index_url=self.text("index-url"),
+                index_username=self.text("index-username"),
+                index_password=self.text("index-password"),
+                github_token=self.text("github-token"),
+                before=before,
+            ),
+        )
+
+    def without_secrets(self, text: str) -> str:
+        """The runner masks secrets in the log and the summary, but not in comments or files."""
+        variables = map(os.environ.get, ("GITHUB_TOKEN", "GH_TOKEN"))
+        text = redact(text)
+        for secret in (self.text("github-token"), self.text("index-password"), *variables):
+            if secret and len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "***")
+        return encodable(text)
 
     def _choice(self, name: str) -> str | None:
         spelled = self._values[name].lower().replace("_", "-")

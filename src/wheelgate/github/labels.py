@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from msgspec.structs import replace
-
 from wheelgate.github.payloads import Label, PullRequest
 from wheelgate.github.repository import Repository
 from wheelgate.github.setbacks import Setbacks
@@ -23,22 +21,21 @@ _DAY_IN_VERSION = re.compile(r"(?<!\d)20\d{6}")
 
 def apply_labels(
     report: Report, trigger: Trigger, repository: Repository, setbacks: Setbacks, *, enabled: bool
-) -> Report:
+) -> tuple[Report, list[str]]:
+    """The report judged again, and notes on labels that did not work."""
     if not any(finding.status == "active" for finding in report.findings):
-        return report
+        return report, []
     if not enabled:
         is_labelled = trigger.pull and _rules_in(trigger.pull.labels or ())
-        return _noting(
-            report, ["Labels waive nothing here: the policy turns them off."] if is_labelled else []
-        )
+        return report, ["Labels waive nothing here: the policy turns them off."] if is_labelled else []
     own: dict[str, str] = {}
     if trigger.pull:
-        with setbacks.tolerating("read the pull request's labels"):
+        with setbacks.tolerating("read the labels"):
             own = _reasons(trigger.pull.number, _live_labels(repository, trigger.pull))
     merged: list[PullRequest] = []
     moments = [moment for each in report.comparisons if (moment := _baseline_moment(each))]
     if trigger.branch and moments:
-        with setbacks.tolerating("read the labels of merged pull requests"):
+        with setbacks.tolerating("read merged pull requests"):
             merged.extend(repository.merged_into(trigger.branch, min(moments)))
 
     def allowed(result: ComparisonResult) -> dict[str, str]:
@@ -53,7 +50,7 @@ def apply_labels(
     notes = [_misspelling(rule) for rule in own if rule not in all_rules()]
     if trigger.branch and not moments and report.verdict == "fail":
         notes.append("The baseline has no date, so labels of pull requests merged since then cannot count.")
-    return _noting(report, notes)
+    return report, notes
 
 
 def _live_labels(repository: Repository, pull: PullRequest) -> Iterable[Label]:
@@ -92,7 +89,3 @@ def _misspelling(rule: str) -> str:
 
     hint = "".join(f"; did you mean `{PREFIX}{each}`?" for each in get_close_matches(rule, all_rules(), n=1))
     return f"The label `{PREFIX}{rule}` names no rule{hint or '.'}"
-
-
-def _noting(report: Report, notes: list[str]) -> Report:
-    return replace(report, notes=tuple(dict.fromkeys([*report.notes, *notes])))

@@ -35,11 +35,10 @@ class Tip(Struct, frozen=True):
 
 class PullRequest(Struct, frozen=True):
     number: int = 0
-    state: str = "open"
     head: Tip = Tip()
     base: Tip = Tip()
     labels: tuple[Label, ...] | None = None
-    merged: bool = False
+    merged: bool | None = None
     merged_at: datetime | None = None
     updated_at: datetime | None = None
 

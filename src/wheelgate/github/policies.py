@@ -1,19 +1,98 @@
-"""Reads the policy from the workspace or from a ref, and tells whether a pull request edits it."""
+"""Chooses the policy that a run goes by, and notices when a pull request edits it."""
 
+import os
 import posixpath
-from functools import partial
+from functools import cached_property, partial
 
 from wheelgate.errors import PolicyError
+from wheelgate.github.inputs import Inputs
 from wheelgate.github.payloads import PullRequest
 from wheelgate.github.repository import Repository
+from wheelgate.github.setbacks import Setbacks
+from wheelgate.github.trigger import Trigger
 from wheelgate.github.workspace import leaves_by_link
+from wheelgate.model import Report
 from wheelgate.net.github import GitHubError
 from wheelgate.policy.document import Value, decode, read_toml
 from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, load_policy, read_from_disk
+from wheelgate.policy.schema import Policy
 
 
-def policy_in_workspace(path: str | None) -> PolicyFile:
-    return load_policy(path, _read_in_workspace)
+class Policies:
+    def __init__(self, inputs: Inputs, trigger: Trigger, repository: Repository, setbacks: Setbacks) -> None:
+        self._path = inputs.source("policy")
+        self._ref = inputs.text("policy-ref")
+        self._trigger = trigger
+        self._repository = repository
+        self._setbacks = setbacks
+
+    def for_check(self) -> PolicyFile:
+        return self._at(self._ref, self._path) if self._ref else load_policy(self._path, _read_in_workspace)
+
+    def behind(self, report: Report) -> Policy:
+        """The policy that saved reports were checked under. If it cannot be read, one that waives nothing."""
+        if self._ref:
+            return self.for_check().policy
+        if not report.findings:
+            return Policy()
+        with self._setbacks.tolerating("read the policy"):
+            if self._trigger.is_second_hand and (pull := self._trigger.pull):
+                found = self._at(pull.head.sha if self._edited else pull.base.ref, self._path)
+                return (found if found.path else self._checked_out()).policy
+            # A job that only merges often has no checkout.
+            found, path = self._checked_out(), self._path or report.policy
+            return (
+                self._at(os.environ.get("GITHUB_SHA", ""), path) if path and not found.path else found
+            ).policy
+        return Policy(labels=False)
+
+    def note(self) -> str | None:
+        if not self._edited:
+            return None
+        if self._ref:
+            return (
+                f"This pull request edits the policy, `{self._edited}`, but the one at `{self._ref}` applies."
+            )
+        return f"This pull request edits the policy, `{self._edited}`: review that change too."
+
+    def _checked_out(self) -> PolicyFile:
+        return PolicyFile() if self._path and not os.path.lexists(self._path) else self.for_check()
+
+    def _at(self, ref: str, path: str | None) -> PolicyFile:
+        """A ref that holds no policy means the defaults. One that cannot be read never does."""
+        pull = self._trigger.pull
+        is_known = pull is not None and ref in (pull.base.ref, pull.base.sha)
+        try:
+            found = load_policy(path and posixpath.normpath(path), partial(self._repository.file_at, ref=ref))
+            if found.path or is_known or self._repository.has_ref(ref):
+                return found
+        except GitHubError as error:
+            remedy = "; check the ref, and that the token has `contents: read`" if error.is_refusal else ""
+            raise PolicyError(f"cannot read the policy at {ref}: {error}{remedy}") from error
+        except PolicyError as error:
+            raise PolicyError(f"at {ref}, {error}") from error
+        raise PolicyError(f"cannot read the policy at {ref}: there is no such branch, tag or commit")
+
+    @cached_property
+    def _edited(self) -> str | None:
+        """The policy file that the pull request adds, changes or removes, unless it is merged already."""
+        if (pull := self._trigger.pull) is None or self._trigger.branch:
+            return None
+        with self._setbacks.tolerating("look for edits to the policy"):
+            changed = self._repository.changed_paths(pull.number)
+            for path in [posixpath.normpath(self._path)] if self._path else POLICY_PATHS:
+                if path in changed and (not is_toml(path) or self._edits_table(pull, path)):
+                    return path
+        return None
+
+    def _edits_table(self, pull: PullRequest, path: str) -> bool:
+        """Most edits to pyproject.toml leave [tool.wheelgate] alone."""
+
+        def table(ref: str) -> Value | None:
+            content = self._repository.file_at(path, ref)
+            return read_toml(decode(content, path), path) if content else None
+
+        return table(pull.base.sha or pull.base.ref) != table(pull.head.sha)
 
 
 def _read_in_workspace(path: str) -> bytes | None:
@@ -21,37 +100,3 @@ def _read_in_workspace(path: str) -> bytes | None:
     if leaves_by_link(path):
         raise PolicyError(f"the policy {path} is a link to somewhere outside the workspace")
     return read_from_disk(path)
-
-
-def policy_at(repository: Repository, path: str | None, ref: str, pull: PullRequest | None) -> PolicyFile:
-    """A ref that holds no policy means the defaults. One that cannot be read never does."""
-    try:
-        found = load_policy(path and posixpath.normpath(path), partial(repository.file_at, ref=ref))
-        is_known = pull is not None and ref in (pull.base.ref, pull.base.sha)
-        if found.path or is_known or repository.has_ref(ref):
-            return found
-    except GitHubError as error:
-        remedy = "; check the ref, and that the token has `contents: read`" if error.is_refusal else ""
-        raise PolicyError(f"cannot read the policy at {ref}: {error}{remedy}") from error
-    except PolicyError as error:
-        raise PolicyError(f"at {ref}, {error}") from error
-    raise PolicyError(f"cannot read the policy at {ref}: there is no such branch, tag or commit")
-
-
-def edited_policy(repository: Repository, pull: PullRequest, path: str | None) -> str | None:
-    """The policy file that the pull request adds, changes or removes."""
-    changed = repository.changed_paths(pull.number)
-    for place in [posixpath.normpath(path)] if path else POLICY_PATHS:
-        if place in changed and (not is_toml(place) or _edits_table(repository, pull, place)):
-            return place
-    return None
-
-
-def _edits_table(repository: Repository, pull: PullRequest, path: str) -> bool:
-    """Most edits to pyproject.toml leave [tool.wheelgate] alone."""
-
-    def table(content: bytes | None) -> Value | None:
-        return read_toml(decode(content, path), path) if content else None
-
-    old, new = (repository.file_at(path, tip.sha or tip.ref) for tip in (pull.base, pull.head))
-    return table(old) != table(new)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wheelgate.atomic import write_atomically
+from wheelgate.diff.model import WheelDiff
 from wheelgate.errors import WheelgateError
 from wheelgate.github.workspace import hand_over, leaves_by_link
 from wheelgate.model import Report
@@ -14,9 +14,6 @@ from wheelgate.report.json import render_json
 from wheelgate.report.locations import RepositoryFiles
 from wheelgate.report.markdown import render_markdown
 from wheelgate.report.sarif import render_sarif
-
-if TYPE_CHECKING:
-    from wheelgate.diff.model import WheelDiff
 
 _NAMES = ("report.md", "report.sarif", "report.html", "report.json")
 _MAX_MARKDOWN_BYTES = 10_000_000
@@ -33,7 +30,7 @@ def clear_reports(folder: Path) -> None:
         raise WheelgateError(f"cannot use {folder} as the report-dir: {error.strerror}") from error
 
 
-def write_reports(folder: Path, report: Report, diffs: Sequence["WheelDiff"], files: RepositoryFiles) -> None:
+def write_reports(folder: Path, report: Report, diffs: Sequence[WheelDiff], files: RepositoryFiles) -> None:
     clear_reports(folder)
     texts = (
         render_markdown(report, limit=_MAX_MARKDOWN_BYTES),

@@ -5,7 +5,11 @@ import re
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-_CONTAINER_TEMP = "/github/runner_temp"
+from wheelgate.errors import SourceError
+from wheelgate.net.cache import Cache
+
+_CONTAINER_MOUNTS = Path("/github")
+_CONTAINER_TEMP = _CONTAINER_MOUNTS / "runner_temp"
 
 
 def enter_workspace() -> None:
@@ -52,12 +56,23 @@ def hand_over(path: Path) -> None:
         os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
+def hand_over_cache() -> None:
+    """Downloads too, where they lie in a folder of the runner's."""
+    for mount in (Path.cwd(), _CONTAINER_MOUNTS):
+        with suppress(OSError, SourceError):
+            cache = Cache().folder.resolve()
+            if cache.is_relative_to(mount):
+                inside = [parent for parent in cache.parents if mount in parent.parents]
+                for path in (*cache.iterdir(), cache, *inside):
+                    hand_over(path)
+
+
 def _host_workspace(source: str) -> str | None:
-    """The runner checks out into WORK/NAME/NAME, and passes on only its parent untranslated."""
-    if parent := os.environ.get("RUNNER_WORKSPACE"):
-        name = PurePath(parent).name
-        return None if os.path.isdir(f"{parent}/{name}") else f"{parent}/{name}"
-    found = re.match(r".*?/_?work/([^/]+)/\1(?=/|$)", source)
+    """The runner checks out into WORK/NAME/NAME, and tells the container only of WORK/NAME."""
+    parent = os.environ.get("RUNNER_WORKSPACE") or os.environ.get("GITHUB_REPOSITORY", "")
+    name = re.escape(PurePath(parent).name)
+    found = re.match(rf".*?/{name}/{name}(?=/|$)", source) if name else None
+    found = found or re.match(r".*?/_?work/([^/]+)/\1(?=/|$)", source)
     return found[0] if found and not os.path.isdir(found[0]) else None
 
 

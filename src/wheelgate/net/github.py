@@ -12,7 +12,7 @@ import msgspec
 import requests
 
 from wheelgate.errors import SourceError
-from wheelgate.net.session import Session, read_body
+from wheelgate.net.session import Session, read_body, timeout_seconds
 from wheelgate.plaintext import redact, shorten
 
 API_VERSION = "2022-11-28"
@@ -20,6 +20,7 @@ MAX_WAIT_SECONDS = 90
 MAX_PAGES = 100
 MAX_ANSWER_BYTES = 50_000_000
 TRIES = 4
+_TIMEOUT_WHEN_DOWN = 3
 
 T = TypeVar("T")
 Query = Mapping[str, str]
@@ -36,6 +37,10 @@ class GitHubError(SourceError):
     def is_transient(self) -> bool:
         """Whether another try may work. For the same reason, the request may have taken effect."""
         return self.status is None or self.status >= 500
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status is None and "timed out" in str(self)
 
     @property
     def is_refusal(self) -> bool:
@@ -55,6 +60,7 @@ class GitHubClient:
         self.token = (token or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
         self._session = Session(retried_statuses=())
         self._waited = 0.0
+        # After one request has failed for good, the next ones get less patience.
         self._is_down = False
 
     def close(self) -> None:
@@ -97,12 +103,7 @@ class GitHubClient:
     def _request(self, method: str, url: str, content: object = None) -> tuple[requests.Response, bytes]:
         attempt = 0
         while True:
-            try:
-                response = self._session.request(method, url, headers=self.headers(), json=content)
-                body = read_body(response, MAX_ANSWER_BYTES)
-            except SourceError as error:
-                # The session has retried what is safe to retry. The same cause reads the same for any path.
-                raise GitHubError(f"GitHub did not answer: {str(error).split(': ', 1)[-1]}") from error
+            response, body = self._exchange(method, url, content)
             if response.status_code < 300:
                 self._is_down = False
                 return response, body
@@ -121,6 +122,19 @@ class GitHubClient:
                 raise failure
             self._waited += pause
             time.sleep(pause)
+
+    def _exchange(self, method: str, url: str, content: object) -> tuple[requests.Response, bytes]:
+        try:
+            timeout = min(timeout_seconds(), _TIMEOUT_WHEN_DOWN) if self._is_down else timeout_seconds()
+            response = self._session.request(
+                method, url, headers=self.headers(), json=content, timeout=timeout
+            )
+            return response, read_body(response, MAX_ANSWER_BYTES)
+        except SourceError as error:
+            # The session has retried what is safe to retry. Without the address, one outage reads as one cause.
+            failure = GitHubError(f"GitHub did not answer: {str(error).split(': ', 1)[-1]}")
+            self._is_down |= failure.timed_out
+            raise failure from error
 
     def _message_in(self, body: bytes) -> str:
         with suppress(GitHubError):
