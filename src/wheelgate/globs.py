@@ -4,13 +4,23 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_ANY_FOLDERS = re.compile(r"((?<![^/])\*\*/|\*\*)")
 
 
 @lru_cache(maxsize=4096)
 def _compile(pattern: str) -> re.Pattern[str]:
-    parts = re.split(r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern))
-    return re.compile("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts), re.DOTALL)
+    """Where another wildcard follows, the earliest match is as good as any, so none is ever taken back."""
+    first, *rest = _ANY_FOLDERS.split(re.sub(r"\*{3,}", "**", pattern))
+    gaps = ["", *("(?:.*?/)??" if gap == "**/" else ".*?" for gap in rest[::2])]
+    runs = [
+        [re.escape(text).replace(r"\?", "[^/]") for text in run.split("*")] for run in (first, *rest[1::2])
+    ]
+    runs[-1][-1] += r"\Z"
+    groups = (
+        gap + head + "".join(f"(?>[^/]*?{text})" for text in tail)
+        for gap, (head, *tail) in zip(gaps, runs, strict=True)
+    )
+    return re.compile("".join(f"(?>{group})" for group in groups), re.DOTALL)
 
 
 def matches(text: str, pattern: str) -> bool:
