@@ -22,6 +22,7 @@ _HEADER_TOKEN = re.compile(rf"""(?:[^"'#()\[\]{{}}:]++|{_STRING}|{_COMMENT})*+([
 _BODY = rf"[ \t]*+(?:{_COMMENT})?\n(?:(?:[ \t\f]*+(?:{_COMMENT})?\n)*+(?=%s[ \t]){_LINE})++"
 _BODY_BY_INDENT: dict[str, re.Pattern[str]] = {}
 _ANY_LINE = re.compile(_LINE, re.DOTALL)
+TOKEN = rf"{_STRING}|{_COMMENT}|\w++|\S"
 
 
 class FunctionText(NamedTuple):

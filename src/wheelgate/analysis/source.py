@@ -2,11 +2,16 @@
 
 import ast
 import io
+import re
 import tokenize
 import warnings
 from functools import cached_property
+from itertools import islice
 
-from wheelgate.analysis.outline import FunctionText, split_functions
+from wheelgate.analysis.outline import TOKEN, FunctionText, split_functions
+
+# A syntax tree can take a kilobyte for each token.
+MAX_TOKENS = 1_000_000
 
 
 class UnreadableError(Exception):
@@ -19,6 +24,8 @@ class UnreadableError(Exception):
 
 
 def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Module:
+    if len(text) > MAX_TOKENS and any(islice(re.finditer(TOKEN, text, re.DOTALL), MAX_TOKENS, None)):
+        raise UnreadableError(f"longer than the limit of {MAX_TOKENS:,} tokens")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -9,7 +9,8 @@ from wheelgate.sources.resolver import SourceOptions
 
 SOURCES = (
     "A SOURCE is a wheel file, a folder or glob of wheels, a URL, a requirement (pkg==1.2, pkg~=1.4.0), "
-    "stable:REQUIREMENT, github-release:OWNER/REPO@TAG or github-artifact:OWNER/REPO/WORKFLOW_FILE/ARTIFACT_NAME[@BRANCH]."
+    "stable:REQUIREMENT, github-release:OWNER/REPO@TAG or "
+    "github-artifact:OWNER/REPO/WORKFLOW_FILE/ARTIFACT_NAME[@BRANCH]."
 )
 
 

@@ -36,12 +36,16 @@ def wants_colour(destination: str | None) -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
 
 
-def emit(text: str, destination: str | None = None, *, exact: bool = False) -> None:
-    """`exact` text, such as HTML or a patch, is UTF-8 whatever the console's encoding."""
+def encoded(text: str, destination: str | None = None, *, exact: bool = False) -> bytes:
+    """`exact` text, such as HTML, is UTF-8 whatever the console's encoding."""
     encoding = "utf-8" if exact or destination else sys.stdout.encoding
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII)
-    emit_bytes([text.encode(encoding, "backslashreplace")], destination)
+    return text.encode(encoding, "backslashreplace")
+
+
+def emit(text: str, destination: str | None = None, *, exact: bool = False) -> None:
+    emit_bytes([encoded(text, destination, exact=exact)], destination)
 
 
 def emit_bytes(pieces: Iterable[bytes], destination: str | None = None) -> None:
