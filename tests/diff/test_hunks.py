@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.diffing import numbered
-from wheelgate.diff.hunks import hunks_between, lines_of
+from wheelgate.diff.hunks import hunks_between
+from wheelgate.diff.reading import lines_of
 
 SOURCE = '''\
 import os  # 1
@@ -31,7 +32,7 @@ main()  # 9
 
 
 def hunks(old, new, path="pkg/a.py"):
-    return hunks_between(path, lines_of(old), lines_of(new))
+    return hunks_between(path, lines_of(old.encode()), lines_of(new.encode()))
 
 
 @pytest.mark.parametrize(
@@ -76,4 +77,4 @@ def test_lines_carry_their_numbers_on_each_side():
 
 
 def test_only_a_line_feed_ends_a_line():
-    assert lines_of("a\rb\x0c\u2028c\r\nd") == ["a\rb\x0c\u2028c\r\n", "d"]
+    assert lines_of("a\rb\x0c\u2028c\r\nd".encode()) == ["a\rb\x0c\u2028c\r\n", "d"]

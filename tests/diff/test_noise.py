@@ -78,6 +78,11 @@ def test_a_readable_file_with_a_hash_in_its_name_is_shown(tmp_path):
     assert (file.change, file.noise, changed_lines(file)) == ("renamed", None, ["-b {}", "+c {}"])
 
 
+def test_a_hash_that_reads_like_a_word_is_known_by_its_predecessor(tmp_path):
+    diff = diffed(tmp_path, site(OLD_ID, "BxT9-a3Q"), site(NEW_ID, "Dolphins"))
+    assert {noise for noise, _ in folds(diff).values()} == {"bundles", "build-folders", "pages"}
+
+
 def test_a_new_bundle_is_listed(tmp_path):
     old = site(OLD_ID, "0a1b2c3d4e")
     (file,) = files_of(diffed(tmp_path, old, {**old, "static/extra-5a6b7c8d9e.js": minified("x")})).values()
@@ -108,6 +113,12 @@ def test_lines_fold_above_500_characters(tmp_path, length, folded):
     assert file.long_lines == folded
     assert changed_lines(file)[:2] == ["-a", "+b"]
     assert changed_lines(file)[2].endswith("… [501 characters]" if folded else "x")
+
+
+def test_a_migration_is_never_cut_short(tmp_path):
+    statement = f"ALTER TABLE t {'ADD c int, ' * 60}DROP COLUMN kept;"
+    (file,) = files_of(diffed(tmp_path, {}, {"pkg/migrations/V2__wide.sql": statement})).values()
+    assert changed_lines(file) == [f"+{statement}"]
 
 
 def test_reordered_requirements_are_counted_and_not_shown(tmp_path):

@@ -14,7 +14,6 @@ from tests.support.published import nightly, published
 from tests.support.wheels import WheelSpec
 from wheelgate.diff import reading
 from wheelgate.report.diff_patch import render_patch
-from wheelgate.wheel import archive
 
 NAMES = [
     "with space.py",
@@ -82,8 +81,12 @@ def test_every_kind_of_content_becomes_every_other(tmp_path):
 
 def test_files_too_large_to_compare_are_replaced_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_LINES", 0)
-    monkeypatch.setattr(archive, "_CHUNK", 7)
     assert_round_trip(tmp_path, *built(tmp_path, *every_transition()))
+
+
+def test_a_file_of_more_lines_than_the_limit_spans_several_chunks(tmp_path):
+    content = b"line\n" * (reading.MAX_LINES + 1)
+    assert_round_trip(tmp_path, *built(tmp_path, {"words.txt": content}, {"words.txt": content + b"end"}))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,19 +1,20 @@
 """Builds the readable diff of a comparison, while its wheels are open."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from msgspec.structs import replace
 
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.compare import Comparison
-from wheelgate.diff.build_ids import BuildIds, ids_in, without_ids
+from wheelgate.diff.build_ids import build_ids_of
 from wheelgate.diff.folders import folder_sizes
-from wheelgate.diff.hunks import hunks_between, lines_of
+from wheelgate.diff.hunks import hunks_between
 from wheelgate.diff.kinds import kind_of
-from wheelgate.diff.long_lines import fold_long_lines, is_minified
-from wheelgate.diff.model import KINDS, FileDiff, Noise, WheelDiff
+from wheelgate.diff.long_lines import is_minified
+from wheelgate.diff.model import KINDS, FileDiff, Hunk, Noise, WheelDiff
 from wheelgate.diff.pairing import Pair, are_identical, pairs_of
-from wheelgate.diff.reading import entry_of, is_binary, side_of, text_of
+from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
 from wheelgate.diff.reordering import in_new_order
 from wheelgate.wheel.archive import METADATA, RECORD
 from wheelgate.wheel.record import record_of
@@ -47,7 +48,7 @@ class _Reader:
         self._comparison = comparison
         self._old, self._new = comparison.old, comparison.new
         self._migrations = {*migration_paths(self._old), *migration_paths(self._new)}
-        self._ids = BuildIds(comparison.removed, comparison.added)
+        self._ids = build_ids_of(comparison)
         self._budget = MAX_DIFF_CHARACTERS
 
     def unread(self, pair: Pair) -> FileDiff:
@@ -61,46 +62,51 @@ class _Reader:
     def read(self, pair: Pair) -> FileDiff:
         file = self.unread(pair)
         if (pair.new and is_binary(self._new, pair.new)) or (pair.old and is_binary(self._old, pair.old)):
-            noise = _renaming_noise(pair) if self._fold and are_identical(self._comparison, pair) else None
+            noise = self._renaming_noise(pair) if are_identical(self._comparison, pair) else None
             return replace(file, kind="generated" if noise else "binaries", omitted="binary", noise=noise)
         if self._budget <= 0:
             return replace(file, omitted="over-budget")
-        new = text_of(self._new, pair.new)
-        old = None if new is None else text_of(self._old, pair.old)
-        if old is None or new is None:
+        if (new := lines_in(self._new, pair.new)) is None or (old := lines_in(self._old, pair.old)) is None:
             return replace(file, omitted="too-large")
-        file = self._compared(file, lines_of(old), lines_of(new))
-        self._budget -= sum(len(hunk.text) for hunk in file.hunks)
-        return self._folded(file, pair, old, new) if self._fold else file
-
-    def _compared(self, file: FileDiff, old: list[str], new: list[str]) -> FileDiff:
         reordered = 0
-        if self._fold and file.path == METADATA:
+        if self._fold and pair.path == METADATA:
             old, reordered = in_new_order(old, new)
-        hunks = hunks_between(file.path, old, new)
-        folds = [fold_long_lines(hunk, self._ids) if self._fold else (hunk, 0) for hunk in hunks]
-        return replace(
-            file,
-            kind=kind_of(file.path, new or old, self._migrations),
-            hunks=tuple(hunk for hunk, _ in folds),
-            lines_added=sum(hunk.signs.count("+") for hunk, _ in folds),
-            lines_removed=sum(hunk.signs.count("-") for hunk, _ in folds),
-            long_lines=sum(long_lines for _, long_lines in folds),
-            reordered_lines=reordered,
-        )
+        hunks = self._hunks(pair, old, new)
+        self._budget -= sum(len(hunk.text) for hunk in hunks)
+        kind = kind_of(pair.path, new or old, self._migrations)
+        file = replace(file, kind=kind, hunks=hunks, reordered_lines=reordered)
+        return self._folded(file, pair, old, new) if self._fold and pair.old and pair.new else file
 
-    def _folded(self, file: FileDiff, pair: Pair, old: str, new: str) -> FileDiff:
-        if file.path == RECORD:
+    def _hunks(self, pair: Pair, old: list[str], new: list[str]) -> tuple[Hunk, ...]:
+        """Worked out and held once for all the platform wheels that make the same change."""
+        # Every word of a migration matters, however long its lines.
+        cut = self._fold and pair.path not in self._migrations
+        digests = (pair.old and self._old.digest(pair.old), pair.new and self._new.digest(pair.new))
+        key, known = (hunks_between, pair.path, *digests, self._fold, cut), self._new.store.facts
+        if key not in known:
+            known[key] = tuple(hunks_between(pair.path, old, new, self._ids if cut else None))
+        return cast("tuple[Hunk, ...]", known[key])
+
+    def _folded(self, file: FileDiff, pair: Pair, old: list[str], new: list[str]) -> FileDiff:
+        if pair.path == RECORD:
             return replace(file, noise="record") if self._record_follows_the_files() else file
-        if not (pair.old and pair.new) or file.kind in ("metadata", "migrations"):
+        if file.kind in ("metadata", "migrations") or pair.path.endswith(".py"):
             return file
-        only_ids = self._ids.first_difference(old, new) is None
-        if noise := _renaming_noise(pair):
-            if only_ids or (is_minified(lines_of(old)) and is_minified(lines_of(new))):
+        only_ids = len(old) == len(new) and not any(map(self._ids.first_difference, old, new))
+        if noise := self._renaming_noise(pair):
+            if only_ids or (is_minified(old) and is_minified(new)):
                 return replace(file, noise=noise, rebuilt=not only_ids)
-        elif only_ids and file.hunks and file.change == "changed" and not file.path.endswith(".py"):
+        elif only_ids and file.hunks and file.change == "changed":
             return replace(file, kind="generated", noise="pages")
         return file
+
+    def _renaming_noise(self, pair: Pair) -> Noise | None:
+        """The kind of noise, if the two paths differ by ids alone."""
+        old, new = pair.old or "", pair.new or ""
+        name = self._ids.stable_name(old)
+        if not self._fold or name is None or name != self._ids.stable_name(new):
+            return None
+        return "bundles" if old.rpartition("/")[0] == new.rpartition("/")[0] else "build-folders"
 
     def _record_follows_the_files(self) -> bool:
         """False if a row changed though its file did not, which the rest of the diff would not show."""
@@ -109,12 +115,3 @@ class _Reader:
             return False
         explained = {*self._comparison.added, *self._comparison.removed, *self._comparison.changed}
         return all(old.get(path) == new.get(path) for path in (old.keys() | new.keys()) - explained)
-
-
-def _renaming_noise(pair: Pair) -> Noise | None:
-    """The kind of noise, if the two paths differ by ids alone."""
-    if not (pair.old and pair.new and pair.old != pair.new and ids_in(pair.new)):
-        return None
-    if without_ids(pair.old) != without_ids(pair.new):
-        return None
-    return "bundles" if pair.old.rpartition("/")[0] == pair.new.rpartition("/")[0] else "build-folders"

@@ -1,9 +1,11 @@
 """The hashes and build ids that bundlers put in paths, and texts that differ only by them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
+from wheelgate.compare import Comparison
 from wheelgate.diff.matching import shared_length
+from wheelgate.memo import once
 
 _ASSET = re.compile(
     r"\.(?:[cm]?js|css|map|wasm|html|json|svg|png|jpe?g|gif|ico|webp|avif|woff2?|[ot]tf|eot|LICENSE\.txt)"
@@ -36,11 +38,11 @@ def ids_in(path: str) -> list[str]:
 
 
 def _looks_random(text: str) -> bool:
-    return text != text.lower() and not _WORDS.fullmatch(text)
+    return not _WORDS.fullmatch(text) and any(each.isupper() or each.isdigit() for each in text)
 
 
-def without_ids(path: str) -> str:
-    for each in ids_in(path):
+def _masked(path: str, ids: list[str]) -> str:
+    for each in ids:
         path = path.replace(each, "*")
     return path
 
@@ -48,23 +50,32 @@ def without_ids(path: str) -> str:
 class BuildIds:
     """The ids that left the wheel's paths, and those that arrived. No other hash is taken for an id."""
 
-    def __init__(self, removed: Iterable[str], added: Iterable[str]) -> None:
-        self._old = {each for path in removed for each in ids_in(path)}
-        self._new = {each for path in added for each in ids_in(path)}
+    def __init__(self, removed: Sequence[str], added: Sequence[str]) -> None:
+        self._ids = {path: ids for path in (*removed, *added) if (ids := ids_in(path))}
+        # A short hash can happen to read like a word. Its predecessor or successor gives it away.
+        names = {self.stable_name(path) for path in self._ids}
+        for path in (*removed, *added):
+            if path not in self._ids and _masked(path, ids := _SHORT_IN_NAME.findall(path)) in names:
+                self._ids[path] = ids
+        self._old = {each for path in removed for each in self._ids.get(path, ())}
+        self._new = {each for path in added for each in self._ids.get(path, ())}
         self._lengths = sorted({len(each) for each in self._old | self._new}, reverse=True)
+
+    def stable_name(self, path: str) -> str | None:
+        """The path with `*` for its ids, or None if it has none."""
+        return _masked(path, self._ids[path]) if path in self._ids else None
 
     def first_difference(self, old: str, new: str) -> tuple[int, int] | None:
         """Where the texts first differ by more than an old id giving way to a new one, if they do."""
         x = y = 0
-        while True:
+        while x < len(old) or y < len(new):
             same = shared_length(old[x : x + _WINDOW], new[y : y + _WINDOW])
             x, y = x + same, y + same
-            if x == len(old) and y == len(new):
-                return None
-            if same < _WINDOW:
+            if not same:
                 if not (beyond := self._past_ids(old, x, new, y)):
                     return x, y
                 x, y = beyond
+        return None
 
     def _past_ids(self, old: str, x: int, new: str, y: int) -> tuple[int, int] | None:
         # Two ids may start alike, so the difference can lie inside them.
@@ -78,3 +89,8 @@ class BuildIds:
     def _end_of_id(self, text: str, start: int, ids: set[str]) -> int:
         ends = (start + length for length in self._lengths if start + length <= len(text))
         return next((end for end in ends if text[start:end] in ids), 0)
+
+
+@once
+def build_ids_of(comparison: Comparison) -> BuildIds:
+    return BuildIds(comparison.removed, comparison.added)

@@ -1,8 +1,9 @@
 """Turns two texts into the hunks of a unified diff."""
 
 from collections.abc import Iterator, Sequence
-from io import StringIO
 
+from wheelgate.diff.build_ids import BuildIds
+from wheelgate.diff.long_lines import excerpts
 from wheelgate.diff.matching import Edit, edits_between
 from wheelgate.diff.model import Hunk
 from wheelgate.diff.scopes import Scopes, scopes_of
@@ -10,15 +11,13 @@ from wheelgate.diff.scopes import Scopes, scopes_of
 _CONTEXT = 3
 
 
-def lines_of(text: str) -> list[str]:
-    """With their endings. As for git, only a line feed ends a line."""
-    return StringIO(text, newline="\n").readlines()
-
-
-def hunks_between(path: str, old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+def hunks_between(
+    path: str, old: Sequence[str], new: Sequence[str], ids: BuildIds | None = None
+) -> list[Hunk]:
+    """With `ids`, long lines are cut down to where they differ by more than those."""
     scopes = scopes_of(path, old), scopes_of(path, new)
     return [
-        _hunk(edits, old, new, _scope(edits, old, new, *scopes) if old and new else "")
+        _hunk(edits, old, new, _scope(edits, old, new, *scopes) if old and new else "", ids)
         for edits in _clusters(edits_between(old, new))
     ]
 
@@ -41,7 +40,9 @@ def _scope(edits: list[Edit], old: Sequence[str], new: Sequence[str], was: Scope
     return ""
 
 
-def _hunk(edits: list[Edit], old: Sequence[str], new: Sequence[str], scope: str) -> Hunk:
+def _hunk(
+    edits: list[Edit], old: Sequence[str], new: Sequence[str], scope: str, ids: BuildIds | None
+) -> Hunk:
     lead = min(_CONTEXT, edits[0].old_start)
     position = edits[0].old_start - lead
     runs = []
@@ -52,11 +53,14 @@ def _hunk(edits: list[Edit], old: Sequence[str], new: Sequence[str], scope: str)
         position = edit.old_end
     runs.append((" ", old[position : position + _CONTEXT]))
     lines = [line for _, run in runs for line in run]
+    signs = "".join(sign * len(run) for sign, run in runs)
+    short = excerpts(signs, lines, ids) if ids else {}
     return Hunk(
         old_start=edits[0].old_start - lead + 1,
         new_start=edits[0].new_start - lead + 1,
         scope=scope,
-        signs="".join(sign * len(run) for sign, run in runs),
-        text="\n".join(line.removesuffix("\n") for line in lines),
+        signs=signs,
+        text="\n".join(short.get(index) or line.removesuffix("\n") for index, line in enumerate(lines)),
         unterminated=tuple(index for index, line in enumerate(lines) if line[-1] != "\n"),
+        long_lines=len(short),
     )

@@ -2,10 +2,7 @@
 
 import re
 
-from msgspec.structs import replace
-
 from wheelgate.diff.build_ids import BuildIds
-from wheelgate.diff.model import Hunk
 
 MAX_LINE = 500
 
@@ -19,19 +16,14 @@ def is_minified(lines: list[str]) -> bool:
     return 2 * sum(length for length in lengths if length > MAX_LINE) > sum(lengths)
 
 
-def fold_long_lines(hunk: Hunk, ids: BuildIds) -> tuple[Hunk, int]:
-    """The hunk with an excerpt for each long line, and the number of those."""
-    lines = hunk.text.split("\n")
-    long = [index for index, line in enumerate(lines) if len(line) > MAX_LINE]
-    if not long:
-        return hunk, 0
+def excerpts(signs: str, lines: list[str], ids: BuildIds) -> dict[int, str]:
+    """For each long line of a hunk, by index, a short stand-in that starts near its first real change."""
+    long = {index for index, line in enumerate(lines) if _length(line) > MAX_LINE}
     focus = {}
-    for old, new in replacements(hunk.signs):
-        if max(len(lines[old]), len(lines[new])) > MAX_LINE:
+    for old, new in replacements(signs) if long else ():
+        if old in long or new in long:
             focus[old], focus[new] = ids.first_difference(lines[old], lines[new]) or (0, 0)
-    for index in long:
-        lines[index] = _excerpt(lines[index], focus.get(index, 0))
-    return replace(hunk, text="\n".join(lines)), len(long)
+    return {index: _excerpt(lines[index], focus.get(index, 0)) for index in long}
 
 
 def replacements(signs: str) -> list[tuple[int, int]]:
@@ -43,7 +35,11 @@ def replacements(signs: str) -> list[tuple[int, int]]:
     ]
 
 
+def _length(line: str) -> int:
+    return len(line) - line.endswith("\n")
+
+
 def _excerpt(line: str, focus: int) -> str:
-    start = max(0, focus - _LEAD)
-    end = start + _EXCERPT
-    return f"{'…' * (start > 0)}{line[start:end]}{'…' * (end < len(line))} [{len(line):,} characters]"
+    start, length = max(0, focus - _LEAD), _length(line)
+    end = min(start + _EXCERPT, length)
+    return f"{'…' * (start > 0)}{line[start:end]}{'…' * (end < length)} [{length:,} characters]"

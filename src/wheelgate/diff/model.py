@@ -37,6 +37,8 @@ class Hunk(Struct, frozen=True):
     text: str
     # The lines, by index, that end their file without a newline.
     unterminated: tuple[int, ...] = ()
+    # How many of the lines are only excerpts.
+    long_lines: int = 0
 
     @property
     def header(self) -> str:
@@ -72,14 +74,22 @@ class FileDiff(Struct, frozen=True, kw_only=True):
     new: Entry | None
     kind: Kind
     hunks: tuple[Hunk, ...] = ()
-    lines_added: int = 0
-    lines_removed: int = 0
     omitted: Omission | None = None
     noise: Noise | None = None
     rebuilt: bool = False
-    # What is folded inside its hunks.
-    long_lines: int = 0
     reordered_lines: int = 0
+
+    @property
+    def lines_added(self) -> int:
+        return sum(hunk.signs.count("+") for hunk in self.hunks)
+
+    @property
+    def lines_removed(self) -> int:
+        return sum(hunk.signs.count("-") for hunk in self.hunks)
+
+    @property
+    def long_lines(self) -> int:
+        return sum(hunk.long_lines for hunk in self.hunks)
 
     @property
     def path(self) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.compare import Comparison
-from wheelgate.diff.build_ids import ids_in, without_ids
-from wheelgate.diff.reading import entry_of, is_binary, prefetch_texts, text_of
+from wheelgate.diff.build_ids import build_ids_of
+from wheelgate.diff.reading import entry_of, is_binary, lines_in, prefetch_texts
 from wheelgate.globs import matches
 
 # A compiled file's name may carry a hash, an interpreter's tag and a version, which change with the build.
@@ -100,8 +100,8 @@ def _identical(comparison: Comparison, removed: list[str], added: list[str]) -> 
 
 def _renamed_by_build(comparison: Comparison, removed: list[str], added: list[str]) -> Iterator[Pair]:
     def stable_name(_contents: Contents, path: str) -> str | None:
-        if ids_in(path):
-            return without_ids(path)
+        if name := build_ids_of(comparison).stable_name(path):
+            return name
         folder, _, name = path.rpartition("/")
         library = _LIBRARY.search(name[-200:])
         return f"{folder}/{name.removesuffix(library[0])}" if library else None
@@ -134,6 +134,6 @@ def _similar(comparison: Comparison, removed: list[str], added: list[str]) -> It
 
 def _sample(contents: Contents, path: str) -> list[int]:
     """The lowest checksums of its lines: the same lines are picked from every file that has them."""
-    text = None if is_binary(contents, path) else text_of(contents, path)
-    lines = set(map(bytes.strip, (text or "").encode("utf-8", "surrogateescape").split(b"\n"))) - {b""}
-    return sorted(map(zlib.crc32, lines))[:_SAMPLED_LINES]
+    lines = None if is_binary(contents, path) else lines_in(contents, path)
+    distinct = set(map(str.strip, lines or ())) - {""}
+    return sorted(zlib.crc32(line.encode("utf-8", "surrogateescape")) for line in distinct)[:_SAMPLED_LINES]

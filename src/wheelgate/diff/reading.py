@@ -1,6 +1,7 @@
 """Reads a wheel's files as text, and leaves alone those that are binary or too large."""
 
 from collections.abc import Iterable
+from io import BytesIO
 
 from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
 from wheelgate.diff.model import Entry, Side
@@ -31,14 +32,19 @@ def is_binary(contents: Contents, path: str) -> bool:
     return _is_plainly_binary(contents, path) or b"\0" in next(contents.wheel.chunks(path), b"")[:8000]
 
 
-def text_of(contents: Contents, path: str | None) -> str | None:
-    """Empty for no path, and None for a file too large to compare in memory. No byte is lost."""
+def lines_in(contents: Contents, path: str | None) -> list[str] | None:
+    """Empty for no path, and None for a file too large to compare in memory."""
     if path is None:
-        return ""
+        return []
     if contents.size(path) > MAX_SOURCE_BYTES:
         return None
     content = contents.read(path)
-    return content.decode("utf-8", "surrogateescape") if content.count(b"\n") <= MAX_LINES else None
+    return lines_of(content) if content.count(b"\n") <= MAX_LINES else None
+
+
+def lines_of(content: bytes) -> list[str]:
+    """With their endings, and with no byte lost. As for git, only a line feed ends a line."""
+    return [line.decode("utf-8", "surrogateescape") for line in BytesIO(content)]
 
 
 def prefetch_texts(contents: Contents, paths: Iterable[str]) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.compare import Comparison
-from wheelgate.diff.hunks import hunks_between, lines_of
+from wheelgate.diff.hunks import hunks_between
 from wheelgate.diff.model import Entry, Hunk
 from wheelgate.diff.pairing import Pair, are_identical, pairs_of
-from wheelgate.diff.reading import entry_of, is_binary, side_of, text_of
+from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
 from wheelgate.report.diff_phrases import NO_NEWLINE, size_change, title, visible
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
@@ -34,11 +34,11 @@ def _patch_of(comparison: Comparison, pair: Pair) -> Iterator[bytes]:
             yield from _patch_of(comparison, Pair(old.path, None))
     else:
         yield _header(old, new, has_hunks=any(entry and entry.size for entry in (old, new)))
-        before, after = text_of(comparison.old, pair.old), text_of(comparison.new, pair.new)
+        before, after = lines_in(comparison.old, pair.old), lines_in(comparison.new, pair.new)
         if before is None or after is None:
             yield from _replaced_whole(comparison, pair)
         else:
-            yield from map(_hunk, hunks_between(pair.path, lines_of(before), lines_of(after)))
+            yield from map(_hunk, hunks_between(pair.path, before, after))
 
 
 def _comment(text: str) -> bytes:
