@@ -4,6 +4,8 @@ from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
 from wheelgate.diff.build import diff_of
 
+MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(2)</script>&amp;{{7*7}}<!--"
+
 
 def built(folder, old, new):
     """The paths of two wheels, at versions 1.0 and 1.1. Each is given as its files, or as a WheelSpec."""

@@ -1,0 +1,68 @@
+"""`wheelgate diff`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+from wheelgate.cli.arguments import SOURCES, add_index_url, add_output
+from wheelgate.cli.output import emit, emit_bytes, wants_colour
+from wheelgate.compare import Comparison
+from wheelgate.diff.build import diff_of
+from wheelgate.errors import WheelgateError
+from wheelgate.report.diff_patch import render_patch
+from wheelgate.report.diff_text import patch_on_screen, render_diff_text
+from wheelgate.settings import Settings
+from wheelgate.sources.resolver import Resolver, SourceOptions
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = SOURCES
+    parser.add_argument("old", metavar="OLD", help="the earlier wheel, as a SOURCE")
+    parser.add_argument("new", metavar="NEW", help="the later wheel, as a SOURCE")
+    parser.add_argument("--raw", action="store_true", help="fold nothing, and write a patch for git apply")
+    parser.add_argument("--stat", action="store_true", help="list every file that differs, without its lines")
+    parser.add_argument(
+        "--path",
+        metavar="GLOB",
+        action="append",
+        default=[],
+        help="only these files, or those in this folder (may be repeated)",
+    )
+    add_index_url(parser)
+    add_output(parser, ["text", "html"])
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.stat and arguments.format == "html":
+        raise WheelgateError("--stat is for text; the HTML page always lists the files")
+    destination = arguments.output
+    on_screen = not destination and sys.stdout.isatty()
+    with Resolver(SourceOptions(index_url=arguments.index_url)) as resolver:
+        old, new = resolver.pair(arguments.old, arguments.new)
+        comparison = Comparison(old.wheel, new.wheel, Settings())
+        if arguments.raw and not arguments.stat and arguments.format == "text":
+            patch = render_patch(comparison, arguments.path)
+            if on_screen:
+                _show(patch_on_screen(patch, colour=wants_colour(None)))
+            else:
+                emit_bytes(patch, destination)
+            return 0
+        diff = diff_of(comparison, arguments.path, fold=not arguments.raw)
+    if arguments.format == "html":
+        from wheelgate.report.html import render_diff_html
+
+        emit(render_diff_html(diff), destination, exact=True)
+        return 0
+    pieces = render_diff_text(diff, stat=arguments.stat, colour=wants_colour(destination))
+    if on_screen:
+        _show(pieces)
+    else:
+        emit("".join(pieces), destination)
+    return 0
+
+
+def _show(pieces: Iterator[str]) -> None:
+    from wheelgate.cli.paging import page
+
+    if not page(piece.encode(sys.stdout.encoding, "backslashreplace") for piece in pieces):
+        emit("".join(pieces))
