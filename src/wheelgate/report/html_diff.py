@@ -16,6 +16,8 @@ from wheelgate.report.diff_phrases import visible_lines
 MAX_ROWS = 30_000
 MAX_FILE_ROWS = 5_000
 MAX_FILES = 3_000
+# A browser lays out only the files that are open, so past this many rows they start closed.
+MAX_OPEN_ROWS = 8_000
 
 _CHARACTERS_PER_ROW = 100
 _ROW_CLASSES = {" ": "same", "-": "del", "+": "add"}
@@ -42,6 +44,7 @@ class FileView:
     file: FileDiff
     anchor: str
     shown: bool = False
+    starts_open: bool = False
     same_as: "FileView | None" = None
     # The anchor of each finding about it, with the finding.
     findings: list[tuple[str, Finding]] = field(default_factory=list)
@@ -112,6 +115,8 @@ def views_of(diffs: Sequence[WheelDiff], wanted: Collection[str] = ()) -> list[D
             view.same_as = original
         elif file.hunks and rows <= min(room, MAX_FILE_ROWS):
             view.shown, room = True, room - rows
+            is_quiet = file.noise or (file.kind == "generated" and file.path not in wanted)
+            view.starts_open = not is_quiet and MAX_ROWS - room <= MAX_OPEN_ROWS
             first_shown[file.path, file.hunks] = view
     left_out = {view.anchor for _, view in listed[MAX_FILES:]}
     for diff_view, view in every:

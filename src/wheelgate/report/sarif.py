@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from packaging.utils import canonicalize_name
 
+from wheelgate import __version__
 from wheelgate.model import Finding, Report
 from wheelgate.plaintext import encodable, printable
 from wheelgate.report import phrases
@@ -34,7 +35,9 @@ def render_sarif(report: Report, locate: Locate | None = None) -> str:
     if len(kept) < len(findings):
         notes.append(f"Only the first {len(kept):,} of {len(findings):,} findings are listed.")
     run: dict[str, object] = {
-        "tool": {"driver": {"name": "wheelgate", "rules": list(map(_rule, rules.values()))}},
+        "tool": {
+            "driver": {"name": "wheelgate", "version": __version__, "rules": list(map(_rule, rules.values()))}
+        },
         "invocations": [_invocation(report, notes)],
         "results": [
             _result(shared, report, list(rules).index(shared.finding.rule), locate) for shared in kept
@@ -79,14 +82,14 @@ def _result(
     project = canonicalize_name(shared.wheels[0].name)
     # Two projects of one repository can make the same change, and each needs its own alert.
     identity = hashlib.sha256(encodable(f"{project}\0{finding.fingerprint}").encode()).hexdigest()[:16]
-    text = [phrases.statement(shared, report), *finding.details, finding.effect, finding.fix]
+    advice = [f"{name}: {text}" for name, text in (("Effect", finding.effect), ("Fix", finding.fix)) if text]
     excuse = _excuse(finding)
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         # Code scanning ignores suppressions, and would fail a check on a waived error.
         "level": "note" if excuse else _LEVELS[finding.severity],
-        "message": _message(excuse, *text),
+        "message": _message(phrases.statement(shared, report), excuse, *finding.details, *advice),
         "locations": [{"physicalLocation": _location(finding, locate)}],
         "partialFingerprints": {"primaryLocationLineHash": identity, "wheelgate/v1": finding.fingerprint},
         "suppressions": [{"kind": "external", "status": "accepted", "justification": excuse}]
@@ -119,6 +122,6 @@ def _location(finding: Finding, locate: Locate | None) -> dict[str, object]:
 
 
 def _message(*lines: str) -> dict[str, str]:
-    """Even SARIF's plain text has markup: `[text](target)` is a link and `{0}` a placeholder."""
+    """Even SARIF's plain text has markup: `[text](target)` is a link."""
     text = "\n".join(printable(line) for line in lines if line)
     return {"text": re.sub(r"[\[\]]", r"\\\g<0>", text) if "](" in text else text}

@@ -4,6 +4,7 @@
 const root = document.documentElement;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const files = all(".file");
+const links = new Map(all("nav li > a").map((link) => [link.hash.slice(1), link]));
 const filter = document.getElementById("filter");
 
 function set(name, value) {
@@ -28,8 +29,8 @@ function applyFilter() {
   for (const file of files) {
     const path = file.querySelector(".path").textContent.toLowerCase();
     file.hidden = !words.every((word) => path.includes(word));
+    links.get(file.id).parentNode.hidden = file.hidden;
   }
-  for (const link of all("nav li > a")) link.parentNode.hidden = document.getElementById(link.hash.slice(1)).hidden;
   for (const folder of all("nav .folder")) {
     folder.hidden = !folder.querySelector("li:not(.folder, [hidden])");
     if (words.length) folder.firstElementChild.open = true;
@@ -89,6 +90,13 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   keys[event.key]();
 });
+
+// The tree marks the file that is passing under the toolbar.
+const spy = new IntersectionObserver(
+  (entries) => entries.forEach((each) => (links.get(each.target.id).ariaCurrent = each.isIntersecting || null)),
+  { rootMargin: "-8% 0px -92%" },
+);
+files.forEach((file) => spy.observe(file));
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const followSystem = () => set("theme", dark.matches ? "dark" : "light");
