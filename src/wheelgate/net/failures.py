@@ -13,6 +13,9 @@ import urllib3
 from wheelgate.errors import SourceError
 from wheelgate.plaintext import redact
 
+# Up to the last `@` before the path, or else, if what follows a `:` is no port, up to the first.
+_USER_INFO = re.compile(r"(?<=://)(?:[^/]*@|[^/:\[]*:(?!\d+/)[^@]*@(?:[^/]*@)?)")
+
 
 class BrokenTransferError(SourceError):
     """The connection broke part-way, so another try may work."""
@@ -45,7 +48,7 @@ def refusal(response: requests.Response) -> SourceError:
 
 def shown(url: str) -> str:
     """The address without credentials, even if a `/`, `?` or space in the password was left unescaped."""
-    return redact(re.sub(r"(?<=://)[^/@:\[]*:(?!\d+/).*@", "", url, count=1)).partition("#")[0]
+    return redact(_USER_INFO.sub("", url, count=1)).partition("#")[0]
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -21,7 +21,7 @@ from wheelgate.plaintext import byte_size
 Result = TypeVar("Result")
 
 RETRIED_STATUSES = (408, 429, 500, 502, 503, 504, 520, 522, 524)
-DEFAULT_TIMEOUT_SECONDS = 15.0
+DEFAULT_TIMEOUT_SECONDS = 25.0
 MAX_RETRY_AFTER_SECONDS = 20
 # Far below any working link, and enough to stop a server that trickles from holding a job for hours.
 MIN_BYTES_PER_SECOND = 2_000
@@ -57,16 +57,20 @@ class Session(requests.Session):
         for prefix in ("http://", "https://"):
             self.mount(prefix, _Adapter(max_retries=retry))
 
-    def log_in(self, url: str, username: str | None = None, password: str | None = None) -> None:
-        """Use these credentials, or else those in `url`, for that scheme, host and port alone."""
+    def log_in(self, url: str, username: str | None = None, password: str | None = None) -> str:
+        """Use these credentials, or else those in `url`, for its host and port alone. Returns it without them."""
         with reaching(url):
-            origin, (url_username, url_password) = _origin(url), _login_in(url) or ("", "")
-        login = (username or url_username, password or url_password)
-        if any(login):
-            self._logins[origin] = login
+            parts, (scheme, host, port) = urlsplit(url), _origin(url)
+        url_username, url_password = _login_in(url) or ("", "")
+        if any(login := (username or url_username, password or url_password)):
+            self._logins[scheme, host, port] = login
+            if (scheme, port) == ("http", 80):
+                self._logins["https", host, 443] = login
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
     def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
-        options.setdefault("timeout", timeout_seconds())
+        seconds = timeout_seconds()
+        options.setdefault("timeout", (seconds / 2, seconds))  # Connecting is tried twice.
         with reaching(url):
             return super().request(method, url, **options)
 
@@ -78,7 +82,7 @@ class Session(requests.Session):
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         url = request.url or ""
         if "Authorization" not in request.headers:
-            login = self._logins.get(_origin(url)) or _login_in(url) or requests.utils.get_netrc_auth(url)
+            login = _login_in(url) or self._logins.get(_origin(url)) or requests.utils.get_netrc_auth(url)
             if login:
                 request.headers["Authorization"] = (
                     f"Basic {base64.b64encode(':'.join(login).encode()).decode()}"
@@ -143,7 +147,9 @@ class _BoundedRetry(urllib3.Retry):
             return None
 
     def increment(self, *arguments: Any, **options: Any) -> "_BoundedRetry":
-        response = options.get("response")
+        response, error = options.get("response"), options.get("error")
+        if isinstance(error, urllib3.exceptions.ReadTimeoutError):
+            raise error  # A server that was silent for so long is not waited for again.
         if response is not None and (self.get_retry_after(response) or 0) > MAX_RETRY_AFTER_SECONDS:
             # Asking again before the time that the server named would only be refused again.
             raise urllib3.exceptions.MaxRetryError(options["_pool"], "")

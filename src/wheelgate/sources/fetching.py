@@ -1,7 +1,9 @@
 """Lists and opens wheels that are on a server. Only a remote source loads this, and the HTTP libraries."""
 
+import os
 import tempfile
 from contextlib import ExitStack, closing
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import parse_qsl, unquote
@@ -19,8 +21,6 @@ from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.zip import Zip
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from wheelgate.sources.index import Index
 
 
@@ -29,13 +29,16 @@ class Fetcher:
         self._options = options
         self._cleanup = cleanup
         self._session = cleanup.enter_context(Session())
+        self._index_url = (options.index_url or os.environ.get("PIP_INDEX_URL") or "").strip()
+        if self._index_url:  # Credentials that were meant for a private index never go to the default one.
+            login = options.index_username, options.index_password
+            self._index_url = self._session.log_in(self._index_url, *login)
 
     @cached_property
     def index(self) -> "Index":
         from wheelgate.sources.index import Index
 
-        options = self._options
-        return Index(self._session, options.index_url, options.index_username, options.index_password)
+        return Index(self._session, self._index_url)
 
     def url_listing(self, url: str) -> Listing:
         address, _, fragment = url.partition("#")
@@ -45,7 +48,7 @@ class Fetcher:
             return Listing([Offer(filename, name, remote, shown(url))], exact=True)
         return Listing([self._opened(self.open(remote), remote, shown(url))], exact=True)
 
-    def github_listing(self, source: str, before: "datetime | None") -> Listing:
+    def github_listing(self, source: str, before: datetime | None) -> Listing:
         from wheelgate.sources.github import list_files
 
         offers = []

@@ -6,7 +6,7 @@ from wheelgate.errors import SourceError
 from wheelgate.plaintext import count
 from wheelgate.sources.offers import Listing, Offer
 from wheelgate.sources.pairing import commonest_first, distance, nearest
-from wheelgate.sources.releases import Release, releases
+from wheelgate.sources.releases import Release, newest, releases, same_variant
 
 
 def consecutive(listing: Listing, last: int | None, first: str | None, final: str | None) -> list[Release]:
@@ -18,7 +18,8 @@ def consecutive(listing: Listing, last: int | None, first: str | None, final: st
     lowest, highest = _version(first), _version(final)
     if lowest and highest and Version(lowest.public) > Version(highest.public):
         raise SourceError(f"--from {lowest} comes after --to {highest}")
-    found = releases(offer for offer in listing.offers if not offer.yanked)
+    offers = [offer for offer in listing.offers if not offer.yanked]
+    found = releases(same_variant(newest(offers)[0].name, offers)) if offers else []
     versions = [release[0].name.version for release in found]
     start = _position(versions, lowest) if lowest else 0
     end = _position(versions, highest, after=True) if highest else len(found)

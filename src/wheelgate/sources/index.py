@@ -1,7 +1,6 @@
 """A package index, over its JSON or HTML API."""
 
 import json
-import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -29,12 +28,9 @@ _HEADERS = {"Accept": pypi_simple.ACCEPT_JSON_PREFERRED, "Cache-Control": "max-a
 
 
 class Index:
-    def __init__(self, session: Session, url: str | None, username: str | None, password: str | None) -> None:
-        url = (url or os.environ.get("PIP_INDEX_URL") or "").strip()
+    def __init__(self, session: Session, url: str | None) -> None:
         if url and not re.match(r"https?://", url, re.IGNORECASE):
             raise SourceError("the index URL must start with http:// or https://; name a folder as a source")
-        if url:  # Credentials that were meant for a private index never go to the default one.
-            session.log_in(url, username, password)
         self._url = url or pypi_simple.PYPI_SIMPLE_ENDPOINT
         self._session = session
         self._pages: dict[str, list[Offer] | None] = {}

@@ -61,7 +61,7 @@ def _between(one: _Target, other: _Target) -> Distance:
         max(system, architecture, interpreter) > COMPATIBLE,
         (max(system, architecture), system),
         interpreter,
-        abs(one.python - other.python),
+        0 if "py" in (one.implementation, other.implementation) else abs(one.python - other.python),
     )
 
 

@@ -20,7 +20,7 @@ from wheelgate.sources.nightly import last_nightly, nightly_project
 from wheelgate.sources.offers import Listing, Offer, name_of
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.pairing import commonest_first, distance
-from wheelgate.sources.releases import Release, newest
+from wheelgate.sources.releases import Release, earlier_than, newest
 from wheelgate.sources.spelling import Files, OnIndex, Source, parse_source
 from wheelgate.wheel.archive import DigestMemo, Wheel
 
@@ -195,5 +195,6 @@ def _never_a_bare_name(text: str) -> Source:
 
 def _has_counterpart(offer: Offer, theirs: Listing) -> bool:
     project = namesake(offer.name.project, theirs.projects)
-    release = newest(theirs.of(project).offers) if project else []
+    others = theirs.of(project).offers if project else []
+    release = newest(earlier_than(offer, others) if offer in others and not theirs.exact else others)
     return any(not distance(offer.name.tags, other.name.tags).differs for other in release)

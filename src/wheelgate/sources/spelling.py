@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ def parse_source(text: str) -> Source:
     """An existing path wins, and what looks like a path is never taken for a project."""
     if not text.strip():
         raise SourceError("a source is empty; name a wheel, a folder, a URL or a requirement")
-    if os.path.exists(path := os.path.expanduser(text)):
+    if os.path.exists(path := os.path.expanduser(text)) and not _is_source_tree(path):
         return Files(tuple(_wheels_at(path)))
     text = text.strip()
     if text.startswith(("github-release:", "github-artifact:")):
@@ -57,17 +58,21 @@ def parse_source(text: str) -> Source:
     if url := re.fullmatch(r"(?:[\w.-]+\s*@\s*)?(([a-z][a-z0-9+]+)://.*)", text, re.IGNORECASE | re.DOTALL):
         return _from_url(url[1], url[2].lower())
     if not _PATH_LIKE.search(text):
-        try:
+        with suppress(InvalidRequirement):
             wanted = Requirement(text.removeprefix(_STABLE))
-        except InvalidRequirement:
-            if re.search(r"[=<>:]", text):
-                raise SourceError(
-                    f"{text} is not a source; write a requirement as pkg==1.2 or pkg~=1.4.0, "
-                    "and GitHub's as github-release:OWNER/REPO@TAG"
-                ) from None
-        else:
             return OnIndex(canonicalize_name(wanted.name), wanted.specifier, text.startswith(_STABLE))
+    if re.match(r"[\w.-]{2,} ?[=<>:]", text):
+        raise SourceError(
+            f"{redact(text)} is no file and no other source; write a requirement as pkg==1.2 or pkg~=1.4.0, "
+            "and a release as github-release:OWNER/REPO@TAG"
+        )
     return Files(tuple(_wheels_matching(path)))
+
+
+def _is_source_tree(name: str) -> bool:
+    """In a checkout, `pkg` is often the package's own folder, which nobody means as a folder of wheels."""
+    folder = Path(name)
+    return not _PATH_LIKE.search(name) and (folder / "__init__.py").exists() and not _wheels_in(folder)
 
 
 def _from_url(url: str, scheme: str) -> Files | Url:
