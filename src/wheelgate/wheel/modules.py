@@ -21,6 +21,15 @@ class Module:
         """The file, or else the folder, to point a reader at."""
         return self.source or next(iter(self.compiled), None) or self.stub or self.name.replace(".", "/")
 
+    def absolute(self, imported: str) -> str:
+        """The module that `from {imported} import …` means in this one."""
+        relative = imported.lstrip(".")
+        if relative == imported:
+            return imported
+        parts = self.name.split(".")
+        kept = len(parts) + self.is_package - (len(imported) - len(relative))
+        return ".".join(filter(None, [*parts[:kept], relative])) if kept > 0 else imported
+
 
 def module_name(path: str) -> str | None:
     """`x.py`, `x/__init__.py`, `x.pyi` and `x.*.so` are all `x`. None if the file is no module."""
@@ -31,7 +40,15 @@ def module_name(path: str) -> str | None:
     # Digits may lead: `import_module` loads Django's `0001_initial`, though a statement cannot.
     if not stem or not all(f"_{part}".isidentifier() for part in (*folders, stem)):
         return None
+    if stem.endswith("__mypyc"):  # Code that mypyc's modules share, under a name that it makes up.
+        return None
     return ".".join(folders if stem == "__init__" else [*folders, stem]) or None
+
+
+def parents_of(name: str) -> list[str]:
+    """`a` and `a.b` for `a.b.c`."""
+    parts = name.split(".")
+    return [".".join(parts[:length]) for length in range(1, len(parts))]
 
 
 def _is_extension(stem: str, suffix: str) -> bool:

@@ -1,14 +1,13 @@
 """A class's ancestors, and the members that it has through them."""
 
 import builtins
-import re
 from importlib import import_module
 
-from wheelgate.analysis.api.dynamic import assigned_attributes
+from wheelgate.analysis.api.dynamic import assigned_attributes, instance_attributes, quoted_names
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.facts import Value
-from wheelgate.analysis.api.resolver import Definition, Outside, Resolver, Target, Unknown
-from wheelgate.analysis.source import Source
+from wheelgate.analysis.api.facts import Class, Value
+from wheelgate.analysis.api.resolver import Resolver
+from wheelgate.analysis.api.targets import LIKELY, Definition, Outside, Target, Unknown, informativeness
 from wheelgate.memo import once
 
 Ancestor = Definition | Outside
@@ -75,30 +74,30 @@ def members_of(resolver: Resolver, owner: Definition) -> dict[str, Definition]:
     members: dict[str, Definition] = {}
     for ancestor in reversed(lineage(resolver, owner)):
         if isinstance(ancestor, Definition) and (facts := ancestor.as_class):
-            members |= {name: _own_member(ancestor, name) for name in facts.members}
+            members |= {name: own_member(ancestor, name) for name in facts.members}
     return members
 
 
 def member_of(resolver: Resolver, owner: Definition, name: str) -> Target:
     """What `owner().name` finds."""
     ancestors = lineage(resolver, owner)
-    doubt = None
+    candidates: list[Target] = []
     for ancestor in ancestors:
         if isinstance(ancestor, Definition):
             if ancestor.as_class and name in ancestor.as_class.members:
-                return _own_member(ancestor, name)
+                return own_member(ancestor, name)
         elif (standard := standard_class(ancestor)) is None:
             supplier = "a computed base class" if ancestor == _COMPUTED else f"its base `{ancestor.dotted}`"
-            doubt = doubt or Unknown(supplier)
+            candidates.append(Unknown("possible", supplier))
         elif any(name in vars(each) for each in standard.__mro__[:-1]):
             return Outside(f"{ancestor.dotted}.{name}")
     if hasattr(object, name) and name not in _ORDERING:
         return Outside(f"builtins.object.{name}")
-    hidden = [_hidden(resolver, each, name) for each in ancestors if isinstance(each, Definition)]
-    return max(filter(None, [*hidden, doubt]), key=lambda each: each.likely, default=None)
+    candidates += [_hidden(resolver, each, name) for each in ancestors if isinstance(each, Definition)]
+    return max(candidates, key=informativeness)
 
 
-def _own_member(owner: Definition, name: str) -> Definition:
+def own_member(owner: Definition, name: str) -> Definition:
     members = owner.as_class.members if owner.as_class else {}
     bindings = members[name]
     if isinstance(bindings[0], Value) and bindings[0].alias in members:
@@ -106,41 +105,44 @@ def _own_member(owner: Definition, name: str) -> Definition:
     return Definition(owner.module, f"{owner.name}.{name}", owner.path, bindings)
 
 
-def _hidden(resolver: Resolver, owner: Definition, name: str) -> Unknown | None:
+def _hidden(resolver: Resolver, owner: Definition, name: str) -> Target:
     """How a class may have a member that its body does not bind."""
-    facts = owner.as_class
-    if facts is None:
-        return None
-    assigned = resolver.contents.fact(owner.path, _set_by_methods, span_of(resolver, owner)) or frozenset()
+    facts = owner.as_class or Class({})
+    assigned = resolver.contents.fact(owner.path, instance_attributes, span_of(resolver, owner)) or {}
     if name in assigned:
-        return Unknown("an assignment to the instance", likely=True)
-    decorators = [each for each in facts.decorators if each.last not in ("final", "runtime_checkable")]
-    if name in _ORDERING and decorators:
-        return Unknown(f"`@{decorators[0].name}`", likely=True)
-    if any(name in each.words for each in decorators):
-        return Unknown("a class decorator", likely=True)
+        value = Value(form="literal" if assigned[name] else "other")
+        return Definition(owner.module, f"{owner.name}.{name}", owner.path, (value,))
+    if any(name in _ORDERING or name in each.words for each in facts.decorators):
+        return LIKELY
+    if (means := _dynamic_means(resolver, owner, facts, name, "*" in assigned)) is None:
+        return None
+    is_quoted = name in (resolver.contents.fact(owner.path, quoted_names) or ())
+    return LIKELY if is_quoted else Unknown("possible", means)
+
+
+def _dynamic_means(
+    resolver: Resolver, owner: Definition, facts: Class, name: str, sets_any: bool
+) -> str | None:
+    if facts.filled_by:
+        return facts.filled_by
+    if last_part(facts.metaclass) not in ("", "ABCMeta"):
+        return f"its metaclass `{facts.metaclass}`"
+    if (last_part(owner.name), "*") in (resolver.contents.fact(owner.path, assigned_attributes) or ()):
+        return "`setattr`"
     if name.startswith("__"):  # Python looks special methods up on the class alone.
         return None
-    for hook in ("__getattr__", "__getattribute__"):
-        if hook in facts.members:
-            return Unknown(f"`{owner.name}.{hook}`")
-    in_module = resolver.contents.fact(owner.path, assigned_attributes) or ()
-    if "*" in assigned or (last_part(owner.name), "*") in in_module:
-        return Unknown("`setattr`")
-    if facts.metaclass and last_part(facts.metaclass) != "ABCMeta":
-        return Unknown(f"its metaclass `{facts.metaclass}`")
-    return None
+    hook = next((hook for hook in ("__getattr__", "__getattribute__") if hook in facts.members), None)
+    return f"`{owner.name}.{hook}`" if hook else "`setattr`" if sets_any else None
 
 
 def span_of(resolver: Resolver, definition: Definition) -> tuple[int, int]:
     """Its first and last line in the outline, where a function ends with its header."""
     scope = resolver.namespace(definition.module).scope_at(definition.path)
-    return scope.lines.get(definition.name, (0, 0)) if scope else (0, 0)
+    lines = scope.lines if scope else {}
+    return lines.get(definition.name) or lines.get(definition.name.rpartition(".")[0], (0, 0))
 
 
-def _set_by_methods(source: Source, span: tuple[int, int]) -> frozenset[str]:
-    first, last = span
-    text = "".join(each.text for line, each in source.functions.items() if first <= line <= last)
-    text += "\n".join(source.split[0].split("\n", last)[first:last])  # Methods of one line.
-    pairs = assigned_attributes(Source(re.sub(r"coding[:=]", "", text).encode(errors="replace")))
-    return frozenset(name for owner, name in pairs if owner in ("self", "cls"))
+def text_of(resolver: Resolver, function: Definition) -> str:
+    """A function's source, or nothing if it has no lines of its own."""
+    cut = resolver.contents.source(function.path).functions.get(span_of(resolver, function)[0])
+    return cut.text if cut else ""

@@ -7,15 +7,20 @@ from wheelgate.analysis.source import Source
 
 # Each pattern opens with a literal, which makes the search fast. They compile on first use.
 _TRICKS = {
-    "`globals()`": r"globals\(\)(?<!in globals\(\))(?!\.(?:get|keys|items|values|copy)\(|\[[^\n=]*(?:\n|==))",
-    "`vars()`": r"vars\(\)(?<!\wvars\(\))(?:\.update|\.setdefault|\[[^\n=]*\] *=[^=])",
-    "`locals()`": r"locals\(\)(?:\.update|\.setdefault|\[[^\n=]*\] *=[^=])",
+    "`globals()`": r"globals\(\)(?!\.(?:get|keys|items|values|copy)\(|\[[^\n=]*(?:\n|==))",
     "`sys.modules`": r"modules(?:\[|\.get\()(?:__name__|__package__|__spec__)",
     "`import_module`": r"import_module\(__name__\)",
-    "`exec`": r"exec(?<![\w.]exec)\((?![^\n]*, *(?!globals)[\w{])",
-    "its caller's frame": r"f_globals(?:\.update|\[[^\n=]*\] *=[^=])",
+    "`f_globals`": r"f_globals(?:\.update|\[[^\n=]*\] *=[^=])",
     "`global_enum`": r"global_enum\b",
 }
+# What precedes a trick on its line if it only reads the namespace.
+_READING = (
+    r"#|>>>|(?:\bin |% |\*\*|`)$|\b(?:eval|get_type_hints|__import__)\("
+    r"|\b(?:getattr|hasattr|getmembers|dir|list|set|sorted|tuple|dict)\((?:_?sys\.)?$"
+)
+_DATA_ASSIGNMENT = (
+    r"""self\.(\w+) *(?::[^=\n]+)?= *(?:[-\d"'\[{]|(?!None)\w+\n|(?:len|int|str|list|dict)\()"""
+)
 _SHARED_PATH = r"extend_path|declare_namespace|__path__ *(?:\+?=[^=]|\.(?:append|extend|insert))"
 
 
@@ -29,11 +34,17 @@ class Tricks(NamedTuple):
 
 def tricks_of(source: Source) -> Tricks:
     text = source.text
-    means = next((means for means, pattern in _TRICKS.items() if re.search(pattern, text)), None)
+    means = next((means for means, pattern in _TRICKS.items() if _writes(text, pattern)), None)
     declared = re.findall(r"global(?<=\sglobal) +((?:[\w, ]|\\\n)+)", text)
     names = frozenset(re.findall(r"\w+", " ".join(declared)))
     extends_path = ("__path__" in text or "declare_namespace" in text) and re.search(_SHARED_PATH, text)
     return Tricks(means, names, bool(extends_path))
+
+
+def _writes(text: str, trick: str) -> bool:
+    starts = (found.start() for found in re.finditer(trick, text))
+    leads = (text[max(start - 200, 0) : start].rpartition("\n")[2] for start in starts)
+    return any(not re.search(_READING, lead) for lead in leads)
 
 
 def quoted_names(source: Source) -> frozenset[str]:
@@ -42,10 +53,21 @@ def quoted_names(source: Source) -> frozenset[str]:
 
 
 def assigned_attributes(source: Source) -> frozenset[tuple[str, str]]:
-    """`(owner, name)` for each `owner.name = …`, and `(owner, "*")` for each `setattr(owner, …)`."""
-    text = source.text
+    """`(owner, name)` for each `owner.name = …`, and `(owner, "*")` where the name is computed."""
+    return frozenset(_assignments(source.text))
+
+
+def instance_attributes(source: Source, span: tuple[int, int]) -> dict[str, bool]:
+    """What the methods within these lines set on `self`, and whether it is plainly data, not a callable."""
+    first, last = span
+    text = "\n".join(source.split[0].split("\n", last)[first:last])  # Methods of one line.
+    text += "".join(each.text for line, each in source.functions.items() if first <= line <= last)
+    data = set(re.findall(_DATA_ASSIGNMENT, text)) - set(re.findall(r"\.(\w+)\(", text))
+    return {name: name in data for owner, name in _assignments(text) if owner in ("self", "cls")}
+
+
+def _assignments(text: str) -> list[tuple[str, str]]:
     pairs = re.findall(r"\b(\w++)\.(\w++)(?=(?:, *[\w.]++){0,20}\)? *(?::[^=\n]{1,200})?=[^=])", text)
     for owner, name in re.findall(r"""setattr(?:__)?\(\s*(?:\w+\.)*(\w+),\s*(?:["'](\w+)["'],)?""", text):
         pairs.append((owner, name or "*"))
-    pairs += [(owner, "*") for owner in re.findall(r"\b(\w++)\.__dict__(?:\.update|\[| = )", text)]
-    return frozenset(pairs)
+    return pairs + [(owner, "*") for owner in re.findall(r"\b(\w++)\.__dict__(?:\.update|\[| = )", text)]

@@ -87,6 +87,27 @@ def value_of(node: ast.expr) -> Value | Function:
     return Value(alias=dotted(node))
 
 
+def filler_in(call: ast.Call) -> str | None:
+    """How a call may bind names in the module or class body that makes it."""
+    match call:
+        case ast.Call(ast.Name("exec"), [_] | [_, ast.Call()]):
+            return "`exec`"
+        case ast.Call(ast.Name("locals" | "vars" as name), []):
+            return f"`{name}()`"
+        case ast.Call(ast.Attribute(ast.Call() as inner, "update" | "setdefault")):
+            return filler_in(inner)
+    for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+        if dotted(argument) == "__name__":
+            return "a call that is given `__name__`"
+        if (
+            isinstance(argument, ast.Call)
+            and dotted(argument.func) in ("locals", "vars")
+            and not argument.args
+        ):
+            return filler_in(argument)
+    return None
+
+
 def field_of(name: str, annotation: ast.expr | None, value: ast.expr | None) -> Field | None:
     """None for an attribute that no library takes for a field."""
     if _outer_type(annotation) in ("ClassVar", "TypeAlias"):
@@ -97,8 +118,7 @@ def field_of(name: str, annotation: ast.expr | None, value: ast.expr | None) -> 
     if value is None and annotation and _outer_type(annotation) == "Annotated":
         call = next((each for each in ast.walk(annotation) if isinstance(each, ast.Call)), None)
     if call is None or (specifier := last_part(dotted(call.func))) not in _FIELD_SPECIFIERS:
-        # A call to anything else may be a specifier in disguise, so its default is only assumed.
-        return Field(name, value is not None) if annotation else None
+        return Field(name, value is not None, nullable=_is_nullable(annotation)) if annotation else None
     given = {keyword.arg: keyword.value for keyword in call.keywords}
     defaults = [*call.args[:1], *(given[keyword] for keyword in _DEFAULT_KEYWORDS if keyword in given)]
     flags = dict(flags_of(call.keywords))
@@ -110,7 +130,16 @@ def field_of(name: str, annotation: ast.expr | None, value: ast.expr | None) -> 
         keyword_only=flags.get("kw_only"),
         in_constructor=flags.get("init", True),
         aliased=any("alias" in (keyword or "") for keyword in given),
+        nullable=_is_nullable(annotation),
     )
+
+
+def _is_nullable(annotation: ast.expr | None) -> bool:
+    return _outer_type(annotation) in ("Optional", "Any")
+
+
+def is_callable_type(annotation: ast.expr | None) -> bool:
+    return _outer_type(annotation) == "Callable"
 
 
 def _outer_type(annotation: ast.expr | None) -> str:

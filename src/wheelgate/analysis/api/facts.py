@@ -30,12 +30,13 @@ class Decorator(Struct, frozen=True):
 
 
 class Function(Struct, frozen=True):
-    """`injected` means that a default such as `Depends(…)` asks a framework for the argument."""
+    """If `injected`, a default such as `Depends(…)` asks for a framework. If `generated`, fields make it."""
 
     signature: Signature
     is_async: bool = False
     returns_awaitable: bool = False
     injected: bool = False
+    generated: bool = False
     decorators: tuple[Decorator, ...] = ()
 
 
@@ -69,10 +70,11 @@ class Field(Struct, frozen=True):
     keyword_only: bool | None = None
     in_constructor: bool = True
     aliased: bool = False
+    nullable: bool = False
 
 
 class Class(Struct, frozen=True):
-    """A base is a dotted name, or `?` if it is computed."""
+    """A base is a dotted name, or `?` if it is computed. `filled_by` is as for a module."""
 
     members: "dict[str, tuple[Binding, ...]]"
     bases: tuple[str, ...] = ()
@@ -80,6 +82,7 @@ class Class(Struct, frozen=True):
     flags: tuple[tuple[str, bool], ...] = ()
     decorators: tuple[Decorator, ...] = ()
     fields: tuple[Field, ...] = ()
+    filled_by: str | None = None
 
 
 Binding = Function | Class | Import | Value
@@ -88,7 +91,7 @@ Binding = Function | Class | Import | Value
 class Listing(Struct, frozen=True):
     """An `__all__`: its own `names`, the dotted names of the lists it `includes`, and whether that is all."""
 
-    names: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()
     includes: tuple[str, ...] = ()
     complete: bool = True
 
@@ -97,7 +100,7 @@ class Scope(Struct, frozen=True):
     """A module's names, each with its alternatives if branches bind it differently.
 
     `declared` names are promised but not bound on load: under `TYPE_CHECKING`, or in a lazy table.
-    `handed_over` means that the module gives its own name to a call, which may fill or replace it.
+    `filled_by` says how a statement may bind further names.
     `lines` holds the first and last line of each definition, by qualified name.
     """
 
@@ -106,5 +109,5 @@ class Scope(Struct, frozen=True):
     stars: tuple[str, ...] = ()
     declared_stars: tuple[str, ...] = ()
     listing: Listing | None = None
-    handed_over: bool = False
+    filled_by: str | None = None
     lines: dict[str, tuple[int, int]] = {}

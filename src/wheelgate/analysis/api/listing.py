@@ -23,8 +23,7 @@ class NameLists:
         if not self._pieces:
             return None
         whole = _joined(self._pieces)
-        names = tuple(name for name in whole.names if name not in self._removed)
-        return Listing(names, whole.includes, whole.complete)
+        return Listing(whole.names - self._removed, whole.includes, whole.complete)
 
     def assign(self, name: str, value: ast.expr, *, certain: bool) -> None:
         if name != "__all__":
@@ -61,7 +60,7 @@ class NameLists:
                 case ast.List(items) | ast.Tuple(items) | ast.Set(items) | ast.Dict(items):
                     pending += [item.value for item in items if isinstance(item, ast.Starred)]
                     names = [_name_in(item) for item in items if not isinstance(item, ast.Starred)]
-                    pieces.append(Listing(tuple(filter(None, names)), complete=None not in names))
+                    pieces.append(Listing(frozenset(filter(None, names)), complete=None not in names))
                 case ast.BinOp(left, ast.Add() | ast.BitOr(), right):
                     pending += [right, left]
                 case ast.Call(ast.Name(copier), [inner]) if copier in _COPIERS:
@@ -69,7 +68,7 @@ class NameLists:
                 case ast.Call(ast.Attribute(inner, "copy" | "keys"), []):
                     pending.append(inner)
                 case ast.Call(ast.Attribute(ast.Constant(str(text)), "split"), []):
-                    pieces.append(Listing(tuple(text.split())))
+                    pieces.append(Listing(frozenset(text.split())))
                 case ast.Name(name) if name in seen or name in self._assigned:
                     pending += [] if name in seen else [self._assigned[name]]
                     seen.add(name)
@@ -120,7 +119,7 @@ def _name_in(item: ast.expr | None) -> str | None:
 
 def _joined(pieces: list[Listing]) -> Listing:
     return Listing(
-        tuple(name for piece in pieces for name in piece.names),
+        frozenset(name for piece in pieces for name in piece.names),
         tuple(name for piece in pieces for name in piece.includes),
         all(piece.complete for piece in pieces),
     )

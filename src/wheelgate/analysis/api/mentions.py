@@ -16,18 +16,18 @@ class Mentions:
         self._contents = contents
         files = (path for module in contents.modules.values() for path in (module.source, module.stub))
         self.paths = [path for path in files if path and contents.size(path) <= MAX_SOURCE_BYTES]
-        self._found: dict[bytes, list[str]] = {}
+        self._found: dict[bytes, set[str]] = {}
         self._indexed = False
 
-    def of(self, word: str) -> list[str]:
+    def of(self, word: str) -> set[str]:
         needle = word.encode(errors="replace")
         if needle not in self._found and not self._indexed:
             if len(self._found) < _SEARCHES_BEFORE_INDEXING:
                 holders = self._contents.containing(needle, self.paths)
-                self._found[needle] = [path for path in holders if self._holds_word(path, needle)]
+                self._found[needle] = {path for path in holders if self._holds_word(path, needle)}
             else:
                 self._index()
-        return self._found.get(needle, [])
+        return self._found.get(needle, set())
 
     def _holds_word(self, path: str, needle: bytes) -> bool:
         return b" %s " % needle in b" %s " % self._contents.read(path).translate(_SPACED)
@@ -37,7 +37,7 @@ class Mentions:
         self._indexed = True
         for path in self.paths:
             for word in set(self._contents.read(path).translate(_SPACED).split()):
-                self._found.setdefault(word, []).append(path)
+                self._found.setdefault(word, set()).add(path)
 
 
 @once

@@ -4,7 +4,8 @@ from typing import Literal
 
 from wheelgate.analysis.api.classes import member_of
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.resolver import Definition, OwnModule, Target, Unknown, resolver_of
+from wheelgate.analysis.api.resolver import resolver_of
+from wheelgate.analysis.api.targets import Definition, OwnModule, Target, Unknown
 from wheelgate.analysis.contents import Contents
 
 Presence = Literal["yes", "no", "maybe"]

@@ -45,14 +45,17 @@ class Namespace:
     def dynamic_means(self) -> str | None:
         """How the module may come by names that it does not bind."""
         if "__getattr__" in self.scope.bindings:
-            return "its `__getattr__`"
-        return "a call that is given its `__name__`" if self.scope.handed_over else self.tricks.means
+            return "`__getattr__`"
+        return self.scope.filled_by or self.tricks.means
 
     @property
     def companion(self) -> Scope:
         """The stub beside the source."""
         stub = self.module.stub if self.module.source else None
         return (stub and self.scope_at(stub)) or _EMPTY
+
+    def bound(self, name: str) -> Bound | None:
+        return Bound(self.scope.bindings[name], self.path) if name in self.scope.bindings else None
 
     def promised(self, name: str) -> Bound | None:
         """What type checkers are told of a name that no statement binds."""
@@ -61,12 +64,3 @@ class Namespace:
         if name in self.companion.bindings:
             return Bound(self.companion.bindings[name], self.module.stub or "")
         return None
-
-    def absolute(self, module: str) -> str:
-        """The module that an import statement here means."""
-        relative = module.lstrip(".")
-        if relative == module:
-            return module
-        parts = self.module.name.split(".")
-        kept = len(parts) + self.module.is_package - (len(module) - len(relative))
-        return ".".join(filter(None, [*parts[:kept], relative])) if kept > 0 else module

@@ -1,6 +1,7 @@
 """Reads the names that a module and its classes bind, from the file's outline."""
 
 import ast
+from itertools import islice
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,8 +10,10 @@ from wheelgate.analysis.api.expressions import (
     decorator_of,
     dotted,
     field_of,
+    filler_in,
     flags_of,
     function_of,
+    is_callable_type,
     last_part,
     string_of,
     unsubscripted,
@@ -42,7 +45,7 @@ def scope_of(source: Source, is_stub: bool) -> Scope:
         stars=tuple(block.stars),
         declared_stars=tuple(block.declared_stars),
         listing=block.lists.listing,
-        handed_over=block.handed_over,
+        filled_by=block.filled_by,
         lines=block.lines,
     )
 
@@ -62,7 +65,7 @@ class _Block:
         self.fields: dict[str, Field] = {}
         self.hooks: list[ast.FunctionDef] = []
         self.lists = NameLists()
-        self.handed_over = False
+        self.filled_by: str | None = None
 
     def read(self, body: list[ast.stmt], reach: _Reach) -> None:
         for node in body:
@@ -113,6 +116,7 @@ class _Block:
             flags=flags_of(node.keywords),
             decorators=tuple(map(decorator_of, node.decorator_list)),
             fields=tuple(body.fields.values()),
+            filled_by=body.filled_by,
         )
 
     def _import(self, node: ast.Import | ast.ImportFrom, reach: _Reach) -> None:
@@ -139,6 +143,8 @@ class _Block:
                     self._assign(item, ast.Constant(None), node, reach)
                 for name, lazy in attached_by(value) if isinstance(value, ast.Call) else ():
                     self._bind(name, lazy, node, "checker")
+            case ast.Subscript(ast.Call() as call):
+                self.filled_by = self.filled_by or filler_in(call)
             case ast.Starred(inner):
                 self._assign(inner, value, node, reach)
             case ast.Attribute(ast.Name(owner), member) if value:
@@ -147,12 +153,14 @@ class _Block:
                         known.members.setdefault(member, (Value(),))
 
     def _assign_name(self, name: str, value: ast.expr | None, node: ast.stmt, reach: _Reach) -> None:
-        if self.prefix and (field := field_of(name, getattr(node, "annotation", None), value)):
+        annotation = node.annotation if isinstance(node, ast.AnnAssign) else None
+        if self.prefix and (field := field_of(name, annotation, value)):
             self.fields[name] = field
         if value is None:
             if name not in self.bindings:
                 unbound = reach if self.prefix or self.is_stub else "checker"
-                self._bind(name, Value(form="other" if self.is_stub else "annotation"), node, unbound)
+                plain = self.is_stub or is_callable_type(annotation)
+                self._bind(name, Value(form="other" if plain else "annotation"), node, unbound)
             return
         self.lists.assign(name, value, certain=reach == "always")
         if name == "__slots__":
@@ -171,6 +179,9 @@ class _Block:
             self.read(other, branch)
         elif _is_main_guard(test):
             self.read(other, branch)
+        elif (is_legacy := _picks_old_python(test)) is not None:
+            self.read(other if is_legacy else taken, branch)
+            self._read_as_scratch(taken if is_legacy else other, branch)
         else:
             self._scratch([each.target for each in ast.walk(test) if isinstance(each, ast.NamedExpr)], node)
             self.read([*node.body, *node.orelse], branch)
@@ -180,8 +191,7 @@ class _Block:
         match node:
             case ast.Expr(ast.Call() as call):
                 self.lists.call(call)
-                arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-                self.handed_over |= any(dotted(each) == "__name__" for each in arguments)
+                self.filled_by = self.filled_by or filler_in(call)
             case ast.AugAssign(ast.Name(name), operator, value):
                 self.lists.extend(name, value if isinstance(operator, ast.Add) else None)
             case ast.Try() | ast.TryStar():
@@ -191,7 +201,8 @@ class _Block:
                 self._scratch([item.optional_vars for item in items if item.optional_vars], node)
                 self.read(body, branch)
             case ast.For() | ast.While():
-                self._loop(node, branch)
+                self._scratch([node.target] if isinstance(node, ast.For) else [], node)
+                self._read_as_scratch([*node.body, *node.orelse], branch)
             case ast.Match(_, cases):
                 self.read([each for case in cases for each in case.body], branch)
             case ast.Delete(targets):
@@ -199,11 +210,11 @@ class _Block:
             case _ if type(node).__name__ == "TypeAlias":  # New in Python 3.12.
                 self._bind(vars(node)["name"].id, Value(), node, reach)
 
-    def _loop(self, node: ast.For | ast.While, reach: _Reach) -> None:
+    def _read_as_scratch(self, body: list[ast.stmt], reach: _Reach) -> None:
+        """Nobody relies on a name that only a loop binds, or only a branch for old Pythons."""
         before = len(self.bindings)
-        self._scratch([node.target] if isinstance(node, ast.For) else [], node)
-        self.read([*node.body, *node.orelse], reach)
-        for name in list(self.bindings)[before:]:
+        self.read(body, reach)
+        for name in list(islice(reversed(self.bindings), max(len(self.bindings) - before, 0))):
             self.bindings[name] = [_SCRATCH]
 
     def _scratch(self, targets: list[ast.expr], node: ast.stmt) -> None:
@@ -228,6 +239,18 @@ def _is_main_guard(test: ast.expr) -> bool:
         case ast.Compare(left, [ast.Eq()], [right]):
             return {dotted(each) or string_of(each) for each in (left, right)} == {"__name__", "__main__"}
     return False
+
+
+def _picks_old_python(test: ast.expr) -> bool | None:
+    """None if the test is not about the Python version."""
+    match test:
+        case ast.Compare(left, [operator], [right]) if (
+            last_part(dotted(unsubscripted(left))) == "version_info"
+        ):
+            if isinstance(operator, ast.Eq):
+                return {2: True, 3: False}.get(getattr(right, "value", 0))
+            return isinstance(operator, ast.Lt | ast.LtE)
+    return {"PY2": True, "PY3": False}.get(last_part(dotted(test)))
 
 
 def _is_overload(binding: Binding) -> bool:

@@ -5,56 +5,22 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from wheelgate.analysis.api.dynamic import assigned_attributes, quoted_names
-from wheelgate.analysis.api.facts import Binding, Class, Function, Import, Listing, Value
+from wheelgate.analysis.api.facts import Class, Import, Listing, Value
 from wheelgate.analysis.api.mentions import mentions_in
 from wheelgate.analysis.api.namespaces import Bound, Namespace
+from wheelgate.analysis.api.targets import (
+    LIKELY,
+    Definition,
+    Outside,
+    OwnModule,
+    Target,
+    Unknown,
+    informativeness,
+)
 from wheelgate.analysis.contents import Contents
 from wheelgate.memo import once
 
 _MAX_HOPS = 50
-
-
-class Definition(Struct, frozen=True):
-    """A function, class or value of the wheel's own. `name` is qualified within `module`."""
-
-    module: str
-    name: str
-    path: str
-    bindings: tuple[Binding, ...]
-
-    @property
-    def dotted(self) -> str:
-        return f"{self.module}.{self.name}"
-
-    @property
-    def as_class(self) -> Class | None:
-        return next((each for each in self.bindings if isinstance(each, Class)), None)
-
-    @property
-    def functions(self) -> list[Function]:
-        return [each for each in self.bindings if isinstance(each, Function)]
-
-
-class OwnModule(Struct, frozen=True):
-    dotted: str
-
-
-class Outside(Struct, frozen=True):
-    """Something from another distribution, or from the standard library."""
-
-    dotted: str
-
-
-class Unknown(Struct, frozen=True):
-    """No statement binds the name, but `supplier` may. `stub_of` names a module whose stub lacks it."""
-
-    supplier: str
-    likely: bool = False
-    stub_of: str | None = None
-
-
-# None is a name that is certainly missing.
-Target = Definition | OwnModule | Outside | Unknown | None
 
 
 class Stars(Struct):
@@ -94,7 +60,7 @@ class Resolver:
             return Outside(name)
         space = self.namespace(parent)
         if space.opaque or space.is_stub or not space.module.is_package or space.dynamic_means:
-            return Unknown(f"`{parent}`", likely=True)
+            return LIKELY
         return None
 
     def lookup(self, module: str, name: str) -> Target:
@@ -103,7 +69,7 @@ class Resolver:
         if key in self._answers:
             return self._answers[key]
         if self._hops >= _MAX_HOPS:
-            return Unknown("a long chain of imports", likely=True)
+            return LIKELY
         submodule = OwnModule(f"{module}.{name}") if f"{module}.{name}" in self.modules else None
         self._answers[key] = submodule
         self._hops += 1
@@ -129,7 +95,7 @@ class Resolver:
                 case Definition(as_class=Class(members)) if part in members:
                     target = Definition(target.module, f"{target.name}.{part}", target.path, members[part])
                 case Definition():
-                    return Unknown(f"`{target.dotted}`", likely=True)
+                    return LIKELY
         return target
 
     def listing(self, module: str) -> Listing | None:
@@ -139,9 +105,13 @@ class Resolver:
             own = self._listings[module] = space.scope.listing or space.companion.listing
             if own and own.includes and self._hops < _MAX_HOPS:
                 parts = [self._included(space, reference) for reference in own.includes]
-                names = (*own.names, *(name for part in parts for name in part.names))
+                names = own.names.union(*(part.names for part in parts))
                 self._listings[module] = Listing(names, (), own.complete and all(p.complete for p in parts))
         return self._listings[module]
+
+    def listed(self, module: str) -> frozenset[str]:
+        listing = self.listing(module)
+        return listing.names if listing else frozenset()
 
     def stars(self, module: str) -> Stars:
         if module not in self._stars:
@@ -159,7 +129,7 @@ class Resolver:
 
     def _follow_stars(self, start: Namespace, imports: tuple[str, ...]) -> Stars:
         stars, seen = Stars(), {start.module.name}
-        pending = [(start.absolute(each), True) for each in imports]
+        pending = [(start.module.absolute(each), True) for each in imports]
         while pending:  # From the last import to the first, as the last one wins.
             module, sure = pending.pop()
             if module in seen:
@@ -177,7 +147,7 @@ class Resolver:
             for name in space.scope.bindings:
                 if listing or not name.startswith("_"):
                     (stars.names if sure else stars.unsure).setdefault(name, module)
-            pending += [(space.absolute(each), sure) for each in space.scope.stars]
+            pending += [(space.module.absolute(each), sure) for each in space.scope.stars]
             stars.open.append(module)
         return stars
 
@@ -198,7 +168,7 @@ class Resolver:
             self._hops -= 1
         for binding in space.scope.bindings.get(reference, ()):
             if isinstance(binding, Import) and binding.name == "__all__":
-                owner = self.module(space.absolute(binding.module))
+                owner = self.module(space.module.absolute(binding.module))
         self._hops += 1
         listing = self.listing(owner.dotted) if isinstance(owner, OwnModule) else None
         self._hops -= 1
@@ -206,10 +176,8 @@ class Resolver:
 
     def _bound(self, space: Namespace, name: str) -> Target:
         module = space.module.name
-        if name in space.scope.bindings:
-            found = self._follow(space, name, Bound(space.scope.bindings[name], space.path))
-            if found:
-                return found
+        if (bound := space.bound(name)) and (found := self._follow(space, name, bound)):
+            return found
         stars = self.stars(module)
         origin = stars.names.get(name) or stars.unsure.get(name)
         return self.lookup(origin, name) if origin else None
@@ -227,10 +195,10 @@ class Resolver:
                 targets.append(here if aliased is None or isinstance(aliased, Unknown) else aliased)
             else:
                 targets.append(here)
-        return max(targets, key=_informativeness)
+        return max(targets, key=informativeness)
 
     def _imported(self, space: Namespace, binding: Import) -> Target:
-        module = self.module(space.absolute(binding.module))
+        module = self.module(space.module.absolute(binding.module))
         match module:
             case OwnModule(name) if binding.name:
                 return self.lookup(name, binding.name)
@@ -245,28 +213,28 @@ class Resolver:
             if other in self.modules:
                 doubts += self._doubts(self.namespace(other), name)
             elif not name.startswith("_"):
-                doubts.append(Unknown(f"`from {other} import *`", likely=True))
+                doubts.append(Unknown("likely", module=other))
         if not doubts:
             return None
         if promised := space.promised(name):
             return self._follow(space, name, promised) or doubts[0]
         if origin := self.promised_stars(module).names.get(name):
             return self.lookup(origin, name) or doubts[0]
-        return max(doubts, key=_informativeness)
+        return max(doubts, key=informativeness)
 
     def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
         module = space.module.name
         if space.opaque:
-            yield Unknown(f"`{space.module.path}`", likely=True)
+            yield Unknown("likely", module=module)
         elif means := space.dynamic_means:
             quoted = self.contents.fact(space.path, quoted_names) or ()
-            yield Unknown(f"`{module}`, through {means},", likely=name in quoted)
+            yield LIKELY if name in quoted else Unknown("possible", f"{means} in `{module}`")
         elif space.is_stub:
-            yield Unknown(f"the compiled `{module}`", stub_of=module)
+            yield Unknown("stub", f"the compiled `{module}`, though its stub lacks it", module)
         if name in space.tricks.global_names:
-            yield Unknown("a `global` statement", likely=True)
+            yield LIKELY
         if self._is_shared(module):
-            yield Unknown(f"another distribution that shares `{module}`")
+            yield Unknown("submodule")
 
     def is_assigned_elsewhere(self, owner: str, name: str) -> bool:
         """Whether any file says `owner.name = …`, where `owner` is the last part of a dotted name."""
@@ -275,7 +243,7 @@ class Resolver:
             return False
         return any(
             (owner, name) in (self.contents.fact(path, assigned_attributes) or ())
-            for path in min(paths, mentions.of(owner), key=len)
+            for path in paths & mentions.of(owner)
         )
 
     def _is_shared(self, package: str) -> bool:
@@ -285,17 +253,6 @@ class Resolver:
             return self.namespace(package).tricks.extends_path
         parent = package.rpartition(".")[0]
         return not (module.stub or module.compiled) and (not parent or self._is_shared(parent))
-
-
-def _informativeness(target: Target) -> int:
-    match target:
-        case Definition():
-            return 6 if target.functions or target.as_class else 4
-        case OwnModule() | Outside():
-            return 5
-        case Unknown():
-            return 3 if target.likely else 1 if target.stub_of else 2
-    return 0
 
 
 @once

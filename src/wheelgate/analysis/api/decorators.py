@@ -1,0 +1,55 @@
+"""What a decorator, known by its name alone, does to the way a function is called."""
+
+import re
+
+from wheelgate.analysis.api.facts import Decorator, Function
+
+_TRANSPARENT = frozenset(
+    {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "overrides", "final"}
+    | {"cache", "lru_cache", "wraps", "deprecated", "no_type_check", "runtime_checkable", "total_ordering"}
+    | {"contextmanager", "asynccontextmanager", "singledispatch", "unique"}
+)
+# Their functions are called by a framework, which reads the signature to know what to pass.
+_FRAMEWORK = frozenset(
+    {"command", "group", "option", "argument", "pass_context", "pass_obj", "result_callback"}
+    | {"route", "api_route", "websocket", "websocket_route", "middleware", "on_event", "api_view"}
+    | {"errorhandler", "exception_handler", "before_request", "after_request", "teardown_request"}
+    | {"fixture", "yield_fixture", "hookimpl", "receiver", "listens_for"}
+    | {"validator", "root_validator", "field_validator", "model_validator", "field_serializer"}
+)
+# Common words, which only count as methods that are called: `@app.get("/")`.
+_FRAMEWORK_METHODS = frozenset({"get", "post", "put", "patch", "delete", "head", "options", "callback"})
+_PROPERTIES = frozenset({"reify", "declared_attr", "cache_readonly", "lazy_attribute", "computed_field"})
+_ADAPTER = r"(?i)deprecat|renam|alias|legacy|compat|positional|kwarg|inject|remov|delet"
+
+
+def has(function: Function, name: str) -> bool:
+    return any(each.last == name for each in function.decorators)
+
+
+def is_property_maker(name: str) -> bool:
+    last = name.rpartition(".")[2]
+    return last.lower().endswith("property") or last in _PROPERTIES or last in ("setter", "getter")
+
+
+def is_framework_hook(function: Function) -> bool:
+    return function.injected or any(
+        each.last in _FRAMEWORK
+        or each.name.startswith(("click.", "typer."))
+        or (each.called and "." in each.name and each.last in _FRAMEWORK_METHODS)
+        for each in function.decorators
+    )
+
+
+def opaque(decorators: tuple[Decorator, ...]) -> set[str]:
+    """The names of those that may do anything."""
+    return {each.last for each in decorators if each.last not in _TRANSPARENT}
+
+
+def adapts(decorator: Decorator, changed: set[str], is_new: bool) -> bool:
+    """Whether it looks like a shim that keeps old calls working, given the parameters that changed."""
+    if decorator.words & changed:
+        return True
+    if decorator.last in _TRANSPARENT or not is_new:
+        return False
+    return re.search(_ADAPTER, decorator.last) is not None
