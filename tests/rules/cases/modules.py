@@ -1,0 +1,135 @@
+from tests.rules.table import fires, quiet
+from tests.support.wheels import WheelSpec
+
+RULE = "module-removed"
+BARE = {"pkg/__init__.py": ""}
+CODE = "def clone(): ...\nclass Repo: ...\nTIMEOUT = 3\n"
+REVISION = "revision = 'a'\ndown_revision = None\n"
+SO = ".cpython-311-x86_64-linux-gnu.so"
+
+
+def having(*paths, text=CODE):
+    return BARE | dict.fromkeys(paths, text)
+
+
+def loses(title, path, subject, **expected):
+    return fires(RULE, title, having(path), BARE, subject, **expected)
+
+
+def may_lose(title, *paths, **expected):
+    return quiet(RULE, title, having(*paths), BARE, **expected)
+
+
+CASES = [
+    loses("a module", "pkg/git.py", "pkg.git", says="The module `pkg.git` is gone."),
+    loses("a compiled module", f"pkg/fast{SO}", "pkg.fast"),
+    loses("__main__", "pkg/__main__.py", "pkg.__main__"),
+    loses("a top-level module", "extra.py", "extra"),
+    loses("a folder without __init__.py", "pkg/a/b/c.py", "pkg.a", says="package `pkg.a`"),
+    loses("a test package of helpers", "pkg/test/client.py", "pkg.test"),
+    loses("examples below the top level", "pkg/examples/a.py", "pkg.examples"),
+    loses("included by policy", "pkg/_abi.py", "pkg._abi", policy={"public": {"include": ["pkg._abi"]}}),
+    fires(
+        RULE,
+        "only the topmost",
+        having("pkg/a/__init__.py", "pkg/a/b.py", "pkg/a/c/d.py", "pkg/a/_e.py"),
+        BARE,
+        "pkg.a",
+        says="with 2 public modules",
+    ),
+    fires(RULE, "everything", having("pkg/a.py"), {}, "pkg"),
+    fires(RULE, "a package turns into a module", having("pkg/a/b.py"), having("pkg/a.py"), "pkg.a.b"),
+    fires(RULE, "only the stub is left", having("pkg/a.py"), having("pkg/a.pyi"), "pkg.a", says="its stub"),
+    fires(RULE, "only data is left", having("pkg/a/b.py"), having("pkg/a/b.txt"), "pkg.a"),
+    fires(RULE, "an unreadable module", having("pkg/a.py", text=b"\xff("), having("pkg/b.py"), "pkg.a"),
+    fires(
+        RULE,
+        "carved out of an exclusion",
+        having("pkg/inner/__init__.py", "pkg/inner/api.py", "pkg/inner/other.py"),
+        BARE,
+        "pkg.inner.api",
+        policy={"public": {"exclude": ["pkg.inner"], "include": ["pkg.inner.api"]}},
+    ),
+    fires(RULE, "moved", having("pkg/a.py"), having("pkg/b/c.py"), "pkg.a", says="moved to `pkg.b.c`"),
+    fires(
+        RULE,
+        "moved and edited into a module that was there",
+        having("pkg/a.py") | {"pkg/b.py": "def other(): ..."},
+        BARE | {"pkg/b.py": "def other(): ...\ndef clone(url): ...\nclass Repo: ..."},
+        "pkg.a",
+        says="moved to `pkg.b`",
+    ),
+    fires(
+        RULE,
+        "a package moved",
+        BARE | {"pkg/a/__init__.py": "", "pkg/a/x.py": "def x(): ...", f"pkg/a/y{SO}": b"1"},
+        BARE | {"pkg/b/__init__.py": "", "pkg/b/x.py": "def x(n): ...", f"pkg/b/y{SO}": b"2"},
+        "pkg.a",
+        says="moved to `pkg.b`",
+    ),
+    fires(
+        RULE,
+        "one shared name is no move",
+        having("pkg/a.py"),
+        BARE | {"pkg/b.py": "TIMEOUT = 9"},
+        "pkg.a",
+        says="`pkg.a` is gone.",
+    ),
+    fires(
+        RULE,
+        "a new requirement may hold it",
+        WheelSpec(having("pkg/a.py"), requires=("click",)),
+        WheelSpec(BARE, requires=("click", "pkg-core==1.0", "pytest; extra == 'test'")),
+        "pkg.a",
+        says="the new requirement `pkg-core`.",
+    ),
+    fires(
+        RULE,
+        "its package registers modules",
+        having("pkg/a.py"),
+        {"pkg/__init__.py": "for name in NAMES:\n    sys.modules[name] = shim"},
+        "pkg.a",
+        severity="warning",
+        says="may still be importable",
+    ),
+    fires(
+        RULE,
+        "its parent is now compiled",
+        having("pkg/a/b.py"),
+        having(f"pkg/a{SO}"),
+        "pkg.a.b",
+        severity="warning",
+    ),
+    fires(
+        RULE,
+        "a lazy package cannot supply a submodule",
+        having("pkg/a.py"),
+        {"pkg/__init__.py": "def __getattr__(name): ...\nsys.modules[__name__] = Lazy()"},
+        "pkg.a",
+    ),
+    quiet(RULE, "a module turns into a package", having("pkg/a.py"), having("pkg/a/__init__.py")),
+    quiet(RULE, "a module is compiled", having("pkg/a.py"), having(f"pkg/a{SO}")),
+    quiet(RULE, "another extension suffix", having(f"pkg/a{SO}"), having("pkg/a.abi3.so")),
+    quiet(RULE, "only __init__.py goes", having("pkg/a/__init__.py", "pkg/a/b.py"), having("pkg/a/b.py")),
+    quiet(RULE, "moved into purelib", having("pkg/a.py"), having(".data/purelib/pkg/a.py")),
+    quiet(
+        RULE,
+        "an alias in sys.modules",
+        having("pkg/old.py"),
+        having("pkg/new.py") | {"pkg/__init__.py": "sys.modules[f'{__name__}.old'] = new"},
+    ),
+    quiet(
+        RULE,
+        "migrations and their folders",
+        BARE | {"pkg/db/__init__.py": "", "pkg/db/versions/001_a.py": REVISION},
+        BARE,
+    ),
+    may_lose("private", "pkg/_a.py", "pkg/_b/c.py", "pkg/d/_e.py"),
+    may_lose("tests", "pkg/test_a.py", "pkg/a_test.py", "pkg/conftest.py", "tests/helpers.py"),
+    may_lose("a folder that holds tests", "pkg/test/unit/test_a.py", "pkg/test/helpers.py"),
+    may_lose("vendored", "pkg/vendor/six.py", "pkg/third_party/a/b.py"),
+    may_lose("side material", "docs/conf.py", "examples/a.py", "benchmarks/b.py"),
+    may_lose("not modules", "pkg/a.pyi", "pkg/libz.so", "pkg/my-scripts/a.py", ".data/scripts/a.py"),
+    may_lose("mypyc's helpers", f"0a1b2c__mypyc{SO}", f"pkg/a__mypyc{SO}"),
+    may_lose("excluded by policy", "pkg/a/b.py", policy={"public": {"exclude": ["pkg.a.*"]}}),
+]
