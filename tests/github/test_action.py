@@ -19,6 +19,12 @@ def crash(*_arguments, **_options):
     raise RuntimeError(f"broke with {TOKEN} at https://me:hunter22@example.com/a?signature=abc")
 
 
+def assert_no_secrets(job, result):
+    files = [path.read_text() for path in (job.workspace / "wheelgate-report").iterdir()]
+    for text in (result.log, result.summary, job.comment, *files):
+        assert not any(secret in text for secret in (TOKEN, "hunter22", "signature=abc"))
+
+
 def test_fail_then_label_then_pass_in_one_comment(job, github):
     failed = job.run()
     assert failed.code == 1
@@ -104,10 +110,24 @@ def test_an_unexpected_exception_is_exit_2_and_leaks_nothing(job, monkeypatch, m
     result = job.run()
     assert (result.code, result.outputs["verdict"]) == (2, "error")
     assert "could not check" in job.comment
-    files = [path.read_text() for path in (job.workspace / "wheelgate-report").iterdir()]
-    for text in (result.log, result.summary, job.comment, *files):
-        assert not any(secret in text for secret in (TOKEN, "hunter22", "signature=abc"))
-    assert not any('"verdict": "pass",\n  "comparisons"' in text for text in files)
+    assert_no_secrets(job, result)
+    assert not (job.workspace / "wheelgate-report/report.json").exists() or job.report["verdict"] == "error"
+
+
+@pytest.mark.parametrize("in_url", [True, False])
+@pytest.mark.parametrize(("status", "code"), [(200, 1), (403, 2)])
+def test_an_index_gets_its_own_credentials_and_no_report_does(job, github, in_url, status, code):
+    wheel = job.build(OLD, "old")
+    page = f'<a href="/files/{wheel.name}?signature=abc">{wheel.name}</a>'.encode()
+    github.fail("/simple/pkg/", Answer(status, page, {"Content-Type": "text/html"}))
+    github.fail("/files/", Answer(200, wheel.read_bytes()), times=5)
+    url = f"{github.origin}/simple"
+    login = {"index_username": "me", "index_password": "hunter22"}
+    inputs = {"index_url": url.replace("//", "//me:hunter22@")} if in_url else {"index_url": url, **login}
+    result = job.run(baseline="pkg", **inputs)
+    assert result.code == code
+    assert github.seen("/simple/")[0].headers["Authorization"] == "Basic bWU6aHVudGVyMjI="
+    assert_no_secrets(job, result)
 
 
 def test_a_diff_that_cannot_be_made_leaves_the_verdict(job, monkeypatch):
