@@ -1,0 +1,130 @@
+"""Finds the imports that a change can have broken, so that no other is looked at."""
+
+from collections.abc import Iterator
+
+from wheelgate.analysis.api.resolver import resolver_of
+from wheelgate.analysis.contents import Contents
+from wheelgate.analysis.imports.graph import graph_of, imports_of
+from wheelgate.analysis.imports.index import imported_names, importers_of
+from wheelgate.analysis.imports.providers import keys_of, providers_of
+from wheelgate.analysis.imports.statements import Import, package_of
+from wheelgate.analysis.imports.worlds import supported_worlds
+from wheelgate.analysis.migrations.discovery import migration_paths
+from wheelgate.analysis.requirements import needs_of
+from wheelgate.wheel.modules import module_name
+
+Site = tuple[str, Import]
+
+
+def code_among(contents: Contents, paths: list[str]) -> list[str]:
+    """The Python files that something is meant to load, and that the policy does not ignore."""
+    graph = graph_of(contents)
+    sources = [path for path in paths if path.endswith(".py") and not path.startswith(".")]
+    return [
+        path
+        for path in sources
+        if (module_name(path) or path in migration_paths(contents))
+        and not contents.is_ignored(path)
+        and graph.is_code(path)
+    ]
+
+
+def new_imports(old: Contents, new: Contents, touched: list[str]) -> list[Site]:
+    """The statements of added and changed files that are new, or run more widely than they did."""
+    sites = []
+    for path in code_among(new, touched):
+        before = {each[:3] for each in imports_of(old, path).statements} if path in old else set()
+        sites += [(path, each) for each in imports_of(new, path).statements if each[:3] not in before]
+    return sites
+
+
+def newly_loaded(old: Contents, new: Contents, sites: list[Site]) -> list[str]:
+    """The files that `sites` make the top-level package load, or load on more interpreters."""
+    before, now = graph_of(old), graph_of(new)
+    found: dict[str, bool] = {}
+    pending = list(sites)
+    while pending:
+        importer, statement = pending.pop()
+        if not statement.reach.sure or statement.reach.failure == "handled":
+            continue
+        for path in files_loaded(new, statement.target(package_of(importer))):
+            if path not in found and now.loaded_with_root(importer):
+                had = before.loaded_with_root(path) if path in old else 0
+                found[path] = bool(supported_worlds(new) & ~had and now.loaded_with_root(path) & ~had)
+                pending += [(path, each) for each in imports_of(new, path).statements] if found[path] else []
+    return sorted(path for path, is_new in found.items() if is_new)
+
+
+def files_loaded(contents: Contents, name: str) -> Iterator[str]:
+    while name:
+        if (module := contents.modules.get(name)) and module.source:
+            yield module.source
+        name = name.rpartition(".")[0]
+
+
+def imports_of_withdrawn(old: Contents, new: Contents, altered: list[str]) -> Iterator[Site]:
+    """The statements, anywhere in the wheel, that ask for a module, name or requirement that has gone."""
+    gone = set(_withdrawn_names(old, new, altered))
+    if keys := _withdrawn_keys(old, new):
+        gone |= {name for name in imported_names(new) if keys_of(name)[-1] in keys}
+    yield from imports_naming(new, gone)
+
+
+def imports_naming(contents: Contents, names: set[str]) -> Iterator[Site]:
+    """The statements that import one of `names`, or something below it."""
+    paths = sorted({path for name in names for path in importers_of(contents, name)})
+    for path in code_among(contents, paths):
+        for statement in imports_of(contents, path).statements:
+            parts = statement.target(package_of(path)).split(".")
+            if any(".".join(parts[: n + 1]) in names for n in range(len(parts))):
+                yield path, statement
+
+
+def _withdrawn_names(old: Contents, new: Contents, altered: list[str]) -> Iterator[str]:
+    """`altered` holds the changed and removed paths. The result may hold more than has really gone."""
+    pending: list[tuple[str, frozenset[str]]] = []
+    for name in sorted(filter(None, {module_name(path) for path in altered if not path.endswith(".pyi")})):
+        module = new.modules.get(name)
+        if not (module and (module.source or module.compiled)):
+            while (parent := name.rpartition(".")[0]) and parent not in new.modules:
+                name = parent
+            yield name
+        elif graph_of(new).is_code(module.path) and not new.is_ignored(module.path):
+            (bound, listed), (now_bound, now_listed) = _offered(old, name), _offered(new, name)
+            # A first `__all__` hides every other name from star imports.
+            hidden = bound - now_listed if now_listed and not listed else frozenset()
+            if lost := (bound - now_bound) | (listed ^ now_listed) | hidden:
+                pending.append((name, lost))
+    seen: dict[str, set[str]] = {}
+    while pending:
+        name, lost = pending.pop()
+        if lost := lost - seen.setdefault(name, set()):
+            seen[name] |= lost
+            yield from (f"{name}.{each}" for each in (*lost, "*"))
+            takers = map(module_name, importers_of(new, f"{name}.*"))
+            pending += [(taker, lost) for taker in takers if taker]
+
+
+def _offered(contents: Contents, module: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names that it binds, and those in its `__all__`."""
+    resolver = resolver_of(contents)
+    scope = resolver.namespace(module).scope
+    starred = resolver.stars(module).names if scope.stars else ()
+    names = frozenset([*scope.bindings, *scope.declared, *starred])
+    return names, frozenset(scope.listing.names if scope.listing else ())
+
+
+def _withdrawn_keys(old: Contents, new: Contents) -> set[str]:
+    """For the requirements that may be installed in fewer cases than before."""
+    keys = set()
+    for project, needs in needs_of(old).items():
+        kept = {_conditions(need.line) for need in needs_of(new).get(project, ())}
+        lost = {_conditions(need.line) for need in needs} - kept
+        if any(extras or ("", "") not in kept for extras, _ in lost):
+            keys |= providers_of(old).keys_of_needs(needs)
+    return keys
+
+
+def _conditions(line: str) -> tuple[str, str]:
+    requirement, _, marker = line.partition(";")
+    return requirement.partition("[")[2].partition("]")[0], marker.strip()

@@ -1,0 +1,203 @@
+"""Follows imports backwards from a file, to learn when it is loaded."""
+
+from collections.abc import Callable, Iterator
+
+from wheelgate.analysis.contents import Contents
+from wheelgate.analysis.entry_points import entry_points_of
+from wheelgate.analysis.imports.index import importers_of
+from wheelgate.analysis.imports.roles import implied_worlds, rides_along
+from wheelgate.analysis.imports.statements import (
+    Import,
+    Imports,
+    Reach,
+    imports_anywhere,
+    imports_on_load,
+    package_of,
+)
+from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
+from wheelgate.analysis.source import Source, UnreadableError
+from wheelgate.memo import once
+from wheelgate.wheel.modules import module_name
+
+# The interpreters on which an import statement counts as loading its module.
+Measure = Callable[[Reach], Worlds]
+
+
+def may_run(reach: Reach) -> Worlds:
+    return reach.possible
+
+
+def runs_ungated(reach: Reach) -> Worlds:
+    return 0 if reach.gated else reach.possible
+
+
+def must_succeed(reach: Reach) -> Worlds:
+    return 0 if reach.failure == "handled" else reach.possible
+
+
+def imports_of(contents: Contents, path: str) -> Imports:
+    """A file's imports on load. An unreadable file has none, and is noted as needed."""
+    return contents.fact(path, imports_on_load) or Imports()
+
+
+def _tolerantly(source: Source, read: Callable[[Source], Imports]) -> Imports:
+    """For files that are only passed on the way: nobody needs to hear that they cannot be read."""
+    try:
+        return read(source)
+    except UnreadableError:
+        return Imports()
+
+
+class Graph:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._audiences: dict[tuple[str, Measure], Worlds] = {}
+        self._loaded: dict[str, Worlds] = {}
+        self._unused: set[str] = set()
+
+    def is_root(self, path: str) -> bool:
+        """Whether it is a top-level package or module, or the first real one inside a namespace."""
+        parent = (module_name(path) or "").rpartition(".")[0]
+        while parent and self.is_namespace(parent):
+            parent = parent.rpartition(".")[0]
+        in_folder = "/" in path and not path.endswith("/__init__.py")
+        return not (parent or in_folder or rides_along(self._contents, path))
+
+    def is_namespace(self, package: str) -> bool:
+        module = self._contents.modules[package]
+        if not module.source:
+            return not module.compiled
+        return any(
+            self._contents.containing(word, [module.source])
+            for word in (b"extend_path", b"declare_namespace")
+        )
+
+    def loaded_with_root(self, path: str) -> Worlds:
+        """Where importing the top-level package is sure to load the file, and to fail if that does."""
+        if path not in self._loaded:
+            self._loaded[path] = self._search(path, self._sure_steps, self._loaded)
+        return self._loaded[path]
+
+    def audience(self, path: str, measure: Measure) -> Worlds:
+        """Where the file can be loaded at all: everywhere, unless each import of it is guarded."""
+        if (path, measure) not in self._audiences:
+            self._audiences[path, measure] = self._audience(path, measure)
+        return self._audiences[path, measure]
+
+    def is_code(self, path: str) -> bool:
+        """Whether anything is meant to load the file."""
+        return not rides_along(self._contents, path) or bool(self.audience(path, may_run))
+
+    def is_imported(self, path: str) -> bool:
+        return bool(self._candidates(path))
+
+    def _audience(self, path: str, measure: Measure) -> Worlds:
+        guarded = rides_along(self._contents, path)
+
+        def steps(current: str) -> Iterator[tuple[str | None, Worlds]]:
+            nonlocal guarded
+            if (known := self._audiences.get((current, measure))) is not None:
+                found: Iterator[tuple[str | None, Worlds]] = iter([(None, known)])
+            else:
+                found = self._possible_steps(current, measure)
+            for importer, worlds in found:
+                guarded |= worlds != EVERYWHERE
+                yield importer, worlds
+
+        worlds = self._search(path, steps, {})
+        # With no guard in sight, these are modules that only import each other.
+        return worlds if guarded else EVERYWHERE
+
+    def _search(
+        self,
+        start: str,
+        steps: Callable[[str], Iterator[tuple[str | None, Worlds]]],
+        known: dict[str, Worlds],
+    ) -> Worlds:
+        """Depth first, so that one plain way in ends the search. A step to None leaves the wheel."""
+        total, seen = 0, {start: EVERYWHERE}
+        trail = [(start, steps(start), EVERYWHERE)]
+        while trail and total != EVERYWHERE:
+            if (step := next(trail[-1][1], None)) is None:
+                trail.pop()
+                continue
+            importer, worlds = step[0], step[1] & trail[-1][2] & ~total
+            if importer is None or importer in known:
+                total |= worlds & known.get(importer or "", EVERYWHERE)
+            elif worlds & ~seen.get(importer, 0):
+                seen[importer] = seen.get(importer, 0) | worlds
+                trail.append((importer, steps(importer), worlds))
+        if not total:
+            known.update({path: 0 for path, worlds in seen.items() if worlds == EVERYWHERE})
+        return total
+
+    def _sure_steps(self, path: str) -> Iterator[tuple[str | None, Worlds]]:
+        if self.is_root(path):
+            yield None, EVERYWHERE
+            return
+        for importer in self._candidates(path):
+            for each in self._imports_from(importer, path, imports_on_load):
+                if each.reach.failure != "handled":
+                    yield importer, each.reach.sure
+
+    def _possible_steps(self, path: str, measure: Measure) -> Iterator[tuple[str | None, Worlds]]:
+        contents, name = self._contents, module_name(path) or ""
+        if self.is_root(path) or name in _entry_modules(contents):
+            yield None, EVERYWHERE
+            return
+        is_aside, imported = rides_along(contents, path), False
+        importers = [
+            each
+            for each in self._candidates(path)
+            if not rides_along(contents, each) or (is_aside and self._may_be_used(each))
+        ]
+        for read in (imports_on_load, imports_anywhere):
+            for importer in importers:
+                for each in self._imports_from(importer, path, read):
+                    imported = True
+                    yield importer, measure(each.reach)
+        if not imported and not is_aside:
+            parent = contents.modules.get(name.rpartition(".")[0])
+            above = parent.source if parent else None
+            refused = self._read(above, imports_on_load).refused if above else 0
+            yield above, implied_worlds(name) & ~refused
+
+    def _may_be_used(self, path: str) -> bool:
+        """Whether a chain of imports may lead here from real code. This spares parsing a test suite."""
+        seen, pending = {path}, [path]
+        while pending:
+            current = pending.pop()
+            if not rides_along(self._contents, current) or module_name(current) in _entry_modules(
+                self._contents
+            ):
+                return True
+            fresh = set(self._candidates(current)) - seen - self._unused
+            seen |= fresh
+            pending += fresh
+        self._unused |= seen
+        return False
+
+    def _candidates(self, path: str) -> list[str]:
+        """Nearest to the top first. A package's own modules cannot be the first to load it."""
+        inside = path.removesuffix("__init__.py")
+        found = importers_of(self._contents, module_name(path) or "")
+        outside = [each for each in found if not each.startswith(inside)]
+        return sorted(outside, key=lambda each: (each.count("/"), not each.endswith("/__init__.py")))
+
+    def _imports_from(self, importer: str, path: str, read: Callable[[Source], Imports]) -> list[Import]:
+        package, wanted = package_of(importer), f"{module_name(path)}."
+        found = self._read(importer, read).statements
+        return [each for each in found if f"{each.target(package)}.".startswith(wanted)]
+
+    def _read(self, path: str, read: Callable[[Source], Imports]) -> Imports:
+        return self._contents.fact(path, _tolerantly, read) or Imports()
+
+
+@once
+def _entry_modules(contents: Contents) -> frozenset[str]:
+    return frozenset(each.target.partition(":")[0] for each in entry_points_of(contents) or ())
+
+
+@once
+def graph_of(contents: Contents) -> Graph:
+    return Graph(contents)

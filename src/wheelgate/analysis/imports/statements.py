@@ -1,0 +1,205 @@
+"""A file's import statements, each with the interpreters on which it runs."""
+
+import ast
+import re
+from typing import Literal, NamedTuple
+
+from wheelgate.analysis.api.expressions import dotted, last_part, string_of
+from wheelgate.analysis.imports.conditions import Conditions, asks_about_version
+from wheelgate.analysis.imports.stdlib import standard_name, standard_worlds
+from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
+from wheelgate.analysis.source import Source
+
+# What happens to an ImportError: it propagates, it is reworded and raised again, or the code carries on.
+Failure = Literal["raised", "explained", "handled"]
+
+_CATCH_ALL = frozenset({"Exception", "BaseException"})
+_IMPORT_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
+_SYNTAX_ERRORS = _CATCH_ALL | {"SyntaxError"}
+_EXITS = frozenset({"sys.exit", "exit", "quit", "os._exit"})
+_FORGIVING_CONTEXT = r"(?i)suppress|import|optional|lazy|ignore|raises|extra|depend"
+
+
+class Reach(NamedTuple):
+    """A statement runs for `sure` on some interpreters, and is `possible` on those and maybe more.
+
+    `gated` means that it is kept from old Pythons in a way that could not be worked out.
+    """
+
+    sure: Worlds = EVERYWHERE
+    possible: Worlds = EVERYWHERE
+    failure: Failure = "raised"
+    gated: bool = False
+
+    def narrowed(self, sure: Worlds, impossible: Worlds = 0) -> "Reach":
+        return self._replace(sure=self.sure & sure, possible=self.possible & ~impossible)
+
+
+class Import(NamedTuple):
+    """`import module`, or `from module import name`. `module` keeps its leading dots."""
+
+    module: str
+    name: str
+    reach: Reach
+    line: int
+
+    def source(self, package: str) -> str:
+        """The absolute name of `module`, for a file in `package`."""
+        return absolute(self.module, package)
+
+    def target(self, package: str) -> str:
+        return f"{self.source(package)}.{self.name}" if self.name else self.source(package)
+
+
+class Imports(NamedTuple):
+    """`refused` is where the module raises or exits of its own accord before it has loaded."""
+
+    statements: tuple[Import, ...] = ()
+    refused: Worlds = 0
+
+
+def absolute(module: str, package: str) -> str:
+    """A name that climbs out of the top-level package keeps its dots."""
+    rest = module.lstrip(".")
+    if rest == module:
+        return module
+    parts = package.split(".") if package else []
+    kept = len(parts) + 1 - (len(module) - len(rest))
+    return ".".join([*parts[:kept], *filter(None, [rest])]) if kept > 0 else module
+
+
+def package_of(path: str) -> str:
+    return path.rpartition("/")[0].replace("/", ".")
+
+
+def imports_on_load(source: Source) -> Imports:
+    return _Reader(deferred=False).imports(source.outline)
+
+
+def imports_anywhere(source: Source) -> Imports:
+    """Those in functions too, `lazy` ones, and calls to `import_module` with a plain name."""
+    return _Reader(deferred=True).imports(source.parse())
+
+
+class _Reader:
+    def __init__(self, *, deferred: bool) -> None:
+        self._deferred = deferred
+        self._conditions = Conditions()
+        self._found: list[Import] = []
+
+    def imports(self, tree: ast.Module) -> Imports:
+        after = self._block(tree.body, Reach())
+        return Imports(tuple(self._found), EVERYWHERE & ~after.possible)
+
+    def _block(self, body: list[ast.stmt], reach: Reach) -> Reach:
+        """Returns the reach of whatever follows."""
+        for node in body:
+            if reach.possible or reach.gated:
+                reach = self._statement(node, reach)
+        return reach
+
+    def _statement(self, node: ast.stmt, reach: Reach) -> Reach:
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                self._import(node, reach)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                if self._deferred:
+                    self._block(node.body, reach.narrowed(0)._replace(failure="raised"))
+            case ast.ClassDef():
+                self._block(node.body, reach)
+            case ast.If():
+                return self._if(node, reach)
+            case ast.Try() | ast.TryStar():
+                return self._try(node, reach)
+            case ast.With() | ast.AsyncWith():
+                self._with(node, reach)
+            case ast.For() | ast.AsyncFor() | ast.While():
+                self._block(node.body, reach.narrowed(0))
+                self._block(node.orelse, reach.narrowed(0))
+            case ast.Match(subject, cases):
+                for case in cases:
+                    self._block(case.body, reach.narrowed(0)._replace(gated=asks_about_version(subject)))
+            case _:
+                return self._simple(node, reach)
+        return reach
+
+    def _simple(self, node: ast.stmt, reach: Reach) -> Reach:
+        for call in ast.walk(node) if self._deferred else ():
+            if isinstance(call, ast.Call) and (module := _module_named_by(call)):
+                self._found.append(Import(module, "", reach.narrowed(0), call.lineno))
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
+                self._conditions.assign(name, value if reach.sure == EVERYWHERE else None)
+            case ast.Assert(test):
+                return reach.narrowed(~(false := self._conditions.outcome(test).false), false)
+        return reach.narrowed(0, EVERYWHERE) if _stops(node) else reach
+
+    def _import(self, node: ast.Import | ast.ImportFrom, reach: Reach) -> None:
+        if getattr(node, "is_lazy", False) and not self._deferred:
+            return
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                self._found.append(Import(alias.name, "", reach, node.lineno))
+            else:
+                self._found.append(
+                    Import("." * node.level + (node.module or ""), alias.name, reach, node.lineno)
+                )
+
+    def _if(self, node: ast.If, reach: Reach) -> Reach:
+        true, false = self._conditions.outcome(node.test)
+        # A test for a Python that does not exist yet holds nowhere, and is a guard all the same.
+        is_unclear = true | false != EVERYWHERE or not true
+        gated = reach.gated or (is_unclear and asks_about_version(node.test))
+        inside = reach._replace(gated=gated)
+        taken = self._block(node.body, inside.narrowed(true, false))
+        other = self._block(node.orelse, inside.narrowed(false, true))
+        after = reach.narrowed(taken.possible | other.possible, ~(taken.possible | other.possible))
+        stops = any(_stops(branch[-1]) for branch in (node.body, node.orelse) if branch)
+        return after._replace(gated=gated) if stops else after
+
+    def _try(self, node: ast.Try | ast.TryStar, reach: Reach) -> Reach:
+        inside = reach
+        handler = next((each for each in node.handlers if _catches(each, _IMPORT_ERRORS)), None)
+        if handler and reach.failure != "handled":
+            inside = inside._replace(failure="explained" if _stops(handler.body[-1]) else "handled")
+        if any(_catches(each, _SYNTAX_ERRORS) and not _stops(each.body[-1]) for each in node.handlers):
+            inside = inside._replace(gated=True)
+        first = len(self._found)
+        self._block(node.body, inside)
+        tried = self._found[first:]
+        # The standard library is the one thing known to be there, or not to be.
+        failing = 0
+        for each in tried:
+            if name := standard_name(each.target("")):
+                failing |= each.reach.sure & ~standard_worlds(name)
+        for clause in node.handlers:
+            self._block(clause.body, reach.narrowed(failing if clause is handler else 0))
+        self._block(node.orelse, reach.narrowed(0, failing))
+        self._block(node.finalbody, reach)
+        # A module that explains a missing package is knowingly optional from there on.
+        explains = tried and inside.failure == "explained"
+        return reach._replace(failure="explained") if explains else reach
+
+    def _with(self, node: ast.With | ast.AsyncWith, reach: Reach) -> None:
+        contexts = " ".join(ast.unparse(item.context_expr) for item in node.items)
+        if re.search(_FORGIVING_CONTEXT, contexts) and "warnings" not in contexts:
+            reach = reach._replace(failure="handled", gated=reach.gated or "SyntaxError" in contexts)
+        self._block(node.body, reach if "warnings" in contexts else reach.narrowed(0))
+
+
+def _module_named_by(call: ast.Call) -> str | None:
+    imports = last_part(dotted(call.func)) in ("import_module", "__import__")
+    return string_of(call.args[0]) if imports and call.args else None
+
+
+def _catches(handler: ast.ExceptHandler, errors: frozenset[str]) -> bool:
+    """A name that is spelled like no exception class, such as `_import_errors`, may stand for any."""
+    kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    names = [last_part(dotted(kind)) if kind else "" for kind in kinds]
+    return any(name in errors or not re.fullmatch("[A-Z]+[a-z]\\w*", name) for name in names)
+
+
+def _stops(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return dotted(node.value.func) in _EXITS
+    return isinstance(node, ast.Raise | ast.Return)

@@ -1,0 +1,83 @@
+"""The import faults that the candidate has and the baseline did not."""
+
+from wheelgate.analysis.imports.changes import (
+    Site,
+    code_among,
+    imports_naming,
+    imports_of_withdrawn,
+    new_imports,
+    newly_loaded,
+)
+from wheelgate.analysis.imports.faults import Fault, Judge
+from wheelgate.analysis.imports.graph import imports_of
+from wheelgate.analysis.imports.providers import providers_of
+from wheelgate.analysis.imports.worlds import supported_worlds
+from wheelgate.analysis.requirements import needs_of
+from wheelgate.compare import Comparison
+from wheelgate.memo import once
+
+
+@once
+def _new_imports(comparison: Comparison) -> list[Site]:
+    return new_imports(comparison.old, comparison.new, [*comparison.added, *comparison.changed])
+
+
+@once
+def newly_loaded_files(comparison: Comparison) -> list[str]:
+    return newly_loaded(comparison.old, comparison.new, _new_imports(comparison))
+
+
+@once
+def new_faults(comparison: Comparison) -> list[list[Fault]]:
+    """The faults for each name, the most telling first, both within a name and among names."""
+    judge = Judge(comparison.new, comparison.old)
+    by_name: dict[tuple[str, str], list[Fault]] = {}
+    for path, statement in _suspects(comparison):
+        for fault in judge.faults(path, statement):
+            by_name.setdefault((fault.kind, fault.name), []).append(fault)
+    old_judge = Judge(comparison.old, comparison.new)
+    groups = [sorted(faults, key=_rank) for faults in by_name.values()]
+    fresh = [
+        faults
+        for faults in groups
+        if not _is_old(comparison, old_judge, faults[0]) and not _arrives_unseen(comparison, faults[0])
+    ]
+    return sorted(fresh, key=lambda faults: (_rank(faults[0])[:2], faults[0].name))
+
+
+def _rank(fault: Fault) -> tuple[bool, bool, str, int]:
+    return not fault.certain, not fault.at_root, fault.path, fault.line
+
+
+def _suspects(comparison: Comparison) -> set[Site]:
+    old, new = comparison.old, comparison.new
+    whole_files = newly_loaded_files(comparison)
+    if supported_worlds(new) & ~supported_worlds(old):
+        whole_files = code_among(new, new.python_paths)
+    return {
+        *_new_imports(comparison),
+        *imports_of_withdrawn(old, new, [*comparison.changed, *comparison.removed]),
+        *((path, statement) for path in whole_files for statement in imports_of(new, path).statements),
+    }
+
+
+def _is_old(comparison: Comparison, old_judge: Judge, fault: Fault) -> bool:
+    """A fault is new all the same if the top-level package now runs into it and did not before."""
+    old = comparison.old
+    sites = list(imports_naming(old, {fault.name, f"{fault.name.rpartition('.')[0]}.*"}))
+    if fault.path in old and fault.name.startswith("."):
+        sites += [(fault.path, statement) for statement in imports_of(old, fault.path).statements]
+    return any(
+        (before.kind, before.name) == (fault.kind, fault.name) and before.at_root >= fault.at_root
+        for site in sites
+        for before in old_judge.faults(*site)
+    )
+
+
+def _arrives_unseen(comparison: Comparison, fault: Fault) -> bool:
+    """An unknown import that comes with an unknown, otherwise unused requirement is taken to be its."""
+    providers = providers_of(comparison.new)
+    if fault.kind != "undeclared" or providers.of(fault.name):
+        return False
+    added = needs_of(comparison.new).keys() - needs_of(comparison.old).keys()
+    return any(providers.may_provide(project, fault.name) for project in added)

@@ -1,0 +1,106 @@
+"""Rules about imports that run on load."""
+
+from collections.abc import Iterator
+
+from wheelgate.analysis.imports.faults import Fault
+from wheelgate.analysis.imports.providers import providers_of
+from wheelgate.analysis.imports.stdlib import standard_name
+from wheelgate.analysis.imports.worlds import described, supported_worlds
+from wheelgate.compare import Comparison
+from wheelgate.plaintext import count, some_of
+from wheelgate.rules.import_changes import new_faults
+from wheelgate.rules.registry import Violation, rule
+
+
+@rule(
+    "import-missing",
+    "error",
+    subject="missing dotted name",
+    effect="Importing that file raises ImportError.",
+    fix="Ship what is missing (check package discovery and `.gitignore`), or mend the import.",
+)
+def import_missing(comparison: Comparison) -> Iterator[Violation]:
+    """Code imports, on load, an own module or name that the wheel lacks.
+
+    Imports are resolved against the candidate, relative ones too, so an unchanged file counts when what it
+    imports has gone. So does a star import of a module whose `__all__` lists a missing name.
+
+    Only what runs on load counts: not function bodies, `TYPE_CHECKING`, `__main__` blocks, `lazy` imports, or
+    a `try` that carries on after the failure. A version or platform branch counts if a supported interpreter
+    takes it, and so does a module that is only imported under one. Tests, examples, templates and vendored
+    code count only if the rest of the wheel imports them. A namespace package may be completed by other
+    distributions, and a module's `__getattr__` or a compiled module may supply any name.
+
+    It is only a warning if the import runs under a condition that cannot be worked out, if every import of
+    the broken module is inside a `try`, or if an import hook or a requirement may supply the module.
+    `imports.ignore` takes globs of dotted names to overlook.
+    """
+    for faults in new_faults(comparison):
+        if (first := faults[0]).kind == "missing":
+            if first.name.startswith("."):
+                lack = "which lies above the top-level package"
+            elif first.name in comparison.old.modules:
+                lack = "which is no longer in the wheel"
+            else:
+                lack = "which is not in the wheel"
+            yield _violation(comparison, faults, lack)
+
+
+@rule(
+    "import-undeclared",
+    "warning",
+    subject="import name",
+    effect="On a fresh install, importing that file raises ImportError unless something else brings the package.",
+    fix="Require it or guard the import. If a requirement does provide it, say so in `imports.names`.",
+)
+def import_undeclared(comparison: Comparison) -> Iterator[Violation]:
+    """Code imports, on load, a package that no requirement provides.
+
+    The import may be new, or its requirement dropped, moved to an extra or narrowed by a marker. The
+    standard library is that of each supported Python, so `tomllib` is missing on 3.10 and `distutils` on
+    3.12. A wheel that claims no Python is taken to support 3.11 and later. What runs on load is decided as
+    for `import-missing`.
+
+    What the top-level package loads must be in the base install on every supported Python and system.
+    Elsewhere an extra will do, and a module that is plainly an optional integration needs nothing: one that
+    is named after the package, as `pkg/contrib/django.py` is, explains its absence, or is only imported
+    inside a `try`.
+
+    No requirement is downloaded, so its import names are guessed from its name, with a built-in table for
+    the likes of `PyYAML` and `Pillow`. What a requirement installs in turn counts only where the table knows
+    the two to be inseparable, as `boto3` and `botocore` are. An unknown import that arrives with an unknown
+    requirement is taken to belong to it. The policy can say more:
+
+    ```yaml
+    imports:
+      names: {acme-sdk-python: [acme, acme_protos]}
+      ignore: [maya, "bpy*"]   # supplied by the program that loads the package
+    ```
+    """
+    for faults in new_faults(comparison):
+        if (first := faults[0]).kind == "undeclared":
+            yield _violation(comparison, faults, _lack_of_provider(comparison, first))
+
+
+def _lack_of_provider(comparison: Comparison, fault: Fault) -> str:
+    needs = providers_of(comparison.new).of(fault.name)
+    if any(not need.extras for need in needs):
+        return "where a marker leaves its requirement out"
+    if extras := sorted({f"`{extra}`" for need in needs for extra in need.extras}):
+        return f"which comes only with the extra{'s' * (len(extras) > 1)} {some_of(extras, 3)}"
+    if standard_name(fault.name):
+        return "where the standard library lacks it"
+    if dropped := sorted({f"`{need.name}`" for need in providers_of(comparison.old).of(fault.name)}):
+        return f"but the requirement {dropped[0]} was dropped"
+    return "which no requirement provides"
+
+
+def _violation(comparison: Comparison, faults: list[Fault], lack: str) -> Violation:
+    first = faults[0]
+    others = sorted({f"`{fault.path}`" for fault in faults if fault.path != first.path})
+    where = described(first.worlds, supported_worlds(comparison.new))
+    message = f"`{first.path}` imports `{first.name}`{where}, {lack}."
+    if first.at_root:
+        message += " That runs when the top-level package is imported."
+    details = (f"{count(len(others), 'other file')} too: {some_of(others)}.",) if others else ()
+    return Violation(first.name, message, "", first.path, first.line, details, uncertain=not first.certain)
