@@ -1,0 +1,278 @@
+"""The forms that each Python added to the language, and how to spot them in a tree.
+
+`ast.parse(feature_version=…)` is no substitute: it lets many of these through, refuses some code that is
+fine, and does both differently from one interpreter to the next.
+"""
+
+import ast
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from wheelgate.analysis.syntax.spelling import Spelling
+from wheelgate.analysis.tags import Python
+
+
+class Form(NamedTuple):
+    since: Python
+    name: str
+    line: int = 0
+
+
+Forms = Iterator[Form]
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_NEW_NODES = {
+    "Nonlocal": Form((3, 0), "`nonlocal`"),
+    "YieldFrom": Form((3, 3), "`yield from`"),
+    "MatMult": Form((3, 5), "the `@` operator"),
+    **dict.fromkeys(("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"), Form((3, 5), "`async` syntax")),
+    "JoinedStr": Form((3, 6), "an f-string"),
+    "AnnAssign": Form((3, 6), "a variable annotation"),
+    "NamedExpr": Form((3, 8), "an assignment expression (`:=`)"),
+    "Match": Form((3, 10), "a `match` statement"),
+    "TryStar": Form((3, 11), "`except*`"),
+    "TypeAlias": Form((3, 12), "a `type` statement"),
+    **dict.fromkeys(("TypeVar", "ParamSpec", "TypeVarTuple"), Form((3, 12), "a type parameter list")),
+    "TemplateStr": Form((3, 14), "a t-string"),
+}
+_UNPACKING = Form((3, 5), "generalised unpacking with `*` or `**`")
+_LEAVES = (ast.Name, ast.alias, ast.expr_context)
+
+
+def newest_form(trees: Iterable[ast.AST], text: str) -> Form | None:
+    """The first use of whatever needs the newest Python. `text` is the file that the trees come from."""
+    spelling = Spelling(text)
+    found: list[Form] = []
+    pending = [(tree, 1) for tree in trees]
+    while pending:
+        node, line = pending.pop()
+        kind, line = type(node).__name__, getattr(node, "lineno", line)
+        if kind in _NEW_NODES:
+            found.append(_NEW_NODES[kind]._replace(line=line))
+        if kind in _CHECKS:
+            found += [form._replace(line=form.line or line) for form in _CHECKS[kind](node, spelling)]
+        for value in vars(node).values():
+            if type(value) is list:
+                pending += [(each, line) for each in value if isinstance(each, ast.AST)]
+            elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
+                pending.append((value, line))
+    return max(found, key=lambda form: (form.since, -form.line, form.name), default=None)
+
+
+def _has_star(nodes: Iterable[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)
+
+
+def _is_bare_star(node: ast.AST | None, spelling: Spelling) -> bool:
+    return isinstance(node, ast.Tuple) and _has_star(node.elts) and spelling.is_bare(node)
+
+
+def _has_bare_walrus(nodes: Iterable[ast.AST], spelling: Spelling) -> bool:
+    return any(isinstance(node, ast.NamedExpr) and spelling.after(node)[:1] != ")" for node in nodes)
+
+
+def _own_nodes(body: Iterable[ast.AST], *also_skipped: type) -> Iterator[ast.AST]:
+    """The nodes that belong to this scope."""
+    pending = list(body)
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, (Function, ast.ClassDef, *also_skipped)):
+            pending += ast.iter_child_nodes(node)
+
+
+def _function(node: Function, spelling: Spelling) -> Forms:
+    arguments = node.args
+    if arguments.posonlyargs:
+        yield Form((3, 8), "a positional-only parameter (`/`)")
+    if arguments.kwonlyargs:
+        yield Form((3, 0), "a keyword-only parameter")
+    if last := arguments.kwarg or [arguments.vararg, *arguments.kwonlyargs][-1]:
+        default = arguments.kw_defaults[-1] if arguments.kwonlyargs and not arguments.kwarg else None
+        if spelling.after(default or last).startswith(","):
+            yield Form((3, 6), "a trailing comma after `*` parameters")
+    if isinstance(node, ast.Lambda):
+        return
+    if node.returns:
+        yield Form((3, 0), "a function annotation")
+    yield from _decorated(node)
+    is_async = isinstance(node, ast.AsyncFunctionDef)
+    if is_async and any(isinstance(each, ast.Yield) for each in _own_nodes(node.body)):
+        yield Form((3, 6), "an asynchronous generator")
+
+
+def _parameter(node: ast.arg, _: Spelling) -> Forms:
+    if isinstance(node.annotation, ast.Starred):
+        yield Form((3, 11), "a starred annotation (`*args: *Ts`)")
+    elif node.annotation:
+        yield Form((3, 0), "a function annotation")
+
+
+def _class(node: ast.ClassDef, _: Spelling) -> Forms:
+    if node.keywords or _has_star(node.bases):
+        yield Form((3, 0), "a keyword or `*` among base classes")
+    yield from _decorated(node)
+
+
+def _decorated(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Forms:
+    for decorator in node.decorator_list:
+        name = decorator.func if isinstance(decorator, ast.Call) else decorator
+        while isinstance(name, ast.Attribute):
+            name = name.value
+        if not isinstance(name, ast.Name):
+            yield Form((3, 9), "an arbitrary expression as a decorator", decorator.lineno)
+
+
+def _call(node: ast.Call, spelling: Spelling) -> Forms:
+    keywords = node.keywords
+    if _has_star(node.args[:-1]) or any(keyword.arg is None for keyword in keywords[:-1]):
+        yield _UNPACKING
+    is_print = isinstance(node.func, ast.Name) and node.func.id == "print"
+    if is_print and (keywords or _has_star(node.args)) and "print_function" not in spelling.text:
+        yield Form((3, 0), "`print` as a function")
+
+
+def _display(node: ast.List | ast.Tuple | ast.Set, spelling: Spelling) -> Forms:
+    if _has_star(node.elts):
+        is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+        yield Form((3, 0), "a starred assignment") if is_target else _UNPACKING
+    if isinstance(node, ast.Set) and _has_bare_walrus(node.elts, spelling):
+        yield Form((3, 9), "`:=` without parentheses in a set")
+
+
+def _dict(node: ast.Dict, _: Spelling) -> Forms:
+    if None in node.keys:
+        yield _UNPACKING
+
+
+def _subscript(node: ast.Subscript, spelling: Spelling) -> Forms:
+    index = node.slice
+    items = index.elts if isinstance(index, ast.Tuple) and spelling.is_bare(index) else [index]
+    if _has_star(items):
+        yield Form((3, 11), "`*` in a subscript (`x[*a]`)")
+    if _has_bare_walrus(items, spelling):
+        yield Form((3, 10), "`:=` without parentheses in a subscript")
+
+
+def _comprehension(node: Comprehension, spelling: Spelling) -> Forms:
+    element = node.value if isinstance(node, ast.DictComp) else node.elt
+    if element is None or isinstance(element, ast.Starred):
+        yield Form((3, 15), "unpacking in a comprehension")
+    elif isinstance(node, ast.SetComp) and _has_bare_walrus([element], spelling):
+        yield Form((3, 9), "`:=` without parentheses in a set")
+    elif any(loop.is_async for loop in node.generators):
+        yield Form((3, 6), "an asynchronous comprehension")
+    elif isinstance(element, ast.ListComp | ast.SetComp | ast.DictComp) and not isinstance(
+        node, ast.GeneratorExp
+    ):
+        awaits = any(isinstance(each, ast.Await) for each in _own_nodes([node]))
+        if not awaits and any(loop.is_async for loop in element.generators):
+            yield Form((3, 11), "an asynchronous comprehension inside a synchronous one")
+
+
+def _result(node: ast.Return | ast.Yield, spelling: Spelling) -> Forms:
+    if _is_bare_star(node.value, spelling):
+        yield Form((3, 8), "`*` without parentheses after `return` or `yield`")
+
+
+def _annotated(node: ast.AnnAssign, spelling: Spelling) -> Forms:
+    if isinstance(node.value, ast.Tuple) and spelling.is_bare(node.value):
+        yield Form((3, 8), "a tuple without parentheses in an annotated assignment")
+
+
+def _augmented(node: ast.AugAssign, spelling: Spelling) -> Forms:
+    if _is_bare_star(node.value, spelling):
+        yield Form((3, 9), "`*` without parentheses in an augmented assignment")
+
+
+def _loop(node: ast.For | ast.AsyncFor, spelling: Spelling) -> Forms:
+    if _is_bare_star(node.iter, spelling):
+        yield Form((3, 9), "`*` without parentheses after `for … in`")
+
+
+def _with(node: ast.With | ast.AsyncWith, spelling: Spelling) -> Forms:
+    if spelling.has_bracketed_as(node):  # Documented for 3.10, but 3.9 parses it.
+        yield Form((3, 9), "a parenthesised `with` statement")
+
+
+def _try(node: ast.Try, _: Spelling) -> Forms:
+    for each in _own_nodes(node.finalbody, ast.For, ast.AsyncFor, ast.While):
+        if isinstance(each, ast.Continue):
+            yield Form((3, 8), "`continue` in a `finally` block", each.lineno)
+
+
+def _handler(node: ast.ExceptHandler, spelling: Spelling) -> Forms:
+    # Python 2 parses this too, as `except A as B`.
+    if isinstance(node.type, ast.Tuple) and spelling.is_bare(node.type):
+        yield Form((3, 14), "`except A, B` without parentheses")
+
+
+def _raise(node: ast.Raise, _: Spelling) -> Forms:
+    if node.cause:
+        yield Form((3, 0), "`raise … from`")
+
+
+def _import(node: ast.Import | ast.ImportFrom, _: Spelling) -> Forms:
+    if getattr(node, "is_lazy", False):
+        yield Form((3, 15), "a `lazy` import")
+    if getattr(node, "module", None) == "__future__" and any(
+        each.name == "annotations" for each in node.names
+    ):
+        yield Form((3, 7), "`from __future__ import annotations`")
+
+
+def _constant(node: ast.Constant, spelling: Spelling) -> Forms:
+    value = node.value
+    if isinstance(value, bytes):
+        if spelling.of(node)[:2].lower() == "rb":
+            yield Form((3, 3), "an `rb` string")
+    elif isinstance(value, int | float) and re.fullmatch(
+        r"[\d.][\da-fA-FxXoO.]*_[\w.+-]+", spelling.of(node)
+    ):
+        yield Form((3, 6), "an underscore in a number")
+
+
+def _f_string(node: ast.JoinedStr, spelling: Spelling) -> Forms:
+    if spelling.has_self_documenting_field(node):
+        yield Form((3, 8), "`=` in an f-string")
+    # A format specification is a JoinedStr too, and is judged with its string.
+    is_whole = sys.version_info >= (3, 12) and re.match(r"""[a-zA-Z]{0,2}['"]""", spelling.of(node))
+    if is_whole and spelling.needs_new_tokenizer(node):
+        yield Form((3, 12), "a reused quote, backslash, comment or line break in an f-string's field")
+
+
+def _type_parameter(node: ast.AST, _: Spelling) -> Forms:
+    if getattr(node, "default_value", None):
+        yield Form((3, 13), "a default for a type parameter")
+
+
+def _pattern(node: ast.MatchValue, _: Spelling) -> Forms:
+    if any(isinstance(each, ast.UAdd) for each in ast.walk(node)):
+        yield Form((3, 15), "a leading `+` in a pattern")
+
+
+_CHECKS: dict[str, Callable[[Any, Spelling], Forms]] = {
+    **dict.fromkeys(("FunctionDef", "AsyncFunctionDef", "Lambda"), _function),
+    **dict.fromkeys(("List", "Tuple", "Set"), _display),
+    **dict.fromkeys(("ListComp", "SetComp", "DictComp", "GeneratorExp"), _comprehension),
+    **dict.fromkeys(("Return", "Yield"), _result),
+    **dict.fromkeys(("For", "AsyncFor"), _loop),
+    **dict.fromkeys(("With", "AsyncWith"), _with),
+    **dict.fromkeys(("Import", "ImportFrom"), _import),
+    **dict.fromkeys(("TypeVar", "ParamSpec", "TypeVarTuple"), _type_parameter),
+    "arg": _parameter,
+    "ClassDef": _class,
+    "Call": _call,
+    "Dict": _dict,
+    "Subscript": _subscript,
+    "AnnAssign": _annotated,
+    "AugAssign": _augmented,
+    "Try": _try,
+    "ExceptHandler": _handler,
+    "Raise": _raise,
+    "Constant": _constant,
+    "JoinedStr": _f_string,
+    "MatchValue": _pattern,
+}
