@@ -43,6 +43,7 @@ def test_outline_of_awkward_source(text):
 
 
 @pytest.mark.published
+@pytest.mark.filterwarnings("ignore:.*invalid escape")
 def test_outline_of_a_real_wheel():
     with zipfile.ZipFile(nightly("20250927")) as wheel:
         for name in [name for name in wheel.namelist() if name.endswith(".py")][::3]:
@@ -65,7 +66,12 @@ def test_bodies_are_cut():
 
 @pytest.mark.parametrize(
     "content",
-    [b"\xef\xbb\xbfx = '\xc3\xa9'\r\n", b"# coding: latin-1\nx = '\xe9'\n", b"\rx = '\xc3\xa9'\r"],
+    [
+        b"\xef\xbb\xbfx = '\xc3\xa9'\r\n",
+        b"# coding: latin-1\nx = '\xe9'\n",
+        b"\rx = '\xc3\xa9'\r",
+        b"#\xd6#\nx = '\xc3\xa9'  # Andr\xe9",
+    ],
 )
 def test_decodes_as_python_would(content):
     assert Source(content).outline.body[0].value.value == "é"

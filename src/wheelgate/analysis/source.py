@@ -46,6 +46,19 @@ def parse_function(function: FunctionText, feature_version: tuple[int, int] | No
     return node.body[0] if isinstance(node, ast.If) else node
 
 
+def _decode(content: bytes) -> str:
+    lines = io.BytesIO(content)
+    encoding, _ = tokenize.detect_encoding(lambda: lines.readline().decode(errors="replace").encode())
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError:
+        # Python imports a file whose stray bytes are all in comments, such as an author's name in Latin-1.
+        text = content.decode(encoding, "replace")
+        if any("\ufffd" in token[0] and token[0][0] != "#" for token in re.finditer(TOKEN, text, re.DOTALL)):
+            raise
+        return text
+
+
 class Source:
     """Everything here but `content` raises UnreadableError if the file cannot be decoded or parsed."""
 
@@ -57,8 +70,7 @@ class Source:
         """Decoded as Python would, with `\\n` ending every line."""
         content = self.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         try:
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-            text = content.decode(encoding)
+            text = _decode(content)
         except (SyntaxError, ValueError, LookupError) as error:
             raise UnreadableError(f"cannot be decoded: {error}") from error
         return text if text.endswith("\n") else text + "\n"
