@@ -6,15 +6,14 @@ from collections.abc import Iterator
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import ENTRY_POINTS
-from wheelgate.analysis.imports.changes import code_among, files_loaded
-from wheelgate.analysis.imports.graph import graph_of, imports_of, runs_ungated
-from wheelgate.analysis.imports.statements import package_of
+from wheelgate.analysis.imports.changes import code_among
+from wheelgate.analysis.imports.graph import graph_of, runs_ungated
 from wheelgate.analysis.imports.worlds import pythons_in
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.pythons import claim_of, dotted, tagged_pythons
 from wheelgate.analysis.source import UnreadableError
 from wheelgate.analysis.syntax.forms import Form
-from wheelgate.analysis.syntax.needs import changed_need, whole_need
+from wheelgate.analysis.syntax.needs import changed_need, likely_too_new, whole_need
 from wheelgate.analysis.tags import PYTHONS, Python
 from wheelgate.compare import Comparison
 from wheelgate.rules.import_changes import newly_loaded_files
@@ -88,24 +87,21 @@ def _too_new(comparison: Comparison, path: str, form: Form, hurt: list[Python]) 
     doubt = ""
     if tagged_pythons(comparison.new).isdisjoint(hurt):
         doubt = " This wheel's tag rules that out, but the same source would fail there."
-    elif _unusable_before(comparison.old, path, hurt[-1]):
+    elif _unusable_before(comparison.old, hurt[-1]):
         doubt = " The baseline could not be imported there either."
     return Violation(path, message + doubt, form.name, path, form.line, uncertain=bool(doubt))
 
 
-def _unusable_before(old: Contents, path: str, python: Python) -> bool:
-    """Whether the baseline's top-level package, or a module that it imports itself, fails to parse there."""
-    top = path.partition("/")[0].removesuffix(".py")
-    root = old.modules[top].source if top in old.modules else None
-    if root is None or python not in claim_of(old).pythons:
+def _unusable_before(old: Contents, python: Python) -> bool:
+    """Whether importing the baseline's top-level package met a syntax error on that Python."""
+    if python not in claim_of(old).pythons:
         return False
-    loaded = [
-        each
-        for statement in imports_of(old, root).statements
-        if python in pythons_in(statement.reach.sure) and statement.reach.failure != "handled"
-        for each in files_loaded(old, statement.target(package_of(root)))
-    ]
-    return any((form := whole_need(old, each)) and form.since > python for each in (root, *loaded))
+    return any(
+        (form := whole_need(old, path))
+        and form.since > python
+        and python in pythons_in(graph_of(old).loaded_with_root(path))
+        for path in likely_too_new(old, python)
+    )
 
 
 @rule(

@@ -5,6 +5,7 @@ TOO_NEW, UNREAD = "syntax-too-new", "not-analysed"
 INIT, A = "pkg/__init__.py", "pkg/a.py"
 WALRUS, MATCH = "if (n := 1):\n    pass\n", "match 1:\n    case _:\n        pass\n"
 BROKEN, PYTHON_2 = "def f(:\n", 'print "hello"\n'
+DEEP = {INIT: "from . import b", "pkg/b.py": "from . import c", "pkg/c.py": WALRUS}
 CLASSIFIER = "Classifier: Programming Language :: Python :: "
 
 
@@ -62,6 +63,14 @@ CASES = [
         "pkg/db/1-a.py",
     ),
     too_new("unusable before", {INIT: WALRUS, A: WALRUS}, old={INIT: WALRUS}, severity="warning"),
+    too_new(
+        "unusable before, further down",
+        {**DEEP, A: WALRUS},
+        old=DEEP,
+        severity="warning",
+        says="could not be imported there either",
+    ),
+    too_new("another old fault", {"pkg/c.py": WALRUS, A: WALRUS}, old={"pkg/c.py": WALRUS}),
     fires(TOO_NEW, "the claim is lowered", on(">=3.10", {A: MATCH}), on(">=3.9", {A: MATCH}), A),
     fires(
         TOO_NEW,

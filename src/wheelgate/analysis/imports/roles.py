@@ -24,7 +24,7 @@ def rides_along(contents: Contents, path: str) -> bool:
         return True
     suspect = (
         module_name(path) is None
-        or filename == "setup.py"
+        or re.fullmatch(r"setup\.py|benchmark_\w+\.py|\w+_benchmarks?\.py", filename)
         or not _STRAY_TOP_LEVEL.isdisjoint(folders[:1])
         or any(
             re.fullmatch(_MATERIAL, folder)

@@ -1,15 +1,27 @@
 """What a file's syntax needs: of the whole file, or of the parts that a change touched."""
 
 import hashlib
+import re
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.outline import FunctionText
 from wheelgate.analysis.source import Source, UnreadableError, parse_function
 from wheelgate.analysis.syntax.forms import Form, newest_form
+from wheelgate.analysis.tags import Python
 
 _NOTHING_NEW = Form((2, 7), "")
 # Beyond this many, one parse of the file costs less than one for each function.
 _MOST_FUNCTIONS = 50
+_TELLTALES = {
+    (3, 0): rb"->|nonlocal |\*, |metaclass=|yield from|async |print\(",
+    (3, 6): rb"""\bf["']|\n *\w+: \w""",
+    (3, 7): rb"import annotations",
+    (3, 8): rb":=|,\s*/\s*[,)]|=\}",
+    (3, 9): rb"with \(\r?\n",
+    (3, 10): rb" case .*:",
+    (3, 11): rb"except ?\*|\[\*",
+    (3, 12): rb"\ntype \w|(?:def|class) \w+\[",
+}
 
 
 def whole_need(contents: Contents, path: str) -> Form | None:
@@ -21,6 +33,12 @@ def changed_need(old: Contents, new: Contents, path: str) -> Form | None:
     """The same, leaving out the functions that the baseline's copy has letter for letter."""
     known = old.fact(path, _function_digests) if path in old else None
     return new.fact(path, _of_changes, known) if known else whole_need(new, path)
+
+
+def likely_too_new(contents: Contents, python: Python) -> list[str]:
+    """The files whose bytes hint at one of the common forms that `python` lacks. Rarer ones are missed."""
+    hints = [hint for since, hint in _TELLTALES.items() if since > python]
+    return contents.containing(re.compile(b"|".join(hints)), contents.python_paths) if hints else []
 
 
 def _of_whole(source: Source) -> Form:
