@@ -36,6 +36,7 @@ class SqlName(NamedTuple):
     folder: str
     # The path without its direction, which a script shares with its rollback.
     pair: str
+    # As the name spells it, such as `mariadb`.
     dialect: str
     is_rollback: bool
     # The name alone shows that this is a migration, wherever it lies.
@@ -57,7 +58,7 @@ def _sql_name(path: str) -> SqlName:
     if len(words) > 1 and words[-1] in DIALECTS:
         tags.append(words[-1])
     places = [word for folder in reversed(folders) for word in re.split(r"[_.-]", folder.lower())]
-    dialect = next((DIALECTS[word] for word in (*tags, *places) if word in DIALECTS), "")
+    dialect = next((word for word in (*tags, *places) if word in DIALECTS), "")
     folder = "/".join(folders)
     parent = folders[-1].lower() if folders else ""
     rollback = not _DOWN.isdisjoint([*tags, parent])
@@ -77,6 +78,9 @@ def _sql_name(path: str) -> SqlName:
     number = re.match(_NUMBER, stem)
     # Where the folder carries the version, the numbers inside it only order its scripts.
     version = stem if re.fullmatch(r"v?[\d._]+", parent) else _normalised(number[1]) if number else ""
+    # An unfamiliar suffix, as in `001_users.spanner.sql`, names a dialect too.
+    if not dialect and (variant := re.search(r"[A-Za-z]\.([a-z]+)$", stem)):
+        dialect = variant[1]
     directed = not (_UP | _DOWN).isdisjoint(tags)
     return SqlName(version, folder, f"{home}/{stem}", dialect, rollback, directed and bool(number))
 

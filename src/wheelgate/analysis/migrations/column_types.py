@@ -1,0 +1,106 @@
+"""One spelling for column types, such as `varchar(50)`, and which changes between them lose nothing."""
+
+from collections.abc import Iterable
+
+from wheelgate.analysis.migrations.steps import HOLE
+
+_SYNONYMS = {
+    "integer": "int",
+    "serial": "int",
+    "smallinteger": "smallint",
+    "smallserial": "smallint",
+    "biginteger": "bigint",
+    "bigserial": "bigint",
+    "string": "varchar",
+    "unicode": "varchar",
+    "nvarchar": "varchar",
+    "unicodetext": "text",
+    "clob": "text",
+    "numeric": "decimal",
+    "real": "float",
+    "double_precision": "double",
+    "bool": "boolean",
+    "datetime": "timestamp",
+    "largebinary": "blob",
+    "bytea": "blob",
+    "pickletype": "blob",
+}
+# Each type holds every value of those before it.
+_LADDERS = (
+    ("tinyint", "smallint", "mediumint", "int", "bigint"),
+    ("utinyint", "usmallint", "umediumint", "uint", "ubigint"),
+    ("usmallint", "uint", "bigint"),
+    ("usmallint", "int"),
+    ("float", "double"),
+    ("char", "varchar", "text", "mediumtext", "longtext"),
+    ("binary", "varbinary", "blob", "mediumblob", "longblob"),
+)
+_SIZED = frozenset({"char", "varchar", "binary", "varbinary", "float", "timestamp", "timestamptz", "time"})
+_KNOWN = frozenset(
+    {"boolean", "date", "decimal", "enum", "interval", "json", "jsonb", "uuid", "inet", "array"}
+).union(_SIZED, *_LADDERS)
+# When a column becomes one of these, it has most often been widened.
+_ROOMY = frozenset(
+    {"bigint", "double", "decimal", "varchar", "text", "mediumtext", "longtext", "mediumblob", "longblob"}
+)
+
+
+def spelled(name: str, sizes: Iterable[object] = ()) -> str:
+    name = _SYNONYMS.get(name.lower(), name.lower())
+    listed = ",".join(map(str, sizes))
+    # MySQL's `int(11)` is a display width.
+    return f"{name}({listed})" if listed and not name.endswith("int") else name
+
+
+def is_known(name: str) -> bool:
+    return spelled(name) in _KNOWN
+
+
+def holds_every_value(old: str, new: str) -> bool | None:
+    """Whether `new` is `old` or a plain widening of it. None if there is no telling."""
+    (old_name, old_sizes), (new_name, new_sizes) = _split(old), _split(new)
+    if old and old == new:
+        return True
+    if HOLE in old + new or new_name not in _KNOWN:
+        return None
+    if old_name not in _KNOWN:
+        return None if old or new_name in _ROOMY else False
+    if old_name == new_name == "enum":
+        return set(old_sizes) <= set(new_sizes) if old_sizes and new_sizes else None
+    if not _is_same_or_above(old_name, new_name):
+        return False
+    if new_name == "decimal":
+        return _holds_digits(old_sizes, new_sizes)
+    return _holds_size(old_name, old_sizes, new_name, new_sizes)
+
+
+def _is_same_or_above(old: str, new: str) -> bool:
+    return old == new or any(old in ladder and new in ladder[ladder.index(old) :] for ladder in _LADDERS)
+
+
+def _holds_size(old: str, old_sizes: list[str], new: str, new_sizes: list[str]) -> bool | None:
+    if new == "array":
+        return holds_every_value(",".join(old_sizes), ",".join(new_sizes))
+    if new not in _SIZED or not new_sizes or new_sizes == ["max"]:
+        return True
+    if not old_sizes:
+        # Text without a length is unlimited. Floats and times without one have a default precision.
+        return old not in ("varchar", "varbinary")
+    if not (old_sizes[0].isdecimal() and new_sizes[0].isdecimal()):
+        return None
+    return float(new_sizes[0]) >= float(old_sizes[0])
+
+
+def _holds_digits(old: list[str], new: list[str]) -> bool | None:
+    if not new or not old:
+        return not new
+    if not all(size.isdecimal() for size in (*old, *new)):
+        return None
+    old_digits, old_scale, *_ = map(float, [*old, "0"])
+    new_digits, new_scale, *_ = map(float, [*new, "0"])
+    return new_scale >= old_scale and new_digits - new_scale >= old_digits - old_scale
+
+
+def _split(spelling: str) -> tuple[str, list[str]]:
+    name, _, sizes = spelling.partition("(")
+    return name, sizes[:-1].split(",") if sizes else []

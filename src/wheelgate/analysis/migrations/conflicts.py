@@ -1,0 +1,65 @@
+"""What is newly wrong with the shape of a chain."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wheelgate.analysis.migrations.graph import Chain, Node
+from wheelgate.plaintext import some_of
+
+
+class Fault(NamedTuple):
+    words: str
+    nodes: list[Node]
+    certain: bool = True
+
+
+def new_faults(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
+    """`earlier` holds the baseline's chains that this one carries on."""
+    yield from _duplicates(chain, earlier)
+    was_cyclic = {node.id for each in earlier for node in each.cyclic}
+    if any(node.id not in was_cyclic for node in chain.cyclic):
+        yield Fault(f"a cycle through {_ids(chain.cyclic)}", chain.cyclic)
+    if (
+        chain.kind == "django" or not chain.is_opaque
+    ):  # Else the revision that is sought may be the opaque one.
+        yield from _missing_parents(chain, earlier)
+    if chain.kind in ("alembic", "django") and not chain.is_opaque:
+        yield from _heads(chain, earlier)
+
+
+def _duplicates(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
+    known = {key: len(nodes) for each in earlier for key, nodes in each.duplicates().items()}
+    for key, nodes in chain.duplicates().items():
+        if len(nodes) > known.get(key, 1):
+            files = some_of([f"`{node.path.rpartition('/')[2]}`" for node in nodes])
+            shared = f"version `{key.split()[0]}`" if chain.kind == "sql" else f"id `{key}`"
+            yield Fault(f"a duplicate {shared}, in {files}", nodes)
+
+
+def _missing_parents(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
+    known = {name for each in earlier for node in each.nodes for name in node.missing}
+    shipped = {node.id for each in earlier for node in each.nodes}
+    for node in chain.nodes:
+        for name in node.missing:
+            # A labelled branch is how a plugin hangs its revisions on those of its host.
+            may_be_foreign = bool(node.labels) and name not in shipped
+            if name not in known:
+                yield Fault(f"a missing parent: `{node.id}` needs `{name}`", [node], not may_be_foreign)
+
+
+def _heads(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
+    def surplus(each: Chain) -> int:
+        return sum(len(rivals) - 1 for rivals in each.rival_heads())
+
+    # Where a link is broken or doubled, the stray head is only its symptom.
+    stray = sum(bool(node.missing) and not node.parents for node in chain.nodes[1:])
+    allowed = sum(map(surplus, earlier)) + max(len(earlier) - 1, 0)
+    if surplus(chain) - (stray if surplus(chain) > allowed else 0) > allowed and not chain.duplicates():
+        heads = [head for rivals in chain.rival_heads() for head in rivals]
+        had = f" where the baseline had {allowed + 1}" if earlier else ""
+        certain = not any(each.is_opaque for each in earlier)
+        yield Fault(f"{len(heads)} heads ({_ids(heads)}){had}", heads, certain)
+
+
+def _ids(nodes: list[Node]) -> str:
+    return some_of(sorted(f"`{node.id}`" for node in nodes), 6)

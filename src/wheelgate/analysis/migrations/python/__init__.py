@@ -1,0 +1,1 @@
+"""Follows Python migrations symbolically. No code from a wheel is ever run."""

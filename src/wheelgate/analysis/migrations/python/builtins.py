@@ -1,0 +1,182 @@
+"""The few operators, built-in functions and methods that migrations use to put names and SQL together."""
+
+import ast
+import re
+from collections.abc import Callable
+from itertools import count
+
+from wheelgate.analysis.migrations.python.values import (
+    UNKNOWN,
+    Function,
+    Link,
+    Term,
+    as_text,
+    is_certain,
+    is_plain,
+    items_of,
+)
+from wheelgate.analysis.migrations.steps import HOLE
+
+MAX_TEXT = 1_000_000
+MAX_ITEMS = 10_000
+
+_TEXT_METHODS = frozenset({"lower", "upper", "strip", "lstrip", "rstrip", "split", "startswith", "endswith"})
+
+
+class TooMuchWorkError(Exception):
+    """Following the code any further would take too long, or too much memory."""
+
+
+def joined(pieces: list[str], separator: str = "") -> str:
+    if sum(map(len, pieces)) + len(separator) * len(pieces) > MAX_TEXT:
+        raise TooMuchWorkError
+    return separator.join(pieces)
+
+
+def bounded(items: list[object]) -> list[object]:
+    if len(items) > MAX_ITEMS:
+        raise TooMuchWorkError
+    return items
+
+
+def truth(value: object) -> bool | None:
+    """None if it depends on the run. A list may have been filled under a condition, so it always does."""
+    if isinstance(value, str) and HOLE in value:
+        return True if value.strip(HOLE) else None
+    if isinstance(value, Term):
+        return None
+    return bool(value) if is_plain(value) or isinstance(value, tuple | Function) else None
+
+
+def operate(operator: ast.operator, left: object, right: object) -> object:
+    if isinstance(operator, ast.Add):
+        if isinstance(left, str) or isinstance(right, str):
+            return joined([as_text(left), as_text(right)])
+        if isinstance(left, list | tuple) or isinstance(right, list | tuple):
+            return bounded(items_of(left) + items_of(right))
+    if isinstance(operator, ast.Mod) and isinstance(left, str):
+        values = iter(right if isinstance(right, tuple) else [right])
+        named = right if isinstance(right, dict) else {}
+        return _substituted(
+            r"%(?:\((\w+)\))?[-\d.]*([a-z%])",
+            left,
+            lambda found: (
+                "%"
+                if found[2] == "%"
+                else named.get(found[1], UNKNOWN)
+                if found[1]
+                else next(values, UNKNOWN)
+            ),
+        )
+    return UNKNOWN
+
+
+def compare(operator: ast.cmpop, left: object, right: object) -> object:
+    negated = isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn)
+    if isinstance(operator, ast.In | ast.NotIn):
+        if isinstance(right, tuple) and all(map(is_certain, (left, *right))):
+            return (left in right) != negated
+    elif isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+        if is_certain(left) and is_certain(right):
+            return (left == right) != negated
+        if right is None and (
+            isinstance(left, str | list | tuple | dict | Function) or _is_constructed(left)
+        ):
+            return negated
+    return UNKNOWN
+
+
+def _is_constructed(value: object) -> bool:
+    return isinstance(value, Term) and value.last.is_call and value.last.name[:1].isupper()
+
+
+def item(owner: object, key: object) -> object:
+    if isinstance(owner, dict) and is_certain(key):
+        return owner.get(key, UNKNOWN)
+    if isinstance(owner, list | tuple) and isinstance(key, int) and -len(owner) <= key < len(owner):
+        return owner[key]
+    return owner.then(Link("[]", (key,), {})) if isinstance(owner, Term) else UNKNOWN
+
+
+def call_method(owner: object, call: Link) -> object:
+    if isinstance(owner, str):
+        return _text_method(owner, call)
+    first = call.get("", 0)
+    match owner, call.name:
+        case list() as items, "append" | "add" | "insert" if call.args:
+            items.insert(
+                first if call.name == "insert" and isinstance(first, int) else len(items), call.args[-1]
+            )
+        case list() as items, "extend" | "update":
+            items[:] = bounded(items + items_of(first))
+        case dict() as entries, "update":
+            entries.update(first if isinstance(first, dict) else {}, **call.kwargs or {})
+        case dict() as entries, "items":
+            return list(entries.items())
+        case dict() as entries, "keys" | "values":
+            return list(entries if call.name == "keys" else entries.values())
+        case dict() as entries, "get" | "pop" if is_certain(first) and HOLE not in entries:
+            return entries.get(first, call.get("", 1))
+        case list() | dict() as original, "copy":
+            return original.copy()
+    return UNKNOWN
+
+
+def _text_method(text: str, call: Link) -> object:
+    if call.name == "format":
+        positions = count()
+
+        def field(found: re.Match[str]) -> object:
+            if found[1] is None:
+                return found[0][0]
+            key = found[1] or str(next(positions))
+            return call.get(key, int(key[:9]) if key.isdecimal() else None, UNKNOWN)
+
+        return _substituted(r"\{\{|\}\}|\{([^{}!:]*)[^{}]*\}", text, field)
+    if call.name == "join":
+        return joined([as_text(each) for each in items_of(call.get("", 0))], text)
+    texts = [each for each in call.args if isinstance(each, str)]
+    if call.name == "replace" and len(call.args) == 2 and isinstance(old := call.args[0], str) and old:
+        return joined(text.split(old), as_text(call.args[1]))
+    decidable = HOLE not in text or not call.name.endswith("with")
+    if call.name in _TEXT_METHODS and decidable and len(texts) == len(call.args):
+        try:
+            return getattr(text, call.name)(*texts)
+        except (TypeError, ValueError):
+            return UNKNOWN
+    return UNKNOWN
+
+
+def _substituted(pattern: str, template: str, value_of: Callable[[re.Match[str]], object]) -> str:
+    pieces, position = [], 0
+    for found in re.finditer(pattern, template):
+        pieces += [template[position : found.start()], as_text(value_of(found))]
+        position = found.end()
+    return joined([*pieces, template[position:]])
+
+
+def call_function(term: Term) -> object:
+    """The result of a well-known function, or else the call itself."""
+    call = term.last
+    if term.root not in ("builtins", "textwrap", "functools", "inspect", "typing") or len(term.links) != 1:
+        return term
+    match call.name, call.args:
+        case ("dedent" | "cleandoc" | "str", [value]) | ("cast", [_, value]):
+            return value
+        case "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed", [] | [_]:
+            return items_of(call.get("", 0))[:: -1 if call.name == "reversed" else 1]
+        case "dict", [] | [dict()]:
+            return {
+                **(call.args[0] if call.args and isinstance(call.args[0], dict) else {}),
+                **(call.kwargs or {}),
+            }
+        case "enumerate", [values, *_]:
+            return [(UNKNOWN, each) for each in items_of(values)]
+        case "zip", collections if all(isinstance(each, list | tuple) for each in collections):
+            return list(zip(*map(items_of, collections), strict=False))
+        case "range", [int(stop)] if stop <= MAX_ITEMS:
+            return list(range(stop))
+        case "partial", [Function() as function, *args]:
+            bound = {**function.kwargs, **(call.kwargs or {})}
+            return Function(function.node, function.scope, (*function.args, *args), bound)
+    return term
