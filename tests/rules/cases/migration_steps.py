@@ -1,0 +1,162 @@
+"""Which steps are destructive, on top of a shipped migration that creates the tables."""
+
+from tests.rules.table import fires, quiet
+from tests.support.migrations import django_migration, revision
+
+RULE = "migration-destructive"
+SHIPPED = {
+    "pkg/migrations/001.sql": """
+        CREATE TABLE t (id int PRIMARY KEY, name varchar(50), n int NOT NULL, price numeric(8, 2));
+        CREATE UNIQUE INDEX by_name ON t (name);
+    """,
+    "pkg/versions/a.py": revision("a", up="op.create_table('t', sa.Column('name', sa.String(50)))"),
+    "pkg/shop/migrations/0001_a.py": django_migration(
+        """CreateModel('Item', [
+            ('id', models.AutoField(primary_key=True)),
+            ('name', models.CharField(max_length=50, null=True)),
+            ('code', models.CharField(max_length=9, db_column='sku')),
+            ('tags', models.ManyToManyField('shop.Tag')),
+        ], options={'unique_together': {('name', 'code')}})""",
+        "CreateModel('View', [], options={'proxy': True})",
+    ),
+}
+
+
+def sql(script):
+    return {"pkg/migrations/002.sql": script}
+
+
+def alembic(code, top=""):
+    return {"pkg/versions/b.py": revision("b", "a", code, "op.drop_table('t')", top)}
+
+
+def django(*operations, top=""):
+    return {"pkg/shop/migrations/0002_b.py": django_migration(*operations, after=["0001_a"], top=top)}
+
+
+def harms(title, files, says=(), severity=None):
+    return fires(RULE, title, SHIPPED, SHIPPED | files, list(files)[-1], says=says, severity=severity)
+
+
+def may_harm(title, files, says=()):
+    return harms(title, files, says, "warning")
+
+
+def safe(title, files):
+    return quiet(RULE, title, SHIPPED, SHIPPED | files)
+
+
+def rebuild(columns, copied):
+    return sql(
+        f"CREATE TABLE t2 ({columns}); INSERT INTO t2 ({copied}) SELECT {copied} FROM t;"
+        "DROP TABLE t; ALTER TABLE t2 RENAME TO t;"
+    )
+
+
+def name_field(arguments):
+    return django(f"AlterField('item', 'name', models.{arguments})")
+
+
+COLUMNS = "id int PRIMARY KEY, name varchar(50), n int NOT NULL"
+GET = "def go(apps, editor):\n    apps.get_model('shop', 'Item').objects"
+
+CASES = [
+    harms("DROP TABLE", sql('DROP TABLE IF EXISTS public."t", u'), ("drops table `t`", "drops table `u`")),
+    harms("DROP SCHEMA", sql("DROP SCHEMA old CASCADE"), "drops schema `old`"),
+    harms("DROP COLUMN beside a strange clause", sql("ALTER TABLE t FROB 1 2, DROP name"), "`t.name`"),
+    harms("RENAME", sql("ALTER TABLE t RENAME name TO title; RENAME TABLE t TO u"), ("`title`", "to `u`")),
+    harms("narrowing", sql("ALTER TABLE t ALTER name TYPE varchar(9)"), "from varchar(50) to varchar(9)"),
+    harms("fewer whole digits", sql("ALTER TABLE t ALTER price TYPE numeric(8, 4)")),
+    harms("another kind of type", sql("ALTER TABLE t ALTER COLUMN n SET DATA TYPE text USING n::text")),
+    harms("MySQL's MODIFY", sql("ALTER TABLE `t` MODIFY name varchar(50) NOT NULL AFTER id"), "NOT NULL"),
+    harms("MySQL's CHANGE", sql("ALTER TABLE `t` CHANGE name title varchar(50)"), "renames column"),
+    harms("a required column", sql("ALTER TABLE t ADD x int DEFAULT NULL NOT NULL"), "without a default"),
+    harms("SET NOT NULL", sql("ALTER TABLE t ALTER name SET NOT NULL")),
+    harms("a unique index", sql("CREATE UNIQUE INDEX CONCURRENTLY i ON t (n)"), "unique constraint on `t(n)`"),
+    harms("a unique constraint", sql("ALTER TABLE t ADD CONSTRAINT c UNIQUE (n, price)")),
+    harms("TRUNCATE", sql("TRUNCATE TABLE t"), "deletes every row of `t`"),
+    harms("DELETE", sql("DELETE FROM t -- WHERE n = 1")),
+    harms("DELETE with a WHERE that is not its own", sql("WITH x AS (SELECT 1 WHERE n) DELETE FROM t")),
+    harms("in a DO block", sql("DO $$ BEGIN IF EXISTS (SELECT 1) THEN DROP TABLE t; END IF; END $$")),
+    harms("dropped, then created", sql("DROP TABLE IF EXISTS t; CREATE TABLE t (id int)")),
+    harms("IF NOT EXISTS makes no table new", sql("CREATE TABLE IF NOT EXISTS t (id int); DELETE FROM t")),
+    harms("nor a column", sql("ALTER TABLE t ADD IF NOT EXISTS n int; ALTER TABLE t DROP n")),
+    harms("a column from an earlier new file",
+          sql("ALTER TABLE t ADD x int") | {"pkg/migrations/003.sql": "ALTER TABLE t DROP x"}),
+    harms("a table that is new in another dialect", {
+        "pkg/migrations/002.mysql.sql": "CREATE TABLE u (id int)",
+        "pkg/migrations/002.sqlite.sql": "DROP TABLE u"}),
+    harms("a rebuild that loses a column", rebuild(COLUMNS, "id, name, n"), "`t.price` while rebuilding"),
+    may_harm("a rebuild that keeps all", rebuild(f"{COLUMNS}, price numeric(8, 2)", "id, name, n, price")),
+    may_harm("a roomy type, from an unknown one", sql("ALTER TABLE other ALTER x TYPE text")),
+    may_harm("clearing a scratch table", sql("DROP TABLE IF EXISTS tmp; CREATE TABLE tmp (id int)")),
+    may_harm("unique with an empty new column", sql("ALTER TABLE t ADD x int, ADD UNIQUE (n, x)")),
+    safe("widening",
+         sql("ALTER TABLE t ALTER name TYPE text, ALTER n TYPE bigint, ALTER price TYPE decimal(9,3)")),
+    safe("MODIFY that repeats NOT NULL", sql("ALTER TABLE `t` MODIFY n bigint NOT NULL")),
+    safe("columns that fill themselves", sql("ALTER TABLE t ADD x int NOT NULL DEFAULT 0, ADD y serial NOT NULL")),
+    safe("a column of this file", sql("ALTER TABLE t ADD x int; ALTER TABLE t ALTER x SET NOT NULL, "
+                                      "ADD UNIQUE (x); ALTER TABLE t RENAME x TO y; ALTER TABLE t DROP y")),
+    safe("a table created since the baseline", sql("CREATE TABLE u (id int); ALTER TABLE u RENAME TO v")
+         | {"pkg/migrations/003.sql": "ALTER TABLE V ADD x int NOT NULL; TRUNCATE v; DROP TABLE v"}),
+    safe("a looser unique index", sql("DROP INDEX by_name; CREATE UNIQUE INDEX by_name ON t (name, n)")),
+    safe("other drops", sql("DROP INDEX i; DROP VIEW v; ALTER TABLE t DROP CONSTRAINT c, ALTER n DROP NOT NULL")),
+    safe("words in strings and comments", sql("/* DROP TABLE t; */ UPDATE t SET name = '; DROP TABLE t'")),
+    safe("a trigger's body", sql("CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; DELETE FROM t; END;")),
+    safe("a function's body", sql("CREATE FUNCTION f() RETURNS void AS $$ SELECT 1; TRUNCATE t; $$ LANGUAGE sql")),
+    safe("a down section", sql("-- migrate:up\nDELETE FROM t WHERE n = 1;\n-- migrate:down\nDROP TABLE t;")),
+    safe("a down file", {"pkg/migrations/002.down.sql": "DROP TABLE t"}),
+    safe("what cannot be read", sql("CALL drop_everything()")),
+
+    harms("in a batch", alembic("with op.batch_alter_table('t') as b:\n    b.drop_column('name')"), "`t.name`"),
+    harms("by keyword", alembic("op.alter_column(table_name='t', column_name='name', new_column_name='x')")),
+    harms("a default that only Python knows",
+          alembic("op.add_column('t', sa.Column('x', sa.Integer, nullable=False, default=0))")),
+    harms("narrower than it was created", alembic("op.alter_column('t', 'name', type_=sa.String(length=9))")),
+    harms("a name that is computed", alembic("for c in sa.inspect(op.get_bind()).x():\n    op.drop_column('t', c)"),
+          "`t.?`"),
+    harms("through a helper in the wheel", {"pkg/db.py": "from alembic import op\ndef drop(t): op.drop_table(t)"}
+          | alembic("db.drop('t')", "from pkg import db"), "drops table `t`"),
+    harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
+    may_harm("a computed name that may be its own table",
+             alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),
+    safe("only in downgrade", alembic("op.create_index('i', 't', ['name'])")),
+    safe("a stated widening",
+         alembic("op.alter_column('u', 'n', existing_type=sa.Integer, type_=sa.BigInteger)")),
+    safe("a server default",
+         alembic("op.add_column('t', sa.Column('x', sa.Text, nullable=False, server_default=''))")),
+    safe("a branch that is not taken", alembic("go()", "def go(drop=False):\n    if drop: op.drop_table('t')")),
+    safe("a helper that only downgrade would call", alembic("", "def undo(): op.drop_table('t')")),
+
+    harms("RemoveField", django("RemoveField('item', 'code')"), "drops column `shop_item.sku`"),
+    harms("a many-to-many field", django("RemoveField('item', 'tags')"), "drops table `shop_item_tags`"),
+    harms("DeleteModel", django("DeleteModel('Item')"), "drops table `shop_item`"),
+    harms("RenameModel", django("RenameModel('Item', 'Thing')"), "to `shop_thing`"),
+    harms("RenameField", django("RenameField('item', 'name', 'title')")),
+    harms("a shorter max_length", name_field("CharField(max_length=9, null=True)"), "varchar(50) to varchar(9)"),
+    harms("no longer null", name_field("CharField(max_length=50)"), "NOT NULL"),
+    harms("newly unique", name_field("CharField(max_length=50, null=True, unique=True)"), "unique"),
+    harms("a required field", django("AddField('item', 'n', models.IntegerField())")),
+    harms("UniqueConstraint",
+          django("AddConstraint('item', models.UniqueConstraint(fields=['name'], name='u'))")),
+    harms("RunSQL", django("RunSQL([('DELETE FROM shop_item', None)], RunSQL.noop)")),
+    harms("RunPython", django("RunPython(go)", top=f"{GET}.all().delete()"), "every row of `shop_item`"),
+    harms("the database half", django("SeparateDatabaseAndState([RemoveField('item', 'name')])")),
+    harms("a model that is new only to the state",
+          django("SeparateDatabaseAndState(state_operations=[CreateModel('Old', [])])", "DeleteModel('Old')")),
+    safe("help text and choices", name_field("CharField(max_length=50, null=True, help_text='x', choices=[])")),
+    safe("a wider field", name_field("TextField(null=True)")),
+    safe("NOT NULL with a default", name_field("CharField(max_length=50, default='')")),
+    safe("fields that fill themselves", django(
+        "AddField('item', 'a', models.IntegerField(default=0), preserve_default=False)",
+        "AddField('item', 'b', models.TextField(blank=True))",
+        "AddField('item', 'c', models.ManyToManyField('shop.Tag'))")),
+    safe("a renamed field that keeps its column", django("RenameField('item', 'code', 'ref')")),
+    safe("a proxy", django("DeleteModel('View')")),
+    safe("the state half", django("SeparateDatabaseAndState(state_operations=[DeleteModel('Item')])")),
+    safe("reverse_sql", django("RunSQL('SELECT 1', reverse_sql='DROP TABLE shop_item')")),
+    safe("some rows", django("RunPython(go)", top=f"{GET}.filter(name='').delete()")),
+    safe("a looser unique_together", django("AlterUniqueTogether('item', {('name', 'code', 'id')})")),
+    safe("a squash of shipped migrations", {"pkg/shop/migrations/0001_s.py": django_migration(
+        "RemoveField('item', 'name')", replaces=[("shop", "0001_a")])}),
+]  # fmt: skip
