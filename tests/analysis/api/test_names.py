@@ -88,7 +88,7 @@ def test_a_name_from_another_file(tmp_path, init, others, expected):
     [
         ("class A:\n    def run(self): ...", "yes"),
         ("class B:\n    def run(self): ...\nclass A(B): ...", "yes"),
-        ("class A: ...\nA.run = f", "yes"),
+        ("class A: ...\nA.run = f", "maybe"),
         ("class A: ...", "no"),
         ("class A(Exception): ...", "no"),
         ("class A(A): ...", "maybe"),

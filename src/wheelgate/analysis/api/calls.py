@@ -109,7 +109,9 @@ def _trials(old: _Shape, news: list[_Shape]) -> Iterator[tuple[Call, bool]]:
         yield call(count), False
     if old.options:
         yield call(usual, _unused_name(old, *news)), False
-        for name in (name for new in news for name in new.keywords if name not in old.keywords):
+        for name in (
+            name for new in news for name in new.keywords if name not in old.keywords and name[0] != "_"
+        ):
             yield call(most, name), False
     for name in old.keywords:
         yield call(old.position.get(name, most), name), False

@@ -1,11 +1,12 @@
 """A class's ancestors, and the members that it has through them."""
 
 import builtins
+from bisect import bisect_left
 from importlib import import_module
 
 from wheelgate.analysis.api.dynamic import assigned_attributes, instance_attributes, quoted_names
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.facts import Class, Value
+from wheelgate.analysis.api.facts import Binding, Class, Value
 from wheelgate.analysis.api.resolver import Resolver
 from wheelgate.analysis.api.targets import LIKELY, Definition, Outside, Target, Unknown, informativeness
 from wheelgate.memo import once
@@ -47,10 +48,10 @@ def _bases(resolver: Resolver, owner: Definition) -> list[Ancestor]:
     outer = owner.name.rpartition(".")[0]
     for base in owner.as_class.bases if owner.as_class else ():
         target = resolver.evaluate(owner.module, f"{outer}.{base}") if outer else None
-        if not isinstance(target, Definition):
-            target = resolver.evaluate(owner.module, base)
-        if not isinstance(target, Definition | Outside) and hasattr(builtins, base):
+        if hasattr(builtins, base) and base not in resolver.namespace(owner.module).scope.bindings:
             target = Outside(f"builtins.{base}")
+        elif not isinstance(target, Definition):
+            target = resolver.evaluate(owner.module, base)
         if isinstance(target, Outside):
             found += [] if last_part(target.dotted) in _MARKERS else [target]
         else:
@@ -69,13 +70,17 @@ def standard_class(base: Outside) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def members_of(resolver: Resolver, owner: Definition) -> dict[str, Definition]:
-    """The members that the wheel's own classes give `owner`, inherited ones included."""
-    members: dict[str, Definition] = {}
-    for ancestor in reversed(lineage(resolver, owner)):
-        if isinstance(ancestor, Definition) and (facts := ancestor.as_class):
-            members |= {name: own_member(ancestor, name) for name in facts.members}
-    return members
+def declared_member(resolver: Resolver, owner: Definition, name: str) -> Definition | None:
+    """The member as the body of the nearest of the wheel's own classes binds it."""
+    for ancestor in lineage(resolver, owner):
+        if name in members_in(ancestor) and isinstance(ancestor, Definition):
+            return own_member(ancestor, name)
+    return None
+
+
+def members_in(ancestor: Ancestor) -> dict[str, tuple[Binding, ...]]:
+    facts = ancestor.as_class if isinstance(ancestor, Definition) else None
+    return facts.members if facts else {}
 
 
 def member_of(resolver: Resolver, owner: Definition, name: str) -> Target:
@@ -84,7 +89,7 @@ def member_of(resolver: Resolver, owner: Definition, name: str) -> Target:
     candidates: list[Target] = []
     for ancestor in ancestors:
         if isinstance(ancestor, Definition):
-            if ancestor.as_class and name in ancestor.as_class.members:
+            if name in members_in(ancestor):
                 return own_member(ancestor, name)
         elif (standard := standard_class(ancestor)) is None:
             supplier = "a computed base class" if ancestor == _COMPUTED else f"its base `{ancestor.dotted}`"
@@ -98,7 +103,7 @@ def member_of(resolver: Resolver, owner: Definition, name: str) -> Target:
 
 
 def own_member(owner: Definition, name: str) -> Definition:
-    members = owner.as_class.members if owner.as_class else {}
+    members = members_in(owner)
     bindings = members[name]
     if isinstance(bindings[0], Value) and bindings[0].alias in members:
         bindings = members[bindings[0].alias]
@@ -127,7 +132,7 @@ def _dynamic_means(
         return facts.filled_by
     if last_part(facts.metaclass) not in ("", "ABCMeta"):
         return f"its metaclass `{facts.metaclass}`"
-    if (last_part(owner.name), "*") in (resolver.contents.fact(owner.path, assigned_attributes) or ()):
+    if "*" in (resolver.contents.fact(owner.path, assigned_attributes, last_part(owner.name)) or ()):
         return "`setattr`"
     if name.startswith("__"):  # Python looks special methods up on the class alone.
         return None
@@ -144,5 +149,7 @@ def span_of(resolver: Resolver, definition: Definition) -> tuple[int, int]:
 
 def text_of(resolver: Resolver, function: Definition) -> str:
     """A function's source, or nothing if it has no lines of its own."""
-    cut = resolver.contents.source(function.path).functions.get(span_of(resolver, function)[0])
-    return cut.text if cut else ""
+    functions = resolver.contents.source(function.path).split[1]
+    line = span_of(resolver, function)[0]
+    index = bisect_left(functions, line, key=lambda each: each.line)
+    return "".join(each.text for each in functions[index : index + 1] if each.line == line)

@@ -1,10 +1,11 @@
 """What is lost or incompatible between the two meanings of one name, members included."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from msgspec import Struct
 
-from wheelgate.analysis.api.classes import lineage, member_of, members_of, text_of
+from wheelgate.analysis.api.classes import Ancestor, declared_member, lineage, member_of, members_in, text_of
 from wheelgate.analysis.api.constructors import constructor_of, has_fields
 from wheelgate.analysis.api.expressions import last_part
 from wheelgate.analysis.api.facts import Import, Value
@@ -33,6 +34,7 @@ _FALLBACKS = {
 # Inner classes and attributes by which a class configures its framework.
 _CONFIGURATION = frozenset({"Meta", "Config", "Media", "model_config"})
 _MAX_NESTING = 8
+_NOBODY: Ancestor = Outside("")
 
 
 class Loss(Struct, frozen=True):
@@ -62,6 +64,7 @@ class Differ:
         self._old = old
         self._new = new
         self._sees_private = bool(old.contents.settings.public.include)
+        self._rebound: dict[tuple[str, str], set[str]] = {}
         self._classes: dict[tuple[str, str, str], list[Difference]] = {}
 
     def between(self, before: Target, after: Target, member: str = "") -> list[Difference]:
@@ -95,10 +98,9 @@ class Differ:
     def _members(self, before: Definition, after: Definition, prefix: str) -> Iterator[Difference]:
         if any(last_part(each.dotted) == "TypedDict" for each in lineage(self._old, before)):
             return  # Its keys are not attributes.
-        olds, news = members_of(self._old, before), members_of(self._new, after)
-        for name in olds | news:
-            old, new = olds.get(name), news.get(name)
-            if (old and new and old.bindings == new.bindings) or not self._is_compared(name):
+        for name in filter(self._is_compared, sorted(self._rebound_members(before, after))):
+            old, new = declared_member(self._old, before, name), declared_member(self._new, after, name)
+            if old and new and old.bindings == new.bindings:
                 continue
             found = new or member_of(self._new, after, name)
             if old and (found is None or isinstance(found, Unknown)):
@@ -106,6 +108,17 @@ class Differ:
                     yield Loss(f"{prefix}.{name}", old, found, before, after)
             elif old or (new and new.functions):
                 yield from self.between(old or member_of(self._old, before, name), found, f"{prefix}.{name}")
+
+    def _rebound_members(self, before: Definition, after: Definition) -> set[str]:
+        """A member can only differ if it does in some pair of ancestors, which many heirs share."""
+        names: set[str] = set()
+        for old, new in zip_longest(lineage(self._old, before), lineage(self._new, after), fillvalue=_NOBODY):
+            key = (old.dotted, new.dotted)
+            if key not in self._rebound:
+                olds, news = members_in(old), members_in(new)
+                self._rebound[key] = {name for name in olds | news if olds.get(name) != news.get(name)}
+            names |= self._rebound[key]
+        return names
 
     def _is_compared(self, name: str) -> bool:
         if name.startswith("__") and name.endswith("__"):

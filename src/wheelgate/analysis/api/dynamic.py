@@ -21,6 +21,8 @@ _READING = (
 _DATA_ASSIGNMENT = (
     r"""self\.(\w+) *(?::[^=\n]+)?= *(?:[-\d"'\[{]|(?!None)\w+\n|(?:len|int|str|list|dict)\()"""
 )
+_ASSIGNED_NAME = r"__dict__(?:\.update|\[| = )|(\w++)(?:, *[\w.]++){0,20}+\)? *(?::[^=\n]++)?=[^=]"
+_SETATTR = r"""setattr(?:__)?\(\s*(?:\w+\.)*(\w+),\s*(?:["'](\w+)["'],)?"""
 _SHARED_PATH = r"extend_path|declare_namespace|__path__ *(?:\+?=[^=]|\.(?:append|extend|insert))"
 
 
@@ -52,22 +54,28 @@ def quoted_names(source: Source) -> frozenset[str]:
     return frozenset(re.findall(r"""["'](?:[\w.]*[.:])?(\w+)(?=["'])""", source.text))
 
 
-def assigned_attributes(source: Source) -> frozenset[tuple[str, str]]:
-    """`(owner, name)` for each `owner.name = …`, and `(owner, "*")` where the name is computed."""
-    return frozenset(_assignments(source.text))
+def assigned_attributes(source: Source, owner: str) -> frozenset[str]:
+    """Each `name` in an `owner.name = …`, and `*` if a name is computed."""
+    return _assigned(source.text, owner)
 
 
 def instance_attributes(source: Source, span: tuple[int, int]) -> dict[str, bool]:
     """What the methods within these lines set on `self`, and whether it is plainly data, not a callable."""
     first, last = span
-    text = "\n".join(source.split[0].split("\n", last)[first:last])  # Methods of one line.
-    text += "".join(each.text for line, each in source.functions.items() if first <= line <= last)
-    data = set(re.findall(_DATA_ASSIGNMENT, text)) - set(re.findall(r"\.(\w+)\(", text))
-    return {name: name in data for owner, name in _assignments(text) if owner in ("self", "cls")}
+    outline, functions = source.split
+    text = "\n".join(outline.split("\n", last)[first:last])  # Methods of one line.
+    text += "".join(each.text for each in functions if first <= each.line <= last)
+    data = set(re.findall(_DATA_ASSIGNMENT, text)) - set(re.findall(r"\.(\w++)\(", text))
+    return {name: name in data for name in _assigned(text, "self") | _assigned(text, "cls")}
 
 
-def _assignments(text: str) -> list[tuple[str, str]]:
-    pairs = re.findall(r"\b(\w++)\.(\w++)(?=(?:, *[\w.]++){0,20}\)? *(?::[^=\n]{1,200})?=[^=])", text)
-    for owner, name in re.findall(r"""setattr(?:__)?\(\s*(?:\w+\.)*(\w+),\s*(?:["'](\w+)["'],)?""", text):
-        pairs.append((owner, name or "*"))
-    return pairs + [(owner, "*") for owner in re.findall(r"\b(\w++)\.__dict__(?:\.update|\[| = )", text)]
+def _assigned(text: str, owner: str) -> frozenset[str]:
+    names, pattern, prefix = set(), re.compile(_ASSIGNED_NAME), f"{owner}."
+    start = -1
+    while (start := text.find(prefix, start + 1)) >= 0:
+        is_whole_word = not f"_{text[start - 1]}".isidentifier()
+        if is_whole_word and (found := pattern.match(text, start + len(prefix))):
+            names.add(found[1] or "*")
+    return frozenset(
+        names.union(name or "*" for target, name in re.findall(_SETATTR, text) if target == owner)
+    )

@@ -8,6 +8,7 @@ _LITERALS = (ast.JoinedStr, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp
 _AWAITABLES = ("Awaitable", "Coroutine", "Future", "Task", "Deferred", "Async")
 _INJECTORS = frozenset({"Depends", "Security", "typer.Option", "typer.Argument", "fastapi.Depends"})
 _FIELD_SPECIFIERS = frozenset({"field", "Field", "ib", "attrib", "attr", "PrivateAttr"})
+_NULLABLE = ("Optional", "Any")
 _DEFAULT_KEYWORDS = frozenset({"default", "default_factory", "factory"})
 
 
@@ -66,10 +67,11 @@ def decorator_of(node: ast.expr) -> Decorator:
 
 def function_of(node: ast.FunctionDef | ast.AsyncFunctionDef) -> Function:
     defaults = [*node.args.defaults, *node.args.kw_defaults]
+    returned = _outer_type(node.returns)
     return Function(
         signature_of(node.args),
         is_async=isinstance(node, ast.AsyncFunctionDef),
-        returns_awaitable=any(word in _outer_type(node.returns) for word in _AWAITABLES),
+        returns_awaitable=any(word in returned for word in _AWAITABLES),
         injected=any(isinstance(each, ast.Call) and dotted(each.func) in _INJECTORS for each in defaults),
         decorators=tuple(map(decorator_of, node.decorator_list)),
     )
@@ -108,17 +110,39 @@ def filler_in(call: ast.Call) -> str | None:
     return None
 
 
+def is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(left, [ast.Eq()], [right]):
+            return {dotted(each) or string_of(each) for each in (left, right)} == {"__name__", "__main__"}
+    return False
+
+
+def picks_old_version(test: ast.expr) -> bool | None:
+    """Whether a test holds for old versions of Python or a library. None if it is about something else."""
+    match test:
+        case ast.Compare(left, [operator], [right]) if (
+            "version" in (dotted(unsubscripted(left)) or "").lower()
+        ):
+            if isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                return isinstance(operator, ast.Lt | ast.LtE)
+            return (
+                {2: True, 3: False}.get(getattr(right, "value", 0)) if isinstance(operator, ast.Eq) else None
+            )
+    return {"PY2": True, "PY3": False}.get(last_part(dotted(test)))
+
+
 def field_of(name: str, annotation: ast.expr | None, value: ast.expr | None) -> Field | None:
     """None for an attribute that no library takes for a field."""
-    if _outer_type(annotation) in ("ClassVar", "TypeAlias"):
+    outer = _outer_type(annotation)
+    if outer in ("ClassVar", "TypeAlias"):
         return None
-    if _outer_type(annotation) == "KW_ONLY":
+    if outer == "KW_ONLY":
         return Field(name, True, specifier="KW_ONLY", in_constructor=False)
     call = value if isinstance(value, ast.Call) else None
-    if value is None and annotation and _outer_type(annotation) == "Annotated":
+    if value is None and annotation and outer == "Annotated":
         call = next((each for each in ast.walk(annotation) if isinstance(each, ast.Call)), None)
     if call is None or (specifier := last_part(dotted(call.func))) not in _FIELD_SPECIFIERS:
-        return Field(name, value is not None, nullable=_is_nullable(annotation)) if annotation else None
+        return Field(name, value is not None, nullable=outer in _NULLABLE) if annotation else None
     given = {keyword.arg: keyword.value for keyword in call.keywords}
     defaults = [*call.args[:1], *(given[keyword] for keyword in _DEFAULT_KEYWORDS if keyword in given)]
     flags = dict(flags_of(call.keywords))
@@ -130,12 +154,8 @@ def field_of(name: str, annotation: ast.expr | None, value: ast.expr | None) -> 
         keyword_only=flags.get("kw_only"),
         in_constructor=flags.get("init", True),
         aliased=any("alias" in (keyword or "") for keyword in given),
-        nullable=_is_nullable(annotation),
+        nullable=outer in _NULLABLE,
     )
-
-
-def _is_nullable(annotation: ast.expr | None) -> bool:
-    return _outer_type(annotation) in ("Optional", "Any")
 
 
 def is_callable_type(annotation: ast.expr | None) -> bool:

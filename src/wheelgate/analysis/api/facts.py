@@ -85,7 +85,26 @@ class Class(Struct, frozen=True):
     filled_by: str | None = None
 
 
-Binding = Function | Class | Import | Value
+class Deferred:
+    """The outline of a top-level function or class that is not parsed yet, starting at `line`."""
+
+    __slots__ = ("line", "text")
+
+    def __init__(self, text: str, line: int) -> None:
+        self.text = text
+        self.line = line
+
+    def __eq__(self, other: object) -> bool:
+        """Blank lines stand for function bodies, whose length is no change."""
+        if not isinstance(other, Deferred):
+            return False
+        return self.text == other.text or self._lines() == other._lines()
+
+    def _lines(self) -> list[str]:
+        return list(filter(None, self.text.split("\n")))
+
+
+Binding = Function | Class | Import | Value | Deferred
 
 
 class Listing(Struct, frozen=True):
@@ -101,7 +120,8 @@ class Scope(Struct, frozen=True):
 
     `declared` names are promised but not bound on load: under `TYPE_CHECKING`, or in a lazy table.
     `filled_by` says how a statement may bind further names.
-    `lines` holds the first and last line of each definition, by qualified name.
+    `lines` holds the first and last line of each parsed definition, by qualified name, and `parsed` the
+    bindings of each deferred name that has been asked for.
     """
 
     bindings: dict[str, tuple[Binding, ...]] = {}
@@ -111,3 +131,4 @@ class Scope(Struct, frozen=True):
     listing: Listing | None = None
     filled_by: str | None = None
     lines: dict[str, tuple[int, int]] = {}
+    parsed: dict[str, tuple[Binding, ...]] = {}

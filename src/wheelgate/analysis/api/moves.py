@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from wheelgate.analysis.api.expressions import last_part
+from wheelgate.analysis.api.mentions import mentions_in
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.source import Source
 from wheelgate.analysis.visibility import is_test_code
@@ -21,12 +22,13 @@ class Moves:
     def __init__(self, old: Contents, new: Contents, arrivals: list[str]) -> None:
         self._old = old
         self._new = new
+        self._homes: dict[str, list[str]] = {}
         named = ((path, module_name(path)) for path in arrivals if not is_test_code(new, path))
         self._arrivals = {path: name for path, name in named if name and not path.endswith(".pyi")}
 
     def of_name(self, name: str) -> str | None:
         """The one module that newly defines `name`."""
-        homes = self._homes.get(name, [])
+        homes = self._homes_of(name)
         return homes[0] if len(homes) == 1 else None
 
     def of_module(self, module: Module, inner: list[Module]) -> str | None:
@@ -43,7 +45,7 @@ class Moves:
         return next((home for home, count in votes.most_common(1) if count * 2 >= len(holders)), None)
 
     def _has_code(self, path: str) -> bool:
-        return not path.endswith("__init__.py") or bool(self._old.fact(path, _defined))
+        return not path.endswith("__init__.py") or bool(_names_in(self._old, path))
 
     def _of_file(self, module: Module) -> str | None:
         namesakes = self._namesakes.get(last_part(module.name), [])
@@ -53,23 +55,23 @@ class Moves:
             return (
                 copies[0] if len(copies) == 1 else next((each for each in copies if each in namesakes), None)
             )
-        names = self._old.fact(module.source, _defined) or frozenset()
-        homes = [self._homes.get(name, []) for name in sorted(names)]
+        names = _names_in(self._old, module.source)
+        homes = [self._homes_of(name) for name in sorted(names)]
         votes = Counter(home for each in homes if len(each) <= _MAX_HOMES for home in each)
         best = max(
             votes, key=lambda home: (votes[home], last_part(home) == last_part(module.name)), default=None
         )
         return best if best and votes[best] * 2 > len(names) else None
 
-    @cached_property
-    def _homes(self) -> dict[str, list[str]]:
-        homes: dict[str, list[str]] = {}
-        for path, module in self._arrivals.items():
-            if path.endswith(".py"):
-                before = self._old.fact(path, _defined) if path in self._old else None
-                for name in (self._new.fact(path, _defined) or frozenset()).difference(before or ()):
-                    homes.setdefault(name, []).append(module)
-        return homes
+    def _homes_of(self, name: str) -> list[str]:
+        if name not in self._homes:
+            paths = sorted(path for path in mentions_in(self._new).of(name) if path in self._arrivals)
+            self._homes[name] = [
+                self._arrivals[path]
+                for path in paths
+                if name in _names_in(self._new, path) and name not in _names_in(self._old, path)
+            ]
+        return self._homes[name]
 
     @cached_property
     def _copies(self) -> dict[bytes, list[str]]:
@@ -85,6 +87,10 @@ class Moves:
             if module not in self._old.modules:
                 namesakes.setdefault(last_part(module), []).append(module)
         return namesakes
+
+
+def _names_in(contents: Contents, path: str) -> frozenset[str]:
+    return (contents.fact(path, _defined) if path in contents else None) or frozenset()
 
 
 def _defined(source: Source) -> frozenset[str]:

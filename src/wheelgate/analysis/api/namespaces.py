@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from wheelgate.analysis.api.dynamic import Tricks, tricks_of
-from wheelgate.analysis.api.facts import Binding, Scope
-from wheelgate.analysis.api.reader import scope_of
+from wheelgate.analysis.api.facts import Binding, Scope, Value
+from wheelgate.analysis.api.reader import bindings_of, scope_of
 from wheelgate.analysis.contents import Contents
+from wheelgate.analysis.source import Source, UnreadableError
 from wheelgate.wheel.modules import Module
 
 _EMPTY = Scope()
@@ -55,12 +56,27 @@ class Namespace:
         return (stub and self.scope_at(stub)) or _EMPTY
 
     def bound(self, name: str) -> Bound | None:
-        return Bound(self.scope.bindings[name], self.path) if name in self.scope.bindings else None
+        return self._bound_in(self.scope, name, self.path)
 
     def promised(self, name: str) -> Bound | None:
         """What type checkers are told of a name that no statement binds."""
         if name in self.scope.declared:
             return Bound(self.scope.declared[name], self.path)
-        if name in self.companion.bindings:
-            return Bound(self.companion.bindings[name], self.module.stub or "")
-        return None
+        return self._bound_in(self.companion, name, self.module.stub or "")
+
+    def is_readable(self) -> bool:
+        """Whether the deferred definitions parse too. Only then is a missing name really missing."""
+        return not self.opaque and (not self.path or self.contents.fact(self.path, _parses) is not None)
+
+    def _bound_in(self, scope: Scope, name: str, path: str) -> Bound | None:
+        if name not in scope.bindings:
+            return None
+        try:
+            return Bound(bindings_of(scope, name, path.endswith(".pyi")), path)
+        except (UnreadableError, RecursionError):
+            self.contents.fact(path, _parses)  # Notes the file as unreadable, with the right line.
+            return Bound((Value(),), path)
+
+
+def _parses(source: Source) -> bool:
+    return source.outline is not None

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.facts import Binding, Class, Function, Import, Value
+from wheelgate.analysis.api.facts import Binding, Class, Deferred, Function, Import, Value
 from wheelgate.analysis.api.namespaces import Namespace
 from wheelgate.analysis.api.resolver import Resolver
 from wheelgate.analysis.api.targets import Outside, OwnModule
@@ -95,7 +95,7 @@ def _is_plumbing(binding: Binding) -> bool:
 def _is_facade(space: Namespace) -> bool:
     """A module that defines nothing exists to pass names on."""
     public = (each for name, each in space.scope.bindings.items() if not name.startswith("_"))
-    return not any(isinstance(bindings[0], Function | Class) for bindings in public)
+    return not any(isinstance(bindings[0], Function | Class | Deferred) for bindings in public)
 
 
 def _excuses_imports(space: Namespace) -> bool:

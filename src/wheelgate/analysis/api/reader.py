@@ -14,14 +14,16 @@ from wheelgate.analysis.api.expressions import (
     flags_of,
     function_of,
     is_callable_type,
+    is_main_guard,
     last_part,
-    string_of,
+    picks_old_version,
     unsubscripted,
     value_of,
 )
-from wheelgate.analysis.api.facts import Binding, Class, Field, Function, Import, Scope, Value
+from wheelgate.analysis.api.facts import Binding, Class, Deferred, Field, Function, Import, Scope, Value
 from wheelgate.analysis.api.listing import NameLists, attached_by
-from wheelgate.analysis.source import Source
+from wheelgate.analysis.api.skeleton import skeleton_of
+from wheelgate.analysis.source import Source, UnreadableError, parse
 
 # Whether a statement runs on load: always, on some machines, or only for a type checker.
 _Reach = Literal["always", "sometimes", "checker"]
@@ -33,9 +35,14 @@ _ADDITIONS = frozenset({"setter", "getter", "deleter", "register", "expression",
 
 
 def scope_of(source: Source, is_stub: bool) -> Scope:
-    """For `Contents.fact`."""
-    block = _Block(source, is_stub, "", {})
-    block.read(source.outline.body, "always")
+    """For `Contents.fact`. Top-level functions and classes stay deferred until `bindings_of` is asked."""
+    block = _Block(is_stub, "", {})
+    skeleton, deferred = skeleton_of(source.split[0])
+    try:
+        tree, block.deferred = parse(skeleton), deferred
+    except UnreadableError:
+        tree = source.outline
+    block.read(tree.body, "always")
     for hook in block.hooks:
         for name in block.lists.served_by(hook, source.body_of(hook)):
             block.declared.setdefault(name, [Value()])
@@ -50,12 +57,32 @@ def scope_of(source: Source, is_stub: bool) -> Scope:
     )
 
 
+def bindings_of(scope: Scope, name: str, is_stub: bool) -> tuple[Binding, ...]:
+    """A name's alternatives, none of them deferred. Raises UnreadableError."""
+    alternatives = scope.bindings[name]
+    if not any(isinstance(each, Deferred) for each in alternatives):
+        return alternatives
+    if name not in scope.parsed:
+        block = _Block(is_stub, "", scope.lines)
+        for each in alternatives:
+            if isinstance(each, Deferred):
+                block.offset = each.line - 1
+                block.read(parse(each.text).body, "always")
+            else:
+                block.bindings.setdefault(name, []).append(each)
+        scope.parsed[name] = tuple(block.bindings.get(name, [Value()]))
+    return scope.parsed[name]
+
+
 class _Block:
     """The body of a module, or of the class whose qualified name and a dot are `prefix`."""
 
-    def __init__(self, source: Source, is_stub: bool, prefix: str, lines: dict[str, tuple[int, int]]) -> None:
-        self.source = source
+    def __init__(
+        self, is_stub: bool, prefix: str, lines: dict[str, tuple[int, int]], offset: int = 0
+    ) -> None:
         self.is_stub = is_stub
+        self.offset = offset
+        self.deferred: dict[int, Deferred] = {}
         self.prefix = prefix
         self.lines = lines
         self.bindings: dict[str, list[Binding]] = {}
@@ -79,7 +106,7 @@ class _Block:
             elif isinstance(node, ast.AnnAssign):
                 self._assign(node.target, node.value, node, reach)
             elif isinstance(node, ast.ClassDef):
-                self._bind(node.name, self._class(node), node, reach)
+                self._bind(node.name, self.deferred.get(node.lineno) or self._class(node), node, reach)
             elif isinstance(node, ast.If):
                 self._if(node, reach)
             else:
@@ -87,11 +114,11 @@ class _Block:
 
     def _bind(self, name: str, binding: Binding, node: ast.stmt, reach: _Reach) -> None:
         known = (self.declared if reach == "checker" else self.bindings).setdefault(name, [])
-        if reach == "always" and not (known and _is_overload(known[-1])):
+        if reach == "always" and not (known and _adds_to(known[-1], binding)):
             known.clear()
         known.append(binding)
         if len(known) == 1 or isinstance(binding, Function | Class):
-            self.lines[self.prefix + name] = (node.lineno, node.end_lineno or node.lineno)
+            self.lines[self.prefix + name] = (self.offset + node.lineno, self.offset + (node.end_lineno or 0))
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, reach: _Reach) -> None:
         function = function_of(node)
@@ -106,7 +133,7 @@ class _Block:
         self._bind(node.name, function, node, reach)
 
     def _class(self, node: ast.ClassDef) -> Class:
-        body = _Block(self.source, self.is_stub, f"{self.prefix}{node.name}.", self.lines)
+        body = _Block(self.is_stub, f"{self.prefix}{node.name}.", self.lines, self.offset)
         body.read(node.body, "always")
         metaclass = next((each.value for each in node.keywords if each.arg == "metaclass"), None)
         return Class(
@@ -147,10 +174,6 @@ class _Block:
                 self.filled_by = self.filled_by or filler_in(call)
             case ast.Starred(inner):
                 self._assign(inner, value, node, reach)
-            case ast.Attribute(ast.Name(owner), member) if value:
-                for known in self.bindings.get(owner, ()):
-                    if isinstance(known, Class):
-                        known.members.setdefault(member, (Value(),))
 
     def _assign_name(self, name: str, value: ast.expr | None, node: ast.stmt, reach: _Reach) -> None:
         annotation = node.annotation if isinstance(node, ast.AnnAssign) else None
@@ -177,9 +200,9 @@ class _Block:
         if last_part(dotted(test)) in _TYPE_CHECKING or getattr(test, "value", None) is False:
             self.read(taken, branch if self.is_stub else "checker")
             self.read(other, branch)
-        elif _is_main_guard(test):
+        elif is_main_guard(test):
             self.read(other, branch)
-        elif (is_legacy := _picks_old_python(test)) is not None:
+        elif (is_legacy := picks_old_version(test)) is not None:
             self.read(other if is_legacy else taken, branch)
             self._read_as_scratch(taken if is_legacy else other, branch)
         else:
@@ -211,7 +234,7 @@ class _Block:
                 self._bind(vars(node)["name"].id, Value(), node, reach)
 
     def _read_as_scratch(self, body: list[ast.stmt], reach: _Reach) -> None:
-        """Nobody relies on a name that only a loop binds, or only a branch for old Pythons."""
+        """Nobody relies on a name that only a loop binds, or only a branch for old versions."""
         before = len(self.bindings)
         self.read(body, reach)
         for name in list(islice(reversed(self.bindings), max(len(self.bindings) - before, 0))):
@@ -234,27 +257,11 @@ def _names_in(targets: list[ast.expr]) -> list[str]:
     return [each.id for each in nodes if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load)]
 
 
-def _is_main_guard(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(left, [ast.Eq()], [right]):
-            return {dotted(each) or string_of(each) for each in (left, right)} == {"__name__", "__main__"}
-    return False
-
-
-def _picks_old_python(test: ast.expr) -> bool | None:
-    """None if the test is not about the Python version."""
-    match test:
-        case ast.Compare(left, [operator], [right]) if (
-            last_part(dotted(unsubscripted(left))) == "version_info"
-        ):
-            if isinstance(operator, ast.Eq):
-                return {2: True, 3: False}.get(getattr(right, "value", 0))
-            return isinstance(operator, ast.Lt | ast.LtE)
-    return {"PY2": True, "PY3": False}.get(last_part(dotted(test)))
-
-
-def _is_overload(binding: Binding) -> bool:
-    return isinstance(binding, Function) and any(each.last == "overload" for each in binding.decorators)
+def _adds_to(earlier: Binding, later: Binding) -> bool:
+    """Whether `earlier` is an overload, or may prove to be one."""
+    if isinstance(earlier, Deferred):
+        return isinstance(later, Deferred)
+    return isinstance(earlier, Function) and any(each.last == "overload" for each in earlier.decorators)
 
 
 def _frozen(bindings: dict[str, list[Binding]]) -> dict[str, tuple[Binding, ...]]:

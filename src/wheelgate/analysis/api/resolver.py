@@ -224,7 +224,7 @@ class Resolver:
 
     def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
         module = space.module.name
-        if space.opaque:
+        if not space.is_readable():
             yield Unknown("likely", module=module)
         elif means := space.dynamic_means:
             quoted = self.contents.fact(space.path, quoted_names) or ()
@@ -239,11 +239,10 @@ class Resolver:
     def is_assigned_elsewhere(self, owner: str, name: str) -> bool:
         """Whether any file says `owner.name = …`, where `owner` is the last part of a dotted name."""
         mentions = mentions_in(self.contents)
-        if not (paths := mentions.of(name)):
-            return False
+        paths = mentions.of(name)
         return any(
-            (owner, name) in (self.contents.fact(path, assigned_attributes) or ())
-            for path in paths & mentions.of(owner)
+            name in (self.contents.fact(path, assigned_attributes, owner) or ())
+            for path in (paths and paths & mentions.of(owner))
         )
 
     def _is_shared(self, package: str) -> bool:

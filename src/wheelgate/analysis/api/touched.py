@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.facts import Binding, Class, Import, Scope, Value
+from wheelgate.analysis.api.facts import Binding, Class, Deferred, Import, Value
 from wheelgate.analysis.api.mentions import mentions_in
+from wheelgate.analysis.api.namespaces import Namespace
 from wheelgate.analysis.api.resolver import Resolver
 from wheelgate.analysis.source import Source
 from wheelgate.wheel.modules import module_name
@@ -17,25 +18,43 @@ def touched_in(old: Resolver, new: Resolver, module: str) -> set[str]:
     """The baseline's names in a changed or removed module that may no longer mean what they did."""
     if module in new.modules and _has_same_outline(old, new, module):
         return set()
-    space = old.namespace(module)
-    before = space.scope
-    after = new.namespace(module).scope if module in new.modules else Scope()
-    names = {name for name, bindings in before.bindings.items() if after.bindings.get(name) != bindings}
-    listed = old.listed(module)
-    if module not in new.modules or before.listing != after.listing:
-        names |= listed - new.listed(module) if module in new.modules and listed else before.bindings.keys()
-        if not listed:
-            names |= old.stars(module).names.keys()
-    if before.stars != after.stars:
-        names |= old.stars(module).names.keys() | (listed - before.bindings.keys())
-    elif before.stars:
-        names |= after.bindings.keys() - before.bindings.keys()
-    if module in new.modules and space.module.is_package != new.modules[module].is_package:
-        names |= before.bindings.keys()  # Its relative imports now start elsewhere.
-    if space.dynamic_means or (space.module.stub and space.module.source):
-        promised = {*before.declared, *space.companion.bindings, *listed, *old.promised_stars(module).names}
-        names |= promised - before.bindings.keys()
+    before = old.namespace(module)
+    if module not in new.modules:
+        return _every_name(old, before)
+    after = new.namespace(module)
+    # Its relative imports start elsewhere, or it has other ways to supply a name.
+    if before.module.is_package != after.module.is_package or _laziness(before) != _laziness(after):
+        return _every_name(old, before)
+    names = _rebound(before.scope.bindings, after.scope.bindings) | _rebound(
+        before.scope.declared, after.scope.declared
+    )
+    names |= _rebound(before.companion.bindings, after.companion.bindings)
+    if before.scope.listing != after.scope.listing or before.companion.listing != after.companion.listing:
+        names |= (old.listed(module) or _every_name(old, before)) - new.listed(module)
+    if _star_imports(before) != _star_imports(after):
+        names |= _every_name(old, before) - before.scope.bindings.keys()
+    elif before.scope.stars:
+        names |= after.scope.bindings.keys() - before.scope.bindings.keys()
     return names
+
+
+def _rebound(before: dict[str, tuple[Binding, ...]], after: dict[str, tuple[Binding, ...]]) -> set[str]:
+    return {name for name, bindings in before.items() if after.get(name) != bindings}
+
+
+def _every_name(resolver: Resolver, space: Namespace) -> set[str]:
+    module, scope = space.module.name, space.scope
+    starred = [*resolver.stars(module).names, *resolver.promised_stars(module).names]
+    return {*scope.bindings, *scope.declared, *space.companion.bindings, *resolver.listed(module), *starred}
+
+
+def _star_imports(space: Namespace) -> tuple[tuple[str, ...], ...]:
+    return space.scope.stars, space.scope.declared_stars, space.companion.stars
+
+
+def _laziness(space: Namespace) -> bool:
+    """Searching the whole text for tricks only pays for a package."""
+    return bool(space.dynamic_means) if space.module.is_package else "__getattr__" in space.scope.bindings
 
 
 def _has_same_outline(old: Resolver, new: Resolver, module: str) -> bool:
@@ -112,6 +131,9 @@ def _words_in(binding: Binding) -> list[str]:
             return [name]
         case Value(alias=str(alias)):
             return alias.split(".")
+        case Deferred(text=text):
+            header = re.search(r"(?m)^class +\w+([^:]*)", text)
+            return re.findall(r"\w+", header[1]) if header else []
         case Class(bases=bases):
             return [part for base in bases for part in base.split(".")]
     return []
