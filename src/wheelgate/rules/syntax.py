@@ -62,7 +62,7 @@ def syntax_too_new(comparison: Comparison) -> Iterator[Violation]:
 
 def _failing(contents: Contents, path: str, form: Form, pythons: tuple[Python, ...]) -> set[Python]:
     loading = pythons_in(graph_of(contents).audience(path, runs_ungated))
-    return {python for python in pythons if python < form.since and python in loading}
+    return {python for python in pythons if form.fails_on(python) and python in loading}
 
 
 def _failed_before(comparison: Comparison, path: str) -> set[Python]:
@@ -98,7 +98,7 @@ def _unusable_before(old: Contents, python: Python) -> bool:
         return False
     return any(
         (form := whole_need(old, path))
-        and form.since > python
+        and form.fails_on(python)
         and python in pythons_in(graph_of(old).loaded_with_root(path))
         for path in likely_too_new(old, python)
     )
@@ -173,7 +173,7 @@ def _matters(contents: Contents, path: str, error: UnreadableError) -> bool:
     """Whether a rule whose findings are errors needs the file."""
     if path == ENTRY_POINTS or path in migration_paths(contents):
         return True
-    if not code_among(contents, [path]):
+    if not code_among(contents, [path]) or max(tagged_pythons(contents)) < (3, 0):
         return False
     graph = graph_of(contents)
     if error.line and not graph.is_imported(path) and not graph.is_root(path):

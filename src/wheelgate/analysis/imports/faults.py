@@ -72,7 +72,7 @@ class Judge:
         if not (module and module.source):
             return ()
         listing = resolver_of(self._contents).namespace(source).scope.listing
-        return listing.names if listing and listing.complete else ()
+        return tuple(sorted(listing.names)) if listing and listing.complete else ()
 
     def _missing(self, gap: Gap, path: str, statement: Import) -> Iterator[Fault]:
         contents, graph = self._contents, self._graph

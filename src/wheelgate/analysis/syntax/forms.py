@@ -19,6 +19,10 @@ class Form(NamedTuple):
     name: str
     line: int = 0
 
+    def fails_on(self, python: Python) -> bool:
+        # Python 2 parses `except A, B` too, as `except A as B`.
+        return python < self.since and not (python < (3, 0) and self.name == _BARE_EXCEPT.name)
+
 
 Forms = Iterator[Form]
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -39,6 +43,7 @@ _NEW_NODES = {
     "TemplateStr": Form((3, 14), "a t-string"),
 }
 _UNPACKING = Form((3, 5), "generalised unpacking with `*` or `**`")
+_BARE_EXCEPT = Form((3, 14), "`except A, B` without parentheses")
 _LEAVES = (ast.Name, ast.alias, ast.expr_context)
 
 
@@ -204,9 +209,8 @@ def _try(node: ast.Try, _: Spelling) -> Forms:
 
 
 def _handler(node: ast.ExceptHandler, spelling: Spelling) -> Forms:
-    # Python 2 parses this too, as `except A as B`.
     if isinstance(node.type, ast.Tuple) and spelling.is_bare(node.type):
-        yield Form((3, 14), "`except A, B` without parentheses")
+        yield _BARE_EXCEPT
 
 
 def _raise(node: ast.Raise, _: Spelling) -> Forms:

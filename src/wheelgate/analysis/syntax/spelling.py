@@ -11,6 +11,7 @@ Position = tuple[int, int]
 Located = ast.expr | ast.stmt | ast.arg | ast.excepthandler
 
 _LINES_AHEAD = 20
+_BYTES_AHEAD = 2000
 
 
 def start_of(node: Located) -> Position:
@@ -43,7 +44,8 @@ class Spelling:
     def after(self, node: Located) -> str:
         """The next few tokens, run together."""
         line, column = end_of(node)
-        return _squeezed(self.between((line, column), (line + _LINES_AHEAD, 0))[:2000])
+        ahead = [self._lines[line - 1][column : column + _BYTES_AHEAD], *self._lines[line : line + _LINES_AHEAD]]
+        return _squeezed(b"\n".join(ahead)[:_BYTES_AHEAD].decode(errors="replace"))
 
     def is_bare(self, node: ast.Tuple) -> bool:
         """Whether a tuple has no parentheses of its own."""
