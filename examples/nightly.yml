@@ -4,7 +4,6 @@ name: nightly
 on:
   schedule:
     - cron: "17 3 * * *"
-  workflow_dispatch:
 
 permissions: {}
 

@@ -32,7 +32,8 @@ jobs:
         with:
           python-version: "3.13"
       - name: Build the candidate
-        run: python -m pip wheel --no-deps --wheel-dir dist/candidate .
+        run: |
+          python -m pip wheel --no-deps --wheel-dir dist/candidate .
       # What the target branch already breaks is not held against this change.
       - name: Build the target branch
         continue-on-error: true # A broken branch must not block its own repair.

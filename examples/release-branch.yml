@@ -43,7 +43,8 @@ jobs:
         with:
           python-version: "3.13"
       - name: Build the candidate
-        run: python -m pip wheel --no-deps --wheel-dir dist/candidate .
+        run: |
+          python -m pip wheel --no-deps --wheel-dir dist/candidate .
       # What the target branch already breaks is not held against this change.
       - name: Build the target branch
         if: github.event_name != 'push'
@@ -108,7 +109,7 @@ jobs:
         with:
           candidate: dist/candidate/*.whl
           base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
-          baseline: mypkg<${{ needs.build.outputs.series }}
+          baseline: stable:mypkg<${{ needs.build.outputs.series }}
           comment-key: stable
           report-dir: wheelgate-report/stable
       - name: Keep the HTML report
