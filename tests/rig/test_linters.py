@@ -3,6 +3,7 @@
 import pytest
 
 from tests.rig.commands import run
+from tests.scaffold.trees import WORKFLOW, git, init, lay_out
 from tests.support.workflows import EXAMPLES, OWN_WORKFLOWS, ROOT
 
 pytestmark = pytest.mark.rig
@@ -22,3 +23,16 @@ def test_workflows_are_clean(linter):
 def test_the_action_is_clean():
     run("check-jsonschema", "--builtin-schema", "vendor.github-actions", ROOT / "action.yml")
     run(*LINTERS["zizmor"], ROOT / "action.yml")
+
+
+@pytest.mark.parametrize("linter", LINTERS)
+def test_a_workflow_from_init_is_clean_with_every_option_in_play(linter, monkeypatch):
+    workflow = WORKFLOW.resolve()
+    git("init")
+    lay_out({"py thon/setup.py": "", ".gitmodules": ""})
+    monkeypatch.chdir("py thon")
+    init(
+        {}, "--offline", f"--action=some-org/gate@{'a' * 40}", "--index-url=https://me:pw@example.com/simple"
+    )
+
+    run(*LINTERS[linter], workflow)

@@ -1,0 +1,1 @@
+"""Writes a first policy and workflow for a project."""

@@ -1,0 +1,3 @@
+from tests.support.remote import index, offline
+
+__all__ = ["index", "offline"]

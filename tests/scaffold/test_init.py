@@ -1,0 +1,197 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.scaffold.trees import POLICY, PROJECT, WORKFLOW, git, init, lay_out
+from tests.support.index import status
+from tests.support.running import wheelgate
+from tests.support.wheels import WheelSpec
+from tests.support.workflows import ROOT, read_yaml, steps_of
+from wheelgate.policy.loading import load_policy
+from wheelgate.policy.schema import Policy
+
+REVISION = "revision = '1'\ndown_revision = None\n"
+
+
+def step(name):
+    return next(each for each in steps_of(read_yaml(WORKFLOW)) if each.get("name") == name)
+
+
+def check_candidate():
+    return wheelgate("check", WheelSpec(version="2").write(Path("dist")), "--format", "json")
+
+
+def test_a_plain_project_gets_the_example_workflow_and_the_default_policy():
+    said = init(PROJECT, "--offline")
+
+    assert WORKFLOW.read_text() == (ROOT / "examples/pull-request.yml").read_text()
+    assert load_policy().policy == Policy()
+    assert "Replace OWNER/wheelgate@v0" in said
+
+
+def test_the_settings_that_are_commented_out_are_valid():
+    init({"pyproject.toml": '[project]\nname = "my.pkg"'}, "--offline")
+    POLICY.write_text(re.sub(r"(?m)^# (?=[a-z]+:|  )", "", POLICY.read_text()))
+
+    policy = load_policy().policy
+
+    assert (policy.baseline, policy.waivers[0].subject) == ("my-pkg-nightly", "mypkg.legacy")
+
+
+@pytest.mark.parametrize(
+    ("nightly_files", "baseline"), [({"pkg/__init__.py": ""}, "pkg-nightly"), ({"other.py": ""}, "pkg")]
+)
+def test_the_guessed_baseline_is_written_down_and_works_beside_a_folder_of_its_name(
+    index, nightly_files, baseline
+):
+    index.add(WheelSpec())
+    index.add(WheelSpec(nightly_files, name="pkg-nightly"))
+
+    said = init({**PROJECT, "pkg/__init__.py": ""})
+
+    assert f"The baseline is {baseline}, a guess" in said
+    assert load_policy().policy.baseline.removesuffix(">=0") == baseline
+    assert check_candidate().json["comparisons"][0]["baseline"]["name"] == baseline
+
+
+def test_an_unpublished_project_passes_until_it_has_a_baseline(index):
+    assert "The index has no pkg" in init(PROJECT)
+    assert check_candidate().code == 0
+
+
+def test_an_index_that_fails_is_not_taken_for_an_unpublished_project(index):
+    index.fail("/simple/", status(401))
+
+    assert "could not be asked" in init(PROJECT)
+    assert load_policy().policy == Policy()
+
+
+def test_offline_asks_nothing_of_the_index(index):
+    init(PROJECT, "--offline")
+
+    assert index.requests == []
+
+
+def test_a_private_index_is_named_without_its_password(index):
+    said = init(PROJECT, "--index-url", index.url.replace("//", "//me:hunter2@"))
+
+    assert step("Gate")["with"]["index-url"] == index.url
+    assert step("Gate")["with"]["index-password"] == "${{ secrets.INDEX_PASSWORD }}"
+    assert "hunter2" not in said + WORKFLOW.read_text() + POLICY.read_text()
+
+
+def test_a_library_needs_only_lower_bounds():
+    init({"pyproject.toml": '[project]\ndependencies = ["a>=1"]'}, "--offline")
+
+    assert load_policy().policy.dependencies.pin == "lower-bound"
+
+
+def test_migrations_are_named_but_not_those_of_tests_or_environments():
+    folders = ("src/pkg/db", "tests/db", ".venv/other/db", "env/lib/site-packages/other/db")
+    said = init({**PROJECT, **{f"{folder}/1_start.py": REVISION for folder in folders}}, "--offline")
+
+    assert "Migrations were found in src/pkg/db;" in said
+    assert "src/pkg/db" in POLICY.read_text()
+
+
+@pytest.mark.parametrize(("allowed", "python"), [(">=3.9", "3.13"), (">=3.14.1", "3.14"), ("<3.12", "3.11")])
+def test_the_build_runs_on_a_python_that_the_project_allows(allowed, python):
+    init({"pyproject.toml": f'[project]\nrequires-python = "{allowed}"'}, "--offline")
+
+    assert f'python-version: "{python}"' in WORKFLOW.read_text()
+
+
+@pytest.mark.parametrize(("remote_head", "branch"), [(None, "trunk"), ("1.10", "1.10"), ("c++", r"c\+\+")])
+def test_the_default_branch_is_the_remotes_else_the_current_one(remote_head, branch):
+    git("init", "--initial-branch=trunk")
+    if remote_head:
+        git("symbolic-ref", "refs/remotes/origin/HEAD", f"refs/remotes/origin/{remote_head}")
+
+    init(PROJECT, "--offline")
+
+    # YAML reads the key `on` as true.
+    assert read_yaml(WORKFLOW)[True]["pull_request"]["branches"] == [branch]
+
+
+def test_a_usual_default_branch_wins_over_the_current_one():
+    git("init", "--initial-branch=master")
+    git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "--no-gpg-sign", "-ma")
+    git("switch", "--create", "topic")
+
+    assert "pull requests into master" in init(PROJECT, "--offline")
+
+
+def test_git_is_not_needed(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+    assert "pull requests into main" in init(PROJECT, "--offline")
+
+
+def test_a_project_in_a_subfolder_gets_its_workflow_at_the_root(monkeypatch):
+    root = Path.cwd()
+    git("init")
+    lay_out({"py thon/setup.py": "", ".gitmodules": ""})
+    monkeypatch.chdir("py thon")
+
+    init({}, "--offline")
+
+    assert load_policy().path == "wheelgate.yml"
+    monkeypatch.chdir(root)
+    assert step("Gate")["with"]["policy"] == "py thon/wheelgate.yml"
+    assert step("Build the candidate")["run"].endswith(" './py thon'\n")
+    assert "submodule update" in step("Build the target branch")["run"]
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ({}, "no pyproject.toml or setup.py here"),
+        ({"pyproject.toml": '[build-system]\nbuild-backend = "maturin"'}, "checks the one for Linux"),
+    ],
+)
+def test_what_the_workflow_cannot_do_is_said(files, note):
+    assert note in init(files, "--offline")
+
+
+def test_the_action_can_be_named():
+    said = init(PROJECT, "--offline", "--action", "some-org/gate@v1")
+
+    assert step("Gate")["uses"] == "some-org/gate@v1"
+    assert "Replace" not in said
+
+
+@pytest.mark.parametrize(
+    ("existing", "written"),
+    [
+        ({str(POLICY): "not: [valid"}, [WORKFLOW]),
+        ({"wheelgate.yaml": ""}, [WORKFLOW]),
+        ({"pyproject.toml": "[tool.wheelgate]"}, [WORKFLOW]),
+        ({str(WORKFLOW): "mine"}, [POLICY]),
+        ({".github/workflows/ci.yaml": "steps:\n  - uses: some-org/wheelgate@v1"}, [POLICY]),
+        ({str(POLICY): "", str(WORKFLOW): ""}, []),
+    ],
+)
+def test_nothing_is_overwritten_or_doubled(existing, written):
+    said = init(existing, "--offline")
+
+    assert {name: Path(name).read_text() for name in existing} == existing
+    assert [path for path in Path().rglob("*.*l") if str(path) not in existing] == written
+    assert said.count("Kept") == 2 - len(written)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "cause"),
+    [
+        ({"pyproject.toml": "[project"}, [], "pyproject.toml: not valid TOML"),
+        ({"setup.cfg": "name = pkg"}, [], "setup.cfg cannot be read"),
+        (PROJECT, ["--action", "wheelgate"], "OWNER/REPO@REF"),
+    ],
+)
+def test_bad_input_writes_nothing(files, options, cause):
+    lay_out(files)
+
+    result = wheelgate("init", "--offline", *options)
+
+    assert result.code == 2 and cause in result.err
+    assert not Path(".github").exists()
