@@ -72,6 +72,8 @@ def test_a_passing_fault_is_retried(index, upload, where, fault):
         page(b'{"error": "denied"}', "application/json"),
         page(b'{"meta": {"api-version": "1.0"}, "name": "pkg", "files": [', JSON),
         page(b"[" * 100_000, JSON),
+        page(b"<a " + b"a " * 200_000),
+        page(b'<meta name="pypi:repository-version" content="2.0">'),
         page(b'{"meta": {"api-version": "2.0"}, "name": "pkg", "files": []}', JSON),
     ],
 )
@@ -94,6 +96,12 @@ def test_the_index_may_say_that_there_is_no_baseline(index, answer):
     index.fail("/simple/pkg/", answer)
     assert check().code == 0
     assert check("--if-no-baseline", "fail").code == 2
+
+
+def test_a_name_in_metadata_cannot_steer_the_request(index):
+    spec = NEW.but(tampered={".dist-info/METADATA": "Name: a/b?c\nVersion: 1"})
+    assert wheelgate("check", spec.write(Path("dist"))).code == 2
+    assert not index.requests
 
 
 def test_an_index_that_is_down(offline):
@@ -134,6 +142,13 @@ def test_an_index_page_over_a_limit(index, upload, monkeypatch, limit, value):
     monkeypatch.setattr(index_module, limit, value)
     ran = check()
     assert (ran.code, "large" in ran.err) == (2, True)
+
+
+def test_a_base_tag_and_a_shortened_name(index, upload):
+    index.fail(
+        "/simple/pkg/", page(f'<base href="/files/"><a href="{OLD.filename}">pkg-1..&gt;</a>'.encode())
+    )
+    assert check().code == 1
 
 
 def test_links_are_resolved_after_redirects(index, elsewhere):

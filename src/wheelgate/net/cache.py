@@ -38,7 +38,7 @@ class Cache:
         except OSError:
             return None
         with suppress(OSError):
-            path.touch() if sound else path.unlink()
+            os.utime(path) if sound else path.unlink()
         if not sound:
             file.close()
             return None

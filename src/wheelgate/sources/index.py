@@ -1,15 +1,12 @@
 """A package index, over its JSON or HTML API."""
 
-import json
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
-from urllib.parse import unquote, urlsplit
+from datetime import UTC
+from urllib.parse import urlsplit
 
 import pypi_simple
-import requests
 from packaging.utils import canonicalize_name
 from pypi_simple import DistributionPackage
 
@@ -17,6 +14,7 @@ from wheelgate.errors import SourceError
 from wheelgate.net.failures import refusal, shown
 from wheelgate.net.remote import RemoteFile, best_digest
 from wheelgate.net.session import Session, read_body, retrying
+from wheelgate.sources.index_page import listed_files
 from wheelgate.sources.offers import Listing, Offer, name_from
 from wheelgate.sources.spelling import OnIndex
 
@@ -53,6 +51,8 @@ class Index:
         return Listing(offers, wanted.is_exact, lacking, str(wanted))
 
     def _wheels(self, project: str) -> list[Offer] | None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", project):
+            return None  # It came from a wheel's metadata, and must not steer the request.
         root, mark, query = self._url.partition("?")
         url = f"{root.rstrip('/')}/{project}/{mark}{query}"
         with self._session.get(url, headers=_HEADERS) as response:
@@ -67,7 +67,7 @@ class Index:
             raise SourceError(f"{shown(url)} is too large: over the limit of {MAX_PAGE_ELEMENTS:,} elements")
         try:
             with warnings.catch_warnings(action="ignore"):
-                return list(_offers(_packages(body, response, project), project))
+                files = listed_files(body, response.headers.get("Content-Type", ""), response.url, project)
         except pypi_simple.UnsupportedRepoVersionError:
             raise SourceError(f"{shown(url)} uses a newer index API than wheelgate can read") from None
         except Exception:  # Whatever the parsers raise quotes the page, which may hold signed links.
@@ -75,32 +75,7 @@ class Index:
                 f"{shown(url)} did not answer with a list of files. It may be a login page: "
                 "check the index URL and its credentials"
             ) from None
-
-
-def _packages(body: bytes, response: requests.Response, project: str) -> list[DistributionPackage]:
-    if "json" in response.headers.get("Content-Type", "").lower():
-        return pypi_simple.ProjectPage.from_json_data(json.loads(body), response.url).packages
-    page = pypi_simple.RepositoryPage.from_html(body.decode("utf-8", "replace"), response.url)
-    packages = []
-    for link in page.links:
-        if not link.text.endswith(".whl"):
-            link.text = unquote(urlsplit(link.url).path.rpartition("/")[2])
-        package = DistributionPackage.from_link(link, project)
-        with suppress(ValueError):
-            package.upload_time = datetime.fromisoformat(link.get_str_attrib("data-upload-time") or "")
-        packages.append(package)
-    lists_files = any(package.package_type for package in packages)
-    if not (lists_files or page.repository_version or _is_empty_listing(body, project)):
-        raise ValueError("not a project page")
-    return packages
-
-
-def _is_empty_listing(body: bytes, project: str) -> bool:
-    """A project with no files has a page with a heading at most. Anything more is some other page."""
-    if len(body) > 2000 or not body.strip() or re.search(rb"(?i)<(form|input|script|iframe)|refresh", body):
-        return False
-    words = re.sub(r"<[^>]*>", " ", body.decode("utf-8", "replace")).split()
-    return {canonicalize_name(word) for word in words} <= {"links", "for", project}
+        return list(_offers(files, project))
 
 
 def _offers(packages: list[DistributionPackage], project: str) -> Iterator[Offer]:

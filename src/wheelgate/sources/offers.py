@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packaging.tags import Tag, parse_tag
 from packaging.utils import BuildTag, canonicalize_name, parse_wheel_filename
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from wheelgate.net.remote import RemoteFile
 from wheelgate.wheel.archive import DIST_INFO, Wheel
@@ -53,7 +53,7 @@ class Listing(NamedTuple):
 
 def name_from(filename: str) -> WheelName | None:
     try:
-        return WheelName(*parse_wheel_filename(filename))
+        return WheelName(*parse_wheel_filename(filename)) if len(filename) <= 255 else None
     except ValueError:
         return None
 
@@ -65,7 +65,7 @@ def name_of(wheel: Wheel) -> WheelName:
         return named._replace(project=metadata.project)
     try:
         version = Version(metadata.version)
-    except InvalidVersion:
+    except ValueError:
         version = Version("0")
     return WheelName(canonicalize_name(metadata.name), version, (), _declared_tags(wheel))
 
@@ -74,7 +74,7 @@ def _declared_tags(wheel: Wheel) -> frozenset[Tag]:
     path = DIST_INFO + "WHEEL"
     lines = header_fields(wheel.read(path)).get("tag", []) if path in wheel.members else []
     try:
-        tags = frozenset(tag for line in lines[:100] if len(line) < 255 for tag in parse_tag(line))
+        tags = frozenset(tag for line in lines[:20] if len(line) < 128 for tag in parse_tag(line))
     except ValueError:
         tags = frozenset()
     return tags or parse_tag("py3-none-any")
