@@ -29,7 +29,7 @@ def _test_folders(contents: Contents) -> frozenset[str]:
     for path in contents.paths:
         folder, _, filename = path.rpartition("/")
         if (start := f"/{folder}/".find("/tests/")) >= 0:
-            found.add(path[: start + len("tests/")])
+            found.add(path[: start + len("tests")])
         elif _is_test_file(filename):
             with_tests.add(folder)
         elif filename.endswith((".py", ".so", ".pyd")) and (filename != "__init__.py" or contents.size(path)):
@@ -45,19 +45,22 @@ def _test_folders(contents: Contents) -> frozenset[str]:
             if re.fullmatch(_TEST_FOLDER, part) and (depth > 1 or part == "test" or part.endswith("tests"))
         ]
         if named:
-            found.add("/".join(parts[: named[-1]]) + "/")
+            found.add("/".join(parts[: named[-1]]))
         elif parts[-1] == "testing" or folder not in with_code:
-            found.add(folder + "/")
+            found.add(folder)
     return frozenset(found)
 
 
 def is_test_code(contents: Contents, path: str) -> bool:
     """A test file, or any file or folder inside a folder that holds tests."""
-    parts = path.split("/")
+    if _is_test_file(path.rpartition("/")[2]):
+        return True
     folders = _test_folders(contents)
-    return _is_test_file(parts[-1]) or any(
-        "/".join(parts[: n + 1]) + "/" in folders for n in range(len(parts))
-    )
+    while path and folders:
+        if path in folders:
+            return True
+        path = path.rpartition("/")[0]
+    return False
 
 
 def is_vendored(path: str) -> bool:

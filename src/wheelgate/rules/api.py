@@ -110,6 +110,8 @@ def signature_changed(comparison: Comparison) -> Iterator[Violation]:
             message = f"{example}."
             if change.widest != f"{change.module}.{change.name}":
                 message += f" `{change.name}` is exported as `{change.widest}`."
+            if altered.new.path.endswith(".pyi"):
+                message += " This is read from a stub."
             if how.doubt:
                 message += f" The decorator `@{how.doubt}` came or went too, and may make up for it."
             yield Violation(

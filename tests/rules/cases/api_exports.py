@@ -73,6 +73,12 @@ CASES = [
         top("from ._a import g as f", _a=""),
         "pkg.f",
     ),
+    gone(
+        "by way of a module that only used it",
+        top("from .a import f", a="from .b import f\nf()", b=F),
+        top("from .a import f", a="", b=F),
+        "pkg.f",
+    ),
     listed_by("__all__ = ('f',)"),
     listed_by("__all__: list[str] = ['g']; __all__ += ['f']"),
     listed_by("__all__ = []; __all__.extend(['f'])"),

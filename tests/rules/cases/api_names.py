@@ -105,6 +105,12 @@ CASES = [
         says="inherited from `Base`",
     ),
     gone(
+        "a base is imported from elsewhere",
+        top("", a="from .b import B as Base\nclass A(Base): ...", b=f"class B:\n{RUN}", c="class B: ..."),
+        top("", a="from .c import B as Base\nclass A(Base): ...", b=f"class B:\n{RUN}", c="class B: ..."),
+        "pkg.a.A.run",
+    ),
+    gone(
         "a base is dropped",
         module(f"class B:\n{RUN}class A(B): ..."),
         module(f"class B:\n{RUN}{EMPTY}"),
@@ -153,6 +159,7 @@ CASES = [
     may_lose_member(
         "an override", "    def run(self):\n        super().run()", "from other import B\nclass A(B):"
     ),
+    may_lose_member("an outside base's option", "    ordering = ['name']", "import other\nclass A(other.B):"),
     may_lose_member("machinery", "    __slots__ = ()\n    def __del__(self): ...\n    class Meta: ..."),
     may_lose_member("instance attributes", "    x: int\n    def __init__(self):\n        self.y = 1"),
     may_lose_member("a TypedDict's key", "    x: int", "from typing import TypedDict\nclass A(TypedDict):"),

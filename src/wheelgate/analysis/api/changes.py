@@ -62,24 +62,30 @@ class _Search:
         ]
         seen = set(pending)
         for module, name in pending:  # It grows on the way.
-            if self._is_incidental_import(module, name) or (before := self.old.lookup(module, name)) is None:
-                continue
-            is_there = module in self.new.modules
-            differences = self._differences(module, name, before) if is_there else []
-            offer = self._public_offer(module, name) if differences else None
-            if offer:
-                yield from self._changes(module, name, before, offer, differences)
-            is_home = offer and isinstance(before, Definition) and before.dotted == f"{module}.{name}"
-            if (
-                not is_there
-                or self._is_delisted(module, name)
-                or any(not is_home or _reaches_heirs(each) for each in differences)
-            ):
+            changes, is_news_elsewhere = self._examine(module, name)
+            yield from changes
+            if is_news_elsewhere:
                 fresh = [
                     each for each in dict.fromkeys(self._dependents.of(module, name)) if each not in seen
                 ]
                 seen.update(fresh)
                 pending += fresh
+
+    def _examine(self, module: str, name: str) -> tuple[list[Change], bool]:
+        """The changes at this path, and whether the names built on it may have changes of their own."""
+        origin = self._dropped_import(module, name)
+        if origin is not None:
+            return [], origin in self.old.modules
+        if module not in self.new.modules:
+            return [], True
+        before = self.old.lookup(module, name)
+        differences = self._differences(module, name, before) if before else []
+        offer = self._public_offer(module, name) if differences else None
+        is_home = offer and isinstance(before, Definition) and before.dotted == f"{module}.{name}"
+        spreads = self._is_delisted(module, name) or any(
+            not is_home or _reaches_heirs(each) for each in differences
+        )
+        return [*self._changes(module, name, before, offer, differences)] if offer else [], spreads
 
     def _is_worth_reading(self, module: str) -> bool:
         contents, files = self.old.contents, self.old.modules[module]
@@ -93,13 +99,14 @@ class _Search:
         contents = self.old.contents
         return bool(path and is_generated(contents, path)) and not policy_on(contents, name)
 
-    def _is_incidental_import(self, module: str, name: str) -> bool:
-        """A quick way out for the commonest change. A private module may still be passing the name on."""
+    def _dropped_import(self, module: str, name: str) -> str | None:
+        """Where an import that the module never offered came from, if it is gone: the commonest change of all."""
         space = self.old.namespace(module)
-        binding = space.scope.bindings.get(name, (None,))[0]
-        if not isinstance(binding, Import) or not is_public(space.contents, module, space.path):
-            return False
-        return offer_of(self.old, module, name) is None
+        binding = (space.scope.bindings.get(name) or space.scope.declared.get(name) or [None])[0]
+        is_kept = module in self.new.modules and name in self.new.namespace(module).scope.bindings
+        if not isinstance(binding, Import) or is_kept or offer_of(self.old, module, name):
+            return None
+        return space.module.absolute(binding.module)
 
     def _is_delisted(self, module: str, name: str) -> bool:
         """Whether star imports may no longer bring it."""

@@ -17,7 +17,9 @@ _MAX_DEPTH = 100
 # Standard modules that are safe and quick to import, to ask what their classes supply.
 _INSPECTED = frozenset(
     {"builtins", "abc", "argparse", "ast", "collections", "collections.abc", "contextlib", "datetime"}
-    | {"enum", "io", "json", "logging", "threading", "typing"}
+    | {"enum", "io", "json", "logging", "logging.handlers", "threading", "typing", "types", "unittest"}
+    | {"asyncio", "concurrent.futures", "configparser", "html.parser", "http.client", "http.server", "os"}
+    | {"importlib.abc", "numbers", "optparse", "pathlib", "pickle", "queue", "socketserver", "string"}
 )
 # Bases that add no member worth knowing, and no constructor.
 _MARKERS = frozenset({"object", "ABC", "Generic", "Protocol"})

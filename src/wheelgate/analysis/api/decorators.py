@@ -20,7 +20,7 @@ _FRAMEWORK = frozenset(
 # Common words, which only count as methods that are called: `@app.get("/")`.
 _FRAMEWORK_METHODS = frozenset({"get", "post", "put", "patch", "delete", "head", "options", "callback"})
 _PROPERTIES = frozenset({"reify", "declared_attr", "cache_readonly", "lazy_attribute", "computed_field"})
-_ADAPTER = r"(?i)deprecat|renam|alias|legacy|compat|positional|kwarg|inject|remov|delet"
+_ADAPTER = r"(?i)deprecat|renam|alias|legacy|compat|positional|keyword|kwarg|remov|delet"
 
 
 def has(function: Function, name: str) -> bool:
@@ -48,8 +48,8 @@ def opaque(decorators: tuple[Decorator, ...]) -> set[str]:
 
 def adapts(decorator: Decorator, changed: set[str], is_new: bool) -> bool:
     """Whether it looks like a shim that keeps old calls working, given the parameters that changed."""
-    if decorator.words & changed:
-        return True
-    if decorator.last in _TRANSPARENT or not is_new:
-        return False
-    return re.search(_ADAPTER, decorator.last) is not None
+    return bool(decorator.words & changed) or (is_new and is_adapter(decorator.last))
+
+
+def is_adapter(name: str) -> bool:
+    return name not in _TRANSPARENT and re.search(_ADAPTER, name) is not None

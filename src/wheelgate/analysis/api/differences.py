@@ -85,13 +85,15 @@ class Differ:
         return self._classes.get(key, [])
 
     def _callables(self, before: Definition, after: Definition, member: str) -> Iterator[Alteration]:
-        if before.bindings != after.bindings and (how := incompatibility(self._old, before, after)):
+        if before.bindings != after.bindings and (
+            how := incompatibility(self._old, before, self._new, after)
+        ):
             yield Alteration(member, before, after, how)
 
     def _constructors(self, before: Definition, after: Definition, member: str) -> Iterator[Alteration]:
         old, new = constructor_of(self._old, before), constructor_of(self._new, after)
         if old and new and old.bindings != new.bindings:
-            how = incompatibility(self._old, old, new)
+            how = incompatibility(self._old, old, self._new, new)
             if how or has_fields(self._old, before):
                 yield Alteration(f"{member}.{last_part(old.name)}", old, new, how)
 
@@ -152,5 +154,10 @@ class Differ:
         )
         if after - before:
             return True
+        if (
+            any(isinstance(each, Value) and not each.callee for each in old.bindings)
+            and old.name[-1].islower()
+        ):
+            return bool(after) and not has_fields(self._old, owner)  # An option that the base reads.
         overrides = any(each.last.startswith("override") for f in old.functions for each in f.decorators)
         return bool(after) and (overrides or f").{last_part(old.name)}" in text_of(self._old, old))

@@ -1,6 +1,7 @@
 """Which of the names in a module it offers to its users, and which are there by accident."""
 
 import re
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from wheelgate.analysis.api.expressions import last_part
@@ -68,18 +69,18 @@ def _imported(resolver: Resolver, space: Namespace, name: str, binding: Import, 
     module, origin = space.module.name, space.module.absolute(binding.module)
     if isinstance(resolver.module(origin), Outside) or (binding.name is None and name == origin):
         return None
-    is_used = name in _uses(space)
     is_module = binding.name is None or f"{origin}.{binding.name}" in resolver.modules
-    if is_module and isinstance(resolver.lookup(module, name), OwnModule):
-        return offer if space.module.is_package and not is_used else None
+    is_module = is_module and isinstance(resolver.lookup(module, name), OwnModule)
     if not space.module.is_package:
         is_meant = _is_facade(space) or any(map(is_private, origin.split("."))) or _excuses_imports(space)
-        return offer if is_meant and not is_used else None
-    if not is_used:
+        return offer if is_meant and not is_module and name not in _uses(space) else None
+    if name not in _uses(space):
         return offer
+    if is_module:
+        return None
     if not f"{origin}.".startswith(f"{module}."):
         return None
-    if re.search(_HELPER_MODULE, origin.removeprefix(module)):
+    if name in space.scope.bindings and re.search(_HELPER_MODULE, origin.removeprefix(module)):
         doubt = "It may have been imported only for the package's own use."
         return Offer("top", doubt) if offer.standing == "top" else None
     return offer
@@ -108,7 +109,4 @@ def _uses(space: Namespace) -> dict[str, int]:
 
 def _word_counts(source: Source) -> dict[str, int]:
     """How often each name is written outside imports, comments and docstrings."""
-    counts: dict[str, int] = {}
-    for word in re.findall(r"(?<![\w.])\w+", re.sub(_NOT_USE, " ", source.text)):
-        counts[word] = counts.get(word, 0) + 1
-    return counts
+    return Counter(re.findall(r"\.?\w+", re.sub(_NOT_USE, " ", source.text)))

@@ -1,11 +1,11 @@
 """Whether code that used one definition still works with another."""
 
-import re
 from typing import Literal, NamedTuple
 
 from wheelgate.analysis.api import decorators
 from wheelgate.analysis.api.calls import breaking_call, spelled
 from wheelgate.analysis.api.classes import text_of
+from wheelgate.analysis.api.collectors import with_shims, without_passed_on
 from wheelgate.analysis.api.expressions import last_part
 from wheelgate.analysis.api.facts import Function, Parameter, Signature, Value
 from wheelgate.analysis.api.resolver import Resolver
@@ -29,8 +29,9 @@ class Incompatibility(NamedTuple):
     doubt: str | None = None
 
 
-def incompatibility(resolver: Resolver, old: Definition, new: Definition) -> Incompatibility | None:
-    """`resolver` is the baseline's."""
+def incompatibility(
+    baseline: Resolver, old: Definition, candidate: Resolver, new: Definition
+) -> Incompatibility | None:
     before, after = form_of(old), form_of(new)
     functions = [*old.functions, *new.functions]
     if not before or not after or "function" not in (before, after):
@@ -38,7 +39,7 @@ def incompatibility(resolver: Resolver, old: Definition, new: Definition) -> Inc
     if any(map(decorators.is_framework_hook, functions)):
         return None
     was, now = ({name for each in side.functions for name in _opaque(each)} for side in (old, new))
-    doubt = min(was ^ now, default=None)
+    doubt = min((now - was) | {name for name in was - now if not decorators.is_adapter(name)}, default=None)
     sides = (_described(old), _described(new))
     if before != after:
         example = (
@@ -49,7 +50,7 @@ def incompatibility(resolver: Resolver, old: Definition, new: Definition) -> Inc
     first, second = _variants(old)[0], _variants(new)[0]
     if not doubt and (example := _awaiting(first, second)):
         return Incompatibility("async", example, *sides)
-    if example := _call_that_breaks(resolver, old, new):
+    if example := _call_that_breaks(old, new, text_of(baseline, old), text_of(candidate, new)):
         return Incompatibility("parameters", example, *sides, doubt)
     if not doubt and "." in new.name and _is_unbound(first) and not _is_unbound(second):
         return Incompatibility("form", "`{}(…)` on the class now fails: it needs an instance", *sides)
@@ -94,7 +95,7 @@ def _variants(definition: Definition) -> list[Function]:
     return overloads if overloads and (is_vague or not real) else real
 
 
-def _call_that_breaks(resolver: Resolver, old: Definition, new: Definition) -> str:
+def _call_that_breaks(old: Definition, new: Definition, old_text: str, new_text: str) -> str:
     before, after = _variants(old), _variants(new)
     news = [_without_receiver(new, each) for each in after]
     olds = [_as_callers_see(old, _without_receiver(old, each)) for each in before]
@@ -104,7 +105,8 @@ def _call_that_breaks(resolver: Resolver, old: Definition, new: Definition) -> s
     ):
         return ""
     if len(olds) == 1 and len(news) == 1:
-        olds[0], news[0] = _without_passed_on(resolver, old, olds[0], news[0])
+        olds[0], news[0] = without_passed_on(olds[0], news[0], old_text)
+        news[0] = with_shims(olds[0], news[0], new_text)
     broken = breaking_call(olds, news)
     return f"`{{}}({broken.arguments})` now {broken.outcome}" if broken else ""
 
@@ -145,30 +147,3 @@ def _as_callers_see(definition: Definition, signature: Signature) -> Signature:
         hidden = each.kind == "either" and (by_position or is_private)
         seen.append(Parameter(each.name, "positional", each.optional) if hidden else each)
     return tuple(reversed(seen))
-
-
-def _without_passed_on(
-    resolver: Resolver, definition: Definition, old: Signature, new: Signature
-) -> tuple[Signature, Signature]:
-    """Spelling out what `*args` or `**kwargs` passed on is no change: they never took just anything."""
-    collectors = [each for each in old if "*" in each.kind]
-    text = text_of(resolver, definition) if collectors else ""
-    # The header accounts for one mention.
-    used = {
-        each.kind for each in collectors if len(re.findall(rf"\*{each.name}\b|\b{each.name}[.\[]", text)) > 1
-    }
-    # Parameters that arrive before an unused `*args` take its arguments.
-    by_position = "*" in used or ("**" in used and all(each.kind != "*" for each in old))
-    names, width = {each.name for each in old}, sum(each.kind in ("positional", "either") for each in old)
-    spelled_out = {
-        each
-        for position, each in enumerate(new)
-        if each.name not in names
-        and "*" not in each.kind
-        and ("**" in used if each.kind == "keyword" else by_position and position >= width)
-    }
-    if not spelled_out:
-        return old, new
-    return tuple(each for each in old if each.kind not in used), tuple(
-        each for each in new if each not in spelled_out
-    )
