@@ -17,7 +17,7 @@ from wheelgate.report.html_overview import bars_of
 
 OLD = WheelSpec(
     requires=("Py_Yaml", "other"),
-    files={"pkg/api.py": f"{numbered('x')}def gone():\n    pass\n", "pkg/sub/a.py": "a = 1\n"},
+    files={"pkg/api.py": f"{numbered('x')}# See gone.\ndef gone():\n    pass\n", "pkg/sub/a.py": "a = 1\n"},
 )
 NEW = WheelSpec(
     requires=("Py_Yaml>=6", "other"), files={"pkg/api.py": numbered("x").replace("= 4", "= four")}
@@ -65,7 +65,7 @@ class Page(HTMLParser):
 )
 def test_a_finding_links_to_its_hunk(tmp_path, about, target):
     page = Page(render_html(report(result(about)), [diffed(tmp_path, OLD, NEW)]))
-    (place,) = page.having("place")
+    (place,) = page.having("to-hunk")
     assert page.first_line_at(place["href"]) == target
     assert not page.broken_links()
 
@@ -75,7 +75,7 @@ def test_a_finding_in_an_unchanged_file_names_it_without_a_link(tmp_path):
         render_html(report(result(finding(path="pkg/same.py", line=3))), [diffed(tmp_path, OLD, NEW)])
     )
     assert "pkg/same.py:3" in page.text
-    assert "href" not in page.having("place")[0]
+    assert not page.having("to-hunk")
 
 
 def test_a_report_without_diffs_says_everything_else():
@@ -103,7 +103,7 @@ def test_platform_wheels_show_a_shared_finding_and_change_once(tmp_path):
     shared, own = finding(path="pkg/api.py"), finding("pkg.api.x_4", path="pkg/api.py", line=5)
     page = Page(render_html(report(result(shared, tag=tags[0]), result(shared, own, tag=tags[1])), diffs))
     assert (page.text.count("pkg.gone is gone."), page.text.count("x_4 = four")) == (1, 1)
-    assert page.first_line_at(page.having("place")[1]["href"]) == "x_4 = four"
+    assert page.first_line_at(page.having("to-hunk")[1]["href"]) == "x_4 = four"
     assert not page.broken_links()
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from wheelgate.cli.arguments import SOURCES, add_index_url, add_output
-from wheelgate.cli.output import emit, emit_bytes, wants_colour
+from wheelgate.cli.output import emit, emit_bytes, encoded, wants_colour
 from wheelgate.compare import Comparison
 from wheelgate.diff.build import diff_of
 from wheelgate.errors import WheelgateError
@@ -57,12 +57,13 @@ def run(arguments: argparse.Namespace) -> int:
     if on_screen:
         _show(pieces)
     else:
-        emit("".join(pieces), destination)
+        emit_bytes((encoded(piece, destination) for piece in pieces), destination)
     return 0
 
 
 def _show(pieces: Iterator[str]) -> None:
     from wheelgate.cli.paging import page
 
-    if not page(piece.encode(sys.stdout.encoding, "backslashreplace") for piece in pieces):
-        emit("".join(pieces))
+    content = map(encoded, pieces)
+    if not page(content):
+        emit_bytes(content)

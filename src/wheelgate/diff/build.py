@@ -19,8 +19,9 @@ from wheelgate.diff.reordering import in_new_order
 from wheelgate.wheel.archive import METADATA, RECORD
 from wheelgate.wheel.record import record_of
 
-# Once the hunks hold this many characters, further files are listed without theirs.
-MAX_DIFF_CHARACTERS = 100_000_000
+# Once the hunks hold this much, further files are listed without theirs. A short line costs as much as any.
+MAX_DIFF_CHARACTERS = 60_000_000
+_MIN_LINE_COST = 30
 
 
 def diff_of(comparison: Comparison, globs: Sequence[str] = (), *, fold: bool = True) -> WheelDiff:
@@ -72,7 +73,7 @@ class _Reader:
         if self._fold and pair.path == METADATA:
             old, reordered = in_new_order(old, new)
         hunks = self._hunks(pair, old, new)
-        self._budget -= sum(len(hunk.text) for hunk in hunks)
+        self._budget -= sum(max(len(hunk.text), _MIN_LINE_COST * len(hunk.signs)) for hunk in hunks)
         kind = kind_of(pair.path, new or old, self._migrations)
         file = replace(file, kind=kind, hunks=hunks, reordered_lines=reordered)
         return self._folded(file, pair, old, new) if self._fold and pair.old and pair.new else file

@@ -102,7 +102,7 @@ def remarks(file: FileDiff) -> list[str]:
     elif file.reordered_lines:
         said.append(f"{count(file.reordered_lines, 'reordered line')} folded")
     elif file.long_lines:
-        said.append(f"{count(file.long_lines, 'long line')} cut short, {size}")
+        said.append(size if file.noise else f"{count(file.long_lines, 'long line')} cut short, {size}")
     elif not file.hunks:
         said.append("same contents" if len(sizes) == 2 else "empty")
     if file.old and file.new and file.old.executable != file.new.executable:

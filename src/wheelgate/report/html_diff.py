@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from wheelgate.diff.long_lines import replacements
 from wheelgate.diff.matching import shared_length
-from wheelgate.diff.model import FileDiff, Hunk, WheelDiff
+from wheelgate.diff.model import FileDiff, Hunk, Line, WheelDiff
 from wheelgate.model import Finding
 from wheelgate.report.diff_phrases import visible_lines
 
@@ -16,9 +17,11 @@ from wheelgate.report.diff_phrases import visible_lines
 MAX_ROWS = 30_000
 MAX_FILE_ROWS = 5_000
 MAX_FILES = 3_000
-# A browser lays out only the files that are open, so past this many rows they start closed.
-MAX_OPEN_ROWS = 8_000
 
+# Past this many rows, the browser lays a file out only as it nears the screen.
+_EAGER_ROWS = 1_000
+# Each takes a search through the file's lines. Further findings link to the file.
+_MAX_LINE_LINKS = 100
 _CHARACTERS_PER_ROW = 100
 _ROW_CLASSES = {" ": "same", "-": "del", "+": "add"}
 _WORD = re.compile(r"\w+|\W")
@@ -44,7 +47,7 @@ class FileView:
     file: FileDiff
     anchor: str
     shown: bool = False
-    starts_open: bool = False
+    deferred: bool = False
     same_as: "FileView | None" = None
     # The anchor of each finding about it, with the finding.
     findings: list[tuple[str, Finding]] = field(default_factory=list)
@@ -54,7 +57,8 @@ class FileView:
         """The anchor of the line that the finding is about, or failing that of the file."""
         if self.same_as:
             return self.same_as.link(finding)
-        if not self.shown or not (target := _line_for(finding, self.file)):
+        searched = self.shown and len(self.findings) <= _MAX_LINE_LINKS
+        if not searched or not (target := _line_for(finding, self.file)):
             return self.anchor
         self._targets.add(target)
         return self._row_anchor(target)
@@ -92,9 +96,18 @@ class DiffView:
 
     def file_at(self, path: str) -> FileView | None:
         """The file with that path on either side, or else the first one in the folder with that path."""
-        return self.files.get(path) or next(
-            (view for view in self.files.values() if _is_at(view.file, path)), None
-        )
+        return self.files.get(path) or self._by_place.get(path.rstrip("/"))
+
+    @cached_property
+    def _by_place(self) -> dict[str, FileView]:
+        places: dict[str, FileView] = {}
+        for view in self.files.values():
+            for entry in filter(None, (view.file.old, view.file.new)):
+                place = entry.path
+                while place and place not in places:
+                    places[place] = view
+                    place = place.rpartition("/")[0]
+        return places
 
 
 def views_of(diffs: Sequence[WheelDiff], wanted: Collection[str] = ()) -> list[DiffView]:
@@ -114,9 +127,8 @@ def views_of(diffs: Sequence[WheelDiff], wanted: Collection[str] = ()) -> list[D
         if original := first_shown.get((file.path, file.hunks)):
             view.same_as = original
         elif file.hunks and rows <= min(room, MAX_FILE_ROWS):
-            view.shown, room = True, room - rows
-            is_quiet = file.noise or (file.kind == "generated" and file.path not in wanted)
-            view.starts_open = not is_quiet and MAX_ROWS - room <= MAX_OPEN_ROWS
+            room -= rows
+            view.shown, view.deferred = True, MAX_ROWS - room > _EAGER_ROWS
             first_shown[file.path, file.hunks] = view
     left_out = {view.anchor for _, view in listed[MAX_FILES:]}
     for diff_view, view in every:
@@ -125,27 +137,28 @@ def views_of(diffs: Sequence[WheelDiff], wanted: Collection[str] = ()) -> list[D
     return views
 
 
-def _is_at(file: FileDiff, path: str) -> bool:
-    return any(
-        entry and f"{entry.path}/".startswith(f"{path.rstrip('/')}/") for entry in (file.old, file.new)
-    )
-
-
 def _line_for(finding: Finding, file: FileDiff) -> tuple[int, int] | None:
-    """The finding's own line, else a changed line that names its subject, else the nearest changed line."""
+    """The old and new number of the line that a finding is about, or of the nearest that changed."""
     lines = [line for hunk in file.hunks for line in hunk.lines()]
     changed = [line for line in lines if line.sign != " "]
-    if finding.line:
-        exact = [line for line in lines if finding.line == (line.new_number if file.new else line.old_number)]
-        changed = exact or sorted(changed, key=lambda line: abs(max(line[1:3]) - (finding.line or 0)))
-    elif finding.subject == finding.path or not (file.old and file.new):
-        return None
+    if number := finding.line:
+        exact = [line for line in lines if number == (line.new_number if file.new else line.old_number)]
+        best = exact or sorted(changed, key=lambda line: abs((line.new_number or line.old_number) - number))
+    elif finding.subject != finding.path and file.old and file.new:
+        best = _naming(finding.subject, changed)
     else:
-        # Requirements are known by their normalised names.
-        words = map(re.escape, re.split(r"[-_]", finding.subject.rpartition(".")[2]))
-        name = re.compile(rf"(?<![\w-]){'[-_.]'.join(words)}(?![\w-])", re.IGNORECASE)
-        changed = [line for line in changed if name.search(line.text)]
-    return (changed[0].old_number, changed[0].new_number) if changed else None
+        return None
+    return (best[0].old_number, best[0].new_number) if best else None
+
+
+def _naming(subject: str, lines: list[Line]) -> list[Line]:
+    """The lines that define the subject or, if none does, those that mention it."""
+    # A requirement's subject is its normalised name.
+    name = "[-_.]".join(map(re.escape, re.split("[-_]", subject.rpartition(".")[2])))
+    definition = re.compile(rf"\s*(?:(?:async )?def |class |[\w-]+: )?{name}(?![\w.-])", re.IGNORECASE)
+    mention = re.compile(rf"(?<![\w-]){name}(?![\w-])", re.IGNORECASE)
+    defining = [line for line in lines if definition.match(line.text)]
+    return defining or [line for line in lines if mention.search(line.text)]
 
 
 def _split_at_change(old: str, new: str) -> tuple[tuple[str, str, str], tuple[str, str, str]]:

@@ -40,6 +40,17 @@ function applyFilter() {
   document.getElementById("matches").textContent = words.length ? `${shown} of ${files.length}` : "";
 }
 
+// A deferred file changes height as it nears the screen, which would push away what lies below it.
+function scrollToSettled(target) {
+  const above = files.slice(0, files.indexOf(target.closest(".file")) + 1);
+  let file;
+  do {
+    file = above.pop();
+    file?.querySelector(".deferred")?.classList.remove("deferred");
+  } while (file && (file.hidden || target.getBoundingClientRect().top - file.getBoundingClientRect().top < 3 * innerHeight));
+  target.scrollIntoView();
+}
+
 // A link's target may be folded away or filtered out.
 function reveal(hash) {
   const target = hash && document.getElementById(hash.slice(1));
@@ -49,15 +60,27 @@ function reveal(hash) {
     applyFilter();
   }
   for (let node = target.closest("details"); node; node = node.parentNode.closest("details")) node.open = true;
-  target.scrollIntoView();
+  scrollToSettled(target);
 }
 
 function step(direction) {
   const shown = files.filter((file) => !file.hidden);
   const current = shown.indexOf(document.activeElement.closest(".file"));
   const next = current < 0 ? shown.find((file) => file.getBoundingClientRect().bottom > 60) : shown[current + direction];
-  next?.firstElementChild.focus({ preventScroll: true });
-  next?.scrollIntoView();
+  if (!next) return;
+  next.firstElementChild.focus({ preventScroll: true });
+  scrollToSettled(next);
+}
+
+// The tree follows the file that is passing under the toolbar.
+function markInTree({ target, isIntersecting }) {
+  const link = links.get(target.id);
+  const nav = link.closest("nav");
+  const offset = link.getBoundingClientRect().top - nav.getBoundingClientRect().top;
+  link.ariaCurrent = isIntersecting ? "true" : null;
+  if (isIntersecting && link.checkVisibility() && (offset < 0 || offset > nav.clientHeight - 30)) {
+    nav.scrollTop += offset - nav.clientHeight / 2;
+  }
 }
 
 function toggleAll(button) {
@@ -91,12 +114,8 @@ document.addEventListener("keydown", (event) => {
   keys[event.key]();
 });
 
-// The tree marks the file that is passing under the toolbar.
-const spy = new IntersectionObserver(
-  (entries) => entries.forEach((each) => (links.get(each.target.id).ariaCurrent = each.isIntersecting || null)),
-  { rootMargin: "-8% 0px -92%" },
-);
-files.forEach((file) => spy.observe(file));
+const spy = new IntersectionObserver((entries) => entries.forEach(markInTree), { rootMargin: "-8% 0px -92%" });
+for (const file of files) spy.observe(file);
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const followSystem = () => set("theme", dark.matches ? "dark" : "light");
