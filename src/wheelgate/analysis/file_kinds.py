@@ -90,7 +90,9 @@ def is_note(path: str) -> bool:
     """A licence, README or the like, which people read and programs do not."""
     filename = path.rpartition("/")[2]
     suffix = filename.rpartition(".")[2].lower() if "." in filename else ""
-    return suffix in _NOTE_SUFFIXES and bool(re.fullmatch(_NOTES, filename))
+    return filename.endswith(".LICENSE.txt") or (
+        suffix in _NOTE_SUFFIXES and bool(re.fullmatch(_NOTES, filename))
+    )
 
 
 def is_shared_library(path: str) -> bool:

@@ -9,7 +9,7 @@ from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import SCRIPTS
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.tags import machines_of, tags_of
-from wheelgate.analysis.visibility import is_public, is_side_material, is_test_code
+from wheelgate.analysis.visibility import is_public, is_side_material, is_test_code, is_vendored
 from wheelgate.compare import Comparison
 from wheelgate.plaintext import byte_size
 from wheelgate.rules.registry import Violation, rule
@@ -95,7 +95,10 @@ def _left_with_its_package(comparison: Comparison, path: str) -> bool:
     for depth in range(1, len(folders) + 1):
         name = ".".join(folders[:depth])
         if name in old.modules and name not in new.modules:
-            return is_public(old, name, "/".join(folders[:depth])) or not _mentions(new, folders[depth - 1])
+            folder = "/".join(folders[:depth])
+            return (
+                is_public(old, name, folder) or is_vendored(folder) or not _mentions(new, folders[depth - 1])
+            )
     return False
 
 

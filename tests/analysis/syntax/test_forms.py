@@ -133,11 +133,11 @@ def test_a_form_is_dated_or_else_unreadable(since, text):
         with pytest.raises(UnreadableError):
             parse(text)
     else:
-        form = newest_form([parse(text)], text)
+        form = newest_form(parse(text), text)
         assert (form.since if form else (2, 7)) == since
 
 
 def test_the_first_use_of_the_newest_form_is_named():
     text = "f'{a}'\nx = [\n  (a := 1),\n]\n(b := 2)\n"
 
-    assert newest_form([parse(text)], text) == ((3, 8), "an assignment expression (`:=`)", 3)
+    assert newest_form(parse(text), text) == ((3, 8), "an assignment expression (`:=`)", 3)

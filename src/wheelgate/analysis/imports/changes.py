@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from wheelgate.analysis.api.resolver import resolver_of
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.imports.graph import graph_of, imports_of
-from wheelgate.analysis.imports.index import imported_names, importers_of
+from wheelgate.analysis.imports.index import files_loaded, imported_names, importers_of, lineage
 from wheelgate.analysis.imports.providers import keys_of, providers_of
-from wheelgate.analysis.imports.statements import Import, package_of
+from wheelgate.analysis.imports.statements import Import, import_text, package_of
 from wheelgate.analysis.imports.worlds import supported_worlds
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.requirements import needs_of
@@ -33,6 +33,8 @@ def new_imports(old: Contents, new: Contents, touched: list[str]) -> list[Site]:
     """The statements of added and changed files that are new, or run more widely than they did."""
     sites = []
     for path in code_among(new, touched):
+        if path in old and old.fact(path, import_text) == new.fact(path, import_text):
+            continue
         before = {each[:3] for each in imports_of(old, path).statements} if path in old else set()
         sites += [(path, each) for each in imports_of(new, path).statements if each[:3] not in before]
     return sites
@@ -47,19 +49,14 @@ def newly_loaded(old: Contents, new: Contents, sites: list[Site]) -> list[str]:
         importer, statement = pending.pop()
         if not statement.reach.sure or statement.reach.failure == "handled":
             continue
-        for path in files_loaded(new, statement.target(package_of(importer))):
+        # A file's own packages were loaded before it.
+        own = {importer, *files_loaded(new, package_of(importer))}
+        for path in sorted(set(files_loaded(new, statement.target(package_of(importer)))) - own):
             if path not in found and now.loaded_with_root(importer):
                 had = before.loaded_with_root(path) if path in old else 0
                 found[path] = bool(supported_worlds(new) & ~had and now.loaded_with_root(path) & ~had)
-                pending += [(path, each) for each in imports_of(new, path).statements] if found[path] else []
+                pending += [(path, each) for each in imports_of(new, path).statements if found[path]]
     return sorted(path for path, is_new in found.items() if is_new)
-
-
-def files_loaded(contents: Contents, name: str) -> Iterator[str]:
-    while name:
-        if (module := contents.modules.get(name)) and module.source:
-            yield module.source
-        name = name.rpartition(".")[0]
 
 
 def imports_of_withdrawn(old: Contents, new: Contents, altered: list[str]) -> Iterator[Site]:
@@ -75,8 +72,7 @@ def imports_naming(contents: Contents, names: set[str]) -> Iterator[Site]:
     paths = sorted({path for name in names for path in importers_of(contents, name)})
     for path in code_among(contents, paths):
         for statement in imports_of(contents, path).statements:
-            parts = statement.target(package_of(path)).split(".")
-            if any(".".join(parts[: n + 1]) in names for n in range(len(parts))):
+            if not names.isdisjoint(lineage(statement.target(package_of(path)))):
                 yield path, statement
 
 

@@ -109,6 +109,7 @@ aiobotocore: botocore aiohttp
 aiohttp: yarl multidict
 alembic: sqlalchemy mako
 apache-airflow: sqlalchemy pendulum jinja2 attrs
+azure-core: requests typing-extensions
 boto3: botocore s3transfer
 botocore: urllib3 python-dateutil jmespath
 celery: kombu billiard vine click
@@ -143,7 +144,7 @@ motor: pymongo
 msrest azure-*: azure-core
 numba: llvmlite
 pandas: python-dateutil
-pydantic: pydantic-core annotated-types
+pydantic: pydantic-core annotated-types typing-extensions
 pydantic-settings: pydantic python-dotenv
 pyopenssl paramiko: cryptography
 pytest: pluggy

@@ -101,7 +101,7 @@ class Judge:
         needs = providers_of(contents).of(target)
         for need in needs:
             worlds &= EVERYWHERE if need.extras else ~installed_on(need)
-        if not worlds:
+        if not worlds or self._own.is_bundled(target.partition(".")[0], path):
             return
         name = standard or self._import_name(target)
         if at_root := worlds & graph.loaded_with_root(path):

@@ -1,10 +1,13 @@
 """Follows imports backwards from a file, to learn when it is loaded."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+from packaging.utils import canonicalize_name
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import entry_points_of
-from wheelgate.analysis.imports.index import importers_of
+from wheelgate.analysis.imports.index import importers_of, plainly_imports
 from wheelgate.analysis.imports.roles import implied_worlds, rides_along
 from wheelgate.analysis.imports.statements import (
     Import,
@@ -21,6 +24,8 @@ from wheelgate.wheel.modules import module_name
 
 # The interpreters on which an import statement counts as loading its module.
 Measure = Callable[[Reach], Worlds]
+# The files that load a given one, each with where it does so. None stands for the wheel's users.
+Steps = Iterator[tuple[str | None, Worlds]]
 
 
 def may_run(reach: Reach) -> Worlds:
@@ -51,9 +56,21 @@ def _tolerantly(source: Source, read: Callable[[Source], Imports]) -> Imports:
 class Graph:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._audiences: dict[tuple[str, Measure], Worlds] = {}
+        self._audiences: dict[Measure, dict[str, Worlds]] = {}
         self._loaded: dict[str, Worlds] = {}
+        self._plainly_loaded: dict[str, Worlds] = {}
         self._unused: set[str] = set()
+
+    @cached_property
+    def _main_roots(self) -> frozenset[str]:
+        """If one top-level package is named after the project, the others are tools beside it."""
+        contents = self._contents
+        tops = [path for path in contents.python_paths if path.endswith("/__init__.py") or "/" not in path]
+        roots = [path for path in tops if self.is_root(path)]
+        named = [
+            path for path in roots if canonicalize_name(module_name(path) or "") == contents.metadata.project
+        ]
+        return frozenset(named or roots)
 
     def is_root(self, path: str) -> bool:
         """Whether it is a top-level package or module, or the first real one inside a namespace."""
@@ -74,15 +91,13 @@ class Graph:
 
     def loaded_with_root(self, path: str) -> Worlds:
         """Where importing the top-level package is sure to load the file, and to fail if that does."""
-        if path not in self._loaded:
-            self._loaded[path] = self._search(path, self._sure_steps, self._loaded)
-        return self._loaded[path]
+        return _search(path, self._sure_steps, self._loaded, unguarded_cycle=0)
 
     def audience(self, path: str, measure: Measure) -> Worlds:
         """Where the file can be loaded at all: everywhere, unless each import of it is guarded."""
-        if (path, measure) not in self._audiences:
-            self._audiences[path, measure] = self._audience(path, measure)
-        return self._audiences[path, measure]
+        steps = partial(self._possible_steps, measure=measure)
+        known = self._audiences.setdefault(measure, {})
+        return _search(path, steps, known, 0 if rides_along(self._contents, path) else EVERYWHERE)
 
     def is_code(self, path: str) -> bool:
         """Whether anything is meant to load the file."""
@@ -91,48 +106,17 @@ class Graph:
     def is_imported(self, path: str) -> bool:
         return bool(self._candidates(path))
 
-    def _audience(self, path: str, measure: Measure) -> Worlds:
-        guarded = rides_along(self._contents, path)
+    def _plain_steps(self, path: str) -> Steps:
+        if path in self._main_roots:
+            yield None, EVERYWHERE
+        name = module_name(path) or ""
+        for importer in self._candidates(path):
+            if plainly_imports(self._contents, importer, name):
+                yield importer, EVERYWHERE
 
-        def steps(current: str) -> Iterator[tuple[str | None, Worlds]]:
-            nonlocal guarded
-            if (known := self._audiences.get((current, measure))) is not None:
-                found: Iterator[tuple[str | None, Worlds]] = iter([(None, known)])
-            else:
-                found = self._possible_steps(current, measure)
-            for importer, worlds in found:
-                guarded |= worlds != EVERYWHERE
-                yield importer, worlds
-
-        worlds = self._search(path, steps, {})
-        # With no guard in sight, these are modules that only import each other.
-        return worlds if guarded else EVERYWHERE
-
-    def _search(
-        self,
-        start: str,
-        steps: Callable[[str], Iterator[tuple[str | None, Worlds]]],
-        known: dict[str, Worlds],
-    ) -> Worlds:
-        """Depth first, so that one plain way in ends the search. A step to None leaves the wheel."""
-        total, seen = 0, {start: EVERYWHERE}
-        trail = [(start, steps(start), EVERYWHERE)]
-        while trail and total != EVERYWHERE:
-            if (step := next(trail[-1][1], None)) is None:
-                trail.pop()
-                continue
-            importer, worlds = step[0], step[1] & trail[-1][2] & ~total
-            if importer is None or importer in known:
-                total |= worlds & known.get(importer or "", EVERYWHERE)
-            elif worlds & ~seen.get(importer, 0):
-                seen[importer] = seen.get(importer, 0) | worlds
-                trail.append((importer, steps(importer), worlds))
-        if not total:
-            known.update({path: 0 for path, worlds in seen.items() if worlds == EVERYWHERE})
-        return total
-
-    def _sure_steps(self, path: str) -> Iterator[tuple[str | None, Worlds]]:
-        if self.is_root(path):
+    def _sure_steps(self, path: str) -> Steps:
+        # Most answers need no parsing.
+        if _search(path, self._plain_steps, self._plainly_loaded, unguarded_cycle=0):
             yield None, EVERYWHERE
             return
         for importer in self._candidates(path):
@@ -140,7 +124,7 @@ class Graph:
                 if each.reach.failure != "handled":
                     yield importer, each.reach.sure
 
-    def _possible_steps(self, path: str, measure: Measure) -> Iterator[tuple[str | None, Worlds]]:
+    def _possible_steps(self, path: str, measure: Measure) -> Steps:
         contents, name = self._contents, module_name(path) or ""
         if self.is_root(path) or name in _entry_modules(contents):
             yield None, EVERYWHERE
@@ -191,6 +175,37 @@ class Graph:
 
     def _read(self, path: str, read: Callable[[Source], Imports]) -> Imports:
         return self._contents.fact(path, _tolerantly, read) or Imports()
+
+
+def _search(
+    start: str, steps: Callable[[str], Steps], known: dict[str, Worlds], unguarded_cycle: Worlds
+) -> Worlds:
+    """Where some chain of steps leads from `start` out of the wheel. What it learns goes into `known`.
+
+    It goes depth first, so that one plain way out ends it. `unguarded_cycle` is the answer for modules
+    that only import each other.
+    """
+    if start in known:
+        return known[start]
+    total, guarded, seen = 0, False, {start: EVERYWHERE}
+    trail = [(start, steps(start), EVERYWHERE)]
+    while trail and total != EVERYWHERE:
+        if (step := next(trail[-1][1], None)) is None:
+            trail.pop()
+            continue
+        importer, worlds = step[0], step[1] & trail[-1][2] & known.get(step[0] or "", EVERYWHERE)
+        guarded |= worlds != EVERYWHERE
+        if importer is None or importer in known:
+            total |= worlds
+            known.update({path: EVERYWHERE for path, _, _ in trail if worlds == EVERYWHERE})
+        elif worlds & ~seen.get(importer, 0):
+            seen[importer] = seen.get(importer, 0) | worlds
+            trail.append((importer, steps(importer), worlds))
+    if not total:
+        total = 0 if guarded else unguarded_cycle
+        known.update({path: total for path, worlds in seen.items() if worlds == EVERYWHERE})
+    known[start] = total
+    return total
 
 
 @once

@@ -1,7 +1,8 @@
-"""Which files may import a name, found by searching their bytes: a superset, for a parse to confirm."""
+"""What files import, found by searching their bytes, so that few of them need parsing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
 from wheelgate.analysis.imports.statements import absolute, package_of
@@ -10,9 +11,12 @@ from wheelgate.memo import once
 # Each opens with a literal, which makes the search fast.
 _LISTED = rb"\((?:#.*+|[^()#]++)*+|(?:\\\r?\n|[^\n#;])*+"
 _FROM = rb"from[ \t\\\r\n]*+([\w.\x80-\xff]++)[ \t\\\r\n]*+import[ \t]*+(%b)" % _LISTED
-_PLAIN = rb"""import(?:(?<![\w.] import)[ \t]++|(?:_module|__)\(\s*+["'])((?:\\\r?\n|[\w., \x80-\xff])++)"""
+_IMPORT = rb"""import(?:(?<![\w.] import)[ \t]++|(?:_module|__)\(\s*+["'])((?:\\\r?\n|[\w., \x80-\xff])++)"""
 
-Statement = tuple[bytes, bytes]
+_AT_THE_MARGIN = rb"\n((?:import|from) [\w., *]++(?:\((?:#.*+|[\w,\s]++)*+\))?)"
+_LONG_STRING = rb"""(?s)"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z)"""
+# A module may refuse to load on some interpreters, so nothing after such a test is sure.
+_MACHINE_TEST = rb"\n(?:if|assert) .*(?:platform|version_info|os\.name)"
 
 
 def importers_of(contents: Contents, name: str) -> list[str]:
@@ -24,38 +28,66 @@ def imported_names(contents: Contents) -> Iterable[str]:
     return _index(contents).keys()
 
 
+def plainly_imports(contents: Contents, path: str, name: str) -> bool:
+    """Whether a statement at the left margin, where nothing can guard it, imports `name` or what is below."""
+    return any(f"{each}.".startswith(f"{name}.") for each in _scanned(contents, path, _at_the_margin))
+
+
+def lineage(name: str) -> Iterator[str]:
+    """`a.b.c`, `a.b` and `a`."""
+    while name:
+        yield name
+        name = name.rpartition(".")[0]
+
+
+def files_loaded(contents: Contents, name: str) -> Iterator[str]:
+    """The source of a module, and of the packages that importing it loads first."""
+    for each in lineage(name):
+        if (module := contents.modules.get(each)) and module.source:
+            yield module.source
+
+
 @once
 def _index(contents: Contents) -> dict[str, set[str]]:
-    holders: dict[tuple[str, Statement], list[str]] = {}
+    holders: dict[str, list[str]] = {}
     for path in contents.python_paths:
-        package = package_of(path)
-        for statement in _statements(contents, path):
-            is_relative = (statement[0] or statement[1]).startswith(b".")
-            holders.setdefault((package if is_relative else "", statement), []).append(path)
+        for name in _scanned(contents, path, bytes):
+            holders.setdefault(name, []).append(path)
     index: dict[str, set[str]] = {}
-    for (package, statement), paths in holders.items():
-        for name in _names(statement, package):
+    for asked, paths in holders.items():
+        for name in lineage(asked):
             index.setdefault(name, set()).update(paths)
     return index
 
 
-def _statements(contents: Contents, path: str) -> frozenset[Statement]:
-    """Kept beside the facts, but read without a Source, which would push parsed ones out of the store."""
-    known, key = contents.store.facts, (contents.digest(path), _statements)
-    if not isinstance(found := known.get(key), frozenset):
-        content = contents.read(path) if contents.size(path) <= MAX_SOURCE_BYTES else b""
-        plain = [(b"", names) for names in re.findall(_PLAIN, content)]
-        found = known[key] = frozenset(re.findall(_FROM, content) + plain)
-    return found
+def _at_the_margin(content: bytes) -> bytes:
+    last = max(content.rfind(b"\nimport "), content.rfind(b"\nfrom "), 0)
+    head = re.sub(_LONG_STRING, b"", b"\n" + content[: content.find(b"\n\n", last) + 1 or None])
+    return b"\n".join(re.findall(_AT_THE_MARGIN, re.split(_MACHINE_TEST, head, maxsplit=1)[0]))
 
 
-def _names(statement: Statement, package: str) -> set[str]:
-    module, listed = (part.decode(errors="replace") for part in statement)
-    words = re.findall(r"[\w.*]+", re.sub("#.*", "", listed) if "#" in listed else listed)
-    names = set()
-    for word in words:
-        name = f"{absolute(module, package)}.{word}" if module else absolute(word, package)
-        while name and name not in names:
-            names.add(name)
-            name = name.rpartition(".")[0]
+def _scanned(contents: Contents, path: str, select: Callable[[bytes], bytes]) -> frozenset[str]:
+    """The absolute names that the selected part of a file seems to import.
+
+    They are kept beside the facts, but read without a Source, which would push parsed ones out of the store.
+    """
+    package = package_of(path)
+    known, key = contents.store.facts, (contents.digest(path), select, package)
+    if not isinstance(names := known.get(key), frozenset):
+        content = select(contents.read(path)) if contents.size(path) <= MAX_SOURCE_BYTES else b""
+        statements = re.findall(_FROM, content) + [(b"", listed) for listed in re.findall(_IMPORT, content)]
+        names = known[key] = frozenset(
+            name
+            for module, listed in statements
+            for name in _names_in(module, listed, package if (module or listed).startswith(b".") else "")
+        )
     return names
+
+
+@lru_cache(maxsize=1 << 14)
+def _names_in(module: bytes, listed: bytes, package: str) -> tuple[str, ...]:
+    words = re.findall(r"[\w.*]+", re.sub(r"#.*|\sas\s+\w+", "", listed.decode(errors="replace")))
+    if not module:
+        return tuple(absolute(word, package) for word in words)
+    source = absolute(module.decode(errors="replace"), package)
+    return tuple(f"{source}.{word}" for word in words)

@@ -1,5 +1,6 @@
 """Whether the wheel has the modules and names that its own code asks of it."""
 
+import re
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -8,7 +9,9 @@ from wheelgate.analysis.api.names import presence
 from wheelgate.analysis.api.resolver import resolver_of
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.imports.graph import graph_of, imports_of
+from wheelgate.analysis.imports.index import files_loaded
 from wheelgate.analysis.imports.providers import providers_of
+from wheelgate.analysis.imports.statements import package_of
 from wheelgate.analysis.imports.stdlib import standard_name
 from wheelgate.memo import once
 from wheelgate.wheel.modules import Module
@@ -80,6 +83,14 @@ class OwnCode:
             return None
         return Gap(dotted, certain=not self._may_be_supplied(dotted))
 
+    def is_bundled(self, name: str, importer: str) -> bool:
+        """Whether the wheel holds a copy in some folder, and the code around `importer` edits `sys.path`."""
+        contents = self._contents
+        if name not in _inner_names(contents):
+            return False
+        around = [importer, *files_loaded(contents, package_of(importer))]
+        return bool(contents.containing(re.compile(rb"sys\.path\b|addsitedir"), around))
+
     def was_shipped(self, name: str) -> bool:
         module = self._other.modules.get(name)
         return bool(module and (module.is_package or _has_code(module)))
@@ -143,6 +154,11 @@ class OwnCode:
 
 def _has_code(module: Module | None) -> bool:
     return bool(module and (module.source or module.compiled))
+
+
+@once
+def _inner_names(contents: Contents) -> frozenset[str]:
+    return frozenset(part.partition(".")[0] for path in contents.python_paths for part in path.split("/")[1:])
 
 
 @once

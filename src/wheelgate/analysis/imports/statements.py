@@ -5,10 +5,11 @@ import re
 from typing import Literal, NamedTuple
 
 from wheelgate.analysis.api.expressions import dotted, last_part, string_of
+from wheelgate.analysis.blocks import blocks_of, is_definition
 from wheelgate.analysis.imports.conditions import Conditions, asks_about_version
 from wheelgate.analysis.imports.stdlib import standard_name, standard_worlds
 from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
-from wheelgate.analysis.source import Source
+from wheelgate.analysis.source import Source, UnreadableError, parse
 
 # What happens to an ImportError: it propagates, it is reworded and raised again, or the code carries on.
 Failure = Literal["raised", "explained", "handled"]
@@ -73,7 +74,27 @@ def package_of(path: str) -> str:
 
 
 def imports_on_load(source: Source) -> Imports:
-    return _Reader(deferred=False).imports(source.outline)
+    try:
+        tree = parse("".join(_blocks_that_matter(source)))
+    except UnreadableError:
+        tree = source.outline
+    return _Reader(deferred=False).imports(tree)
+
+
+def import_text(source: Source) -> int:
+    """Equal for two files whose imports on load are the same but for their line numbers."""
+    return hash(tuple(filter(None, map(str.rstrip, _blocks_that_matter(source)))))
+
+
+def _blocks_that_matter(source: Source) -> list[str]:
+    """Up to the last import or exit, with blank lines for the definitions that hold no import."""
+    blocks = [
+        "\n" * block.count("\n") if is_definition(block) and "import" not in block else block
+        for block in blocks_of(source)
+    ]
+    while blocks and not any(word in blocks[-1] for word in ("import", "raise", "exit", "assert")):
+        blocks.pop()
+    return blocks
 
 
 def imports_anywhere(source: Source) -> Imports:

@@ -8,6 +8,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from wheelgate.analysis.syntax.spelling import Spelling
@@ -31,7 +32,6 @@ Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 _NEW_NODES = {
     "Nonlocal": Form((3, 0), "`nonlocal`"),
     "YieldFrom": Form((3, 3), "`yield from`"),
-    "MatMult": Form((3, 5), "the `@` operator"),
     **dict.fromkeys(("AsyncFunctionDef", "AsyncFor", "AsyncWith", "Await"), Form((3, 5), "`async` syntax")),
     "JoinedStr": Form((3, 6), "an f-string"),
     "AnnAssign": Form((3, 6), "a variable annotation"),
@@ -44,31 +44,41 @@ _NEW_NODES = {
 }
 _UNPACKING = Form((3, 5), "generalised unpacking with `*` or `**`")
 _BARE_EXCEPT = Form((3, 14), "`except A, B` without parentheses")
-_LEAVES = (ast.Name, ast.alias, ast.expr_context)
+_PLAIN_FIELDS = frozenset({"ctx", "op", "ops", "id", "attr", "arg", "name", "names", "type_comment"})
 
 
-def newest_form(trees: Iterable[ast.AST], text: str) -> Form | None:
-    """The first use of whatever needs the newest Python. `text` is the file that the trees come from."""
+def newest_form(tree: ast.AST, text: str) -> Form | None:
+    """The first use of whatever needs the newest Python."""
     spelling = Spelling(text)
-    found: list[Form] = []
-    pending = [(tree, 1) for tree in trees]
+    newest = None
+    pending: list[Any] = [tree]
     while pending:
-        node, line = pending.pop()
-        kind, line = type(node).__name__, getattr(node, "lineno", line)
-        if kind in _NEW_NODES:
-            found.append(_NEW_NODES[kind]._replace(line=line))
-        if kind in _CHECKS:
-            found += [form._replace(line=form.line or line) for form in _CHECKS[kind](node, spelling)]
-        for value in vars(node).values():
+        node = pending.pop()
+        kind = type(node).__name__
+        forms = [_NEW_NODES[kind]] if kind in _NEW_NODES else []
+        forms += _CHECKS[kind](node, spelling) if kind in _CHECKS else ()
+        for form in forms:
+            line = form.line or node.lineno
+            if newest is None or (form.since, -line) > (newest.since, -newest.line):
+                newest = Form(form.since, form.name, line)
+        for field in _child_fields(node.__class__):
+            value = getattr(node, field)
             if type(value) is list:
-                pending += [(each, line) for each in value if isinstance(each, ast.AST)]
-            elif isinstance(value, ast.AST) and not isinstance(value, _LEAVES):
-                pending.append((value, line))
-    return max(found, key=lambda form: (form.since, -form.line, form.name), default=None)
+                pending += value
+            elif value is not None and type(value) is not ast.Name:
+                pending.append(value)
+    return newest
+
+
+@cache
+def _child_fields(kind: type) -> tuple[str, ...]:
+    """`ast.walk` would take twice as long, most of it on names, operators and plain values."""
+    fields = () if kind in (ast.Constant, ast.MatchSingleton) else getattr(kind, "_fields", ())
+    return tuple(field for field in fields if field not in _PLAIN_FIELDS)
 
 
 def _has_star(nodes: Iterable[ast.AST]) -> bool:
-    return any(isinstance(node, ast.Starred) for node in nodes)
+    return ast.Starred in map(type, nodes)
 
 
 def _is_bare_star(node: ast.AST | None, spelling: Spelling) -> bool:
@@ -103,8 +113,8 @@ def _function(node: Function, spelling: Spelling) -> Forms:
     if node.returns:
         yield Form((3, 0), "a function annotation")
     yield from _decorated(node)
-    is_async = isinstance(node, ast.AsyncFunctionDef)
-    if is_async and any(isinstance(each, ast.Yield) for each in _own_nodes(node.body)):
+    may_yield = isinstance(node, ast.AsyncFunctionDef) and "yield" in spelling.of(node)
+    if may_yield and any(isinstance(each, ast.Yield) for each in _own_nodes(node.body)):
         yield Form((3, 6), "an asynchronous generator")
 
 
@@ -145,6 +155,11 @@ def _display(node: ast.List | ast.Tuple | ast.Set, spelling: Spelling) -> Forms:
         yield Form((3, 0), "a starred assignment") if is_target else _UNPACKING
     if isinstance(node, ast.Set) and _has_bare_walrus(node.elts, spelling):
         yield Form((3, 9), "`:=` without parentheses in a set")
+
+
+def _operation(node: ast.BinOp | ast.AugAssign, _: Spelling) -> Forms:
+    if isinstance(node.op, ast.MatMult):
+        yield Form((3, 5), "the `@` operator")
 
 
 def _dict(node: ast.Dict, _: Spelling) -> Forms:
@@ -188,6 +203,7 @@ def _annotated(node: ast.AnnAssign, spelling: Spelling) -> Forms:
 
 
 def _augmented(node: ast.AugAssign, spelling: Spelling) -> Forms:
+    yield from _operation(node, spelling)
     if _is_bare_star(node.value, spelling):
         yield Form((3, 9), "`*` without parentheses in an augmented assignment")
 
@@ -270,6 +286,7 @@ _CHECKS: dict[str, Callable[[Any, Spelling], Forms]] = {
     "ClassDef": _class,
     "Call": _call,
     "Dict": _dict,
+    "BinOp": _operation,
     "Subscript": _subscript,
     "AnnAssign": _annotated,
     "AugAssign": _augmented,

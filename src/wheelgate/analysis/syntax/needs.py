@@ -1,17 +1,14 @@
 """What a file's syntax needs: of the whole file, or of the parts that a change touched."""
 
-import hashlib
 import re
 
+from wheelgate.analysis.blocks import blocks_of
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.outline import FunctionText
-from wheelgate.analysis.source import Source, UnreadableError, parse_function
+from wheelgate.analysis.source import Source, UnreadableError, parse
 from wheelgate.analysis.syntax.forms import Form, newest_form
 from wheelgate.analysis.tags import Python
 
 _NOTHING_NEW = Form((2, 7), "")
-# Beyond this many, one parse of the file costs less than one for each function.
-_MOST_FUNCTIONS = 50
 _TELLTALES = {
     (3, 0): rb"->|nonlocal |\*, |metaclass=|yield from|async |print\(",
     (3, 6): rb"""\bf["']|\n *\w+: \w""",
@@ -30,8 +27,8 @@ def whole_need(contents: Contents, path: str) -> Form | None:
 
 
 def changed_need(old: Contents, new: Contents, path: str) -> Form | None:
-    """The same, leaving out the functions that the baseline's copy has letter for letter."""
-    known = old.fact(path, _function_digests) if path in old else None
+    """The same, for the statements and functions that the baseline's copy lacks. Its line means nothing."""
+    known = old.fact(path, _piece_hashes) if path in old else None
     return new.fact(path, _of_changes, known) if known else whole_need(new, path)
 
 
@@ -42,22 +39,23 @@ def likely_too_new(contents: Contents, python: Python) -> list[str]:
 
 
 def _of_whole(source: Source) -> Form:
-    return newest_form([source.parse()], source.text) or _NOTHING_NEW
+    return newest_form(source.parse(), source.text) or _NOTHING_NEW
 
 
-def _of_changes(source: Source, known: frozenset[bytes]) -> Form:
-    fresh = [function for function in source.functions.values() if _digest(function) not in known]
-    if len(fresh) > _MOST_FUNCTIONS:
-        return _of_whole(source)
+def _of_changes(source: Source, known: frozenset[int]) -> Form:
+    fresh = (piece for piece in _pieces(source) if hash(piece) not in known)
+    text = "".join(f"if 1:\n{piece}\n" if piece[:1] in " \t" else f"{piece}\n" for piece in fresh)
     try:
-        return newest_form([source.outline, *map(parse_function, fresh)], source.text) or _NOTHING_NEW
+        return newest_form(parse(text), text) or _NOTHING_NEW
     except UnreadableError:
         return _of_whole(source)
 
 
-def _function_digests(source: Source) -> frozenset[bytes]:
-    return frozenset(map(_digest, source.split[1]))
+def _piece_hashes(source: Source) -> frozenset[int]:
+    return frozenset(map(hash, _pieces(source)))
 
 
-def _digest(function: FunctionText) -> bytes:
-    return hashlib.sha256(function.text.encode(errors="replace")).digest()
+def _pieces(source: Source) -> list[str]:
+    """The outline's statements, without the blank lines that stand for bodies, and then the bodies."""
+    statements = ["\n".join(filter(None, block.split("\n"))) for block in blocks_of(source)]
+    return [piece for piece in (*statements, *(function.text for function in source.split[1])) if piece]

@@ -1,0 +1,29 @@
+"""Cuts an outline into its top-level statements, so that only those in question need parsing.
+
+A statement that runs on at the left margin may be cut in two. Its pieces then fail to parse.
+"""
+
+import re
+
+from wheelgate.analysis.outline import _LINE
+from wheelgate.analysis.source import Source
+from wheelgate.memo import once
+
+_BLOCK = rf"(?s)(?:\n++|{_LINE})+?(?![ \t\n#)\]}}]|(?:else|elif|except|finally)\b)|.+"
+
+
+@once
+def blocks_of(source: Source) -> list[str]:
+    """They add up to the whole outline. A definition's block holds its decorators."""
+    blocks: list[str] = []
+    pieces: list[str] = []
+    for piece in re.findall(_BLOCK, source.split[0]):
+        pieces.append(piece)
+        if not piece.startswith("@"):
+            blocks.append("".join(pieces))
+            pieces.clear()
+    return [*blocks, *pieces]
+
+
+def is_definition(block: str) -> bool:
+    return block.startswith(("def ", "async def ", "class ", "@"))
