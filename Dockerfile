@@ -20,6 +20,8 @@ RUN cd /source \
 
 FROM ${BASE_IMAGE}
 COPY --from=build /opt/wheelgate /opt/wheelgate
+# The official images ship the standard library without bytecode. This compiles the part that we load.
+RUN ["/opt/wheelgate/bin/python", "-I", "-c", "import wheelgate.github.action"]
 # No shell, which would drop inputs with a hyphen in their name. The path is absolute since the job sets
 # PATH, and -I keeps modules in the workspace from shadowing ours. GitHub requires root and sets the workdir.
 ENTRYPOINT ["/opt/wheelgate/bin/python", "-I", "/opt/wheelgate/entrypoint.py"]
