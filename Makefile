@@ -3,12 +3,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# pip does not compile an editable install, and Python may be told not to either.
+COMPILE := $(BIN)/python -m compileall -q src
+RIG_PYTHON := PATH="$(abspath $(BIN)):$(CURDIR)/.rig/tools/bin:$$PATH" $(BIN)/python
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header
 
-.PHONY: help demo test coverage lint rig docs lock
+.PHONY: help demo test coverage lint rig screenshot bench docs lock
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
 
 # Exit 1 is the verdict on this pair, and the point of the demo. Exit 2, could not check, is a failure.
 demo: $(VENV)/.has-product ## Gate one real nightly against another
@@ -21,14 +24,20 @@ test: $(VENV)/.has-test ## Run the tests
 coverage: $(VENV)/.has-test ## Run the tests, and fail under 90% branch coverage
 	$(BIN)/python -m pytest -q -n 2 --cov
 
-lint: $(VENV)/.has-test $(VENV)/.has-dev ## Check style, types and layers
+lint: $(VENV)/.has-dev ## Check style, types and layers
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-rig: $(VENV)/.has-test $(VENV)/.has-dev ## Run the tests on real parts (as root, after .ci/install-rig)
-	PATH="$(abspath $(BIN)):$(CURDIR)/.rig/tools/bin:$$PATH" $(BIN)/python -m pytest -q -m rig
+rig: $(VENV)/.has-dev ## Run the tests on real parts (as root, after .ci/install-rig)
+	$(RIG_PYTHON) -m pytest -q -m rig
+
+screenshot: $(VENV)/.has-dev ## Retake docs/comment.png on those parts
+	$(RIG_PYTHON) -m tests.rig.screenshot
+
+bench: $(VENV)/.has-test ## Measure speed against other tools
+	$(BIN)/python -m benchmarks.speed
 
 docs: $(VENV)/.has-test ## Rewrite docs/rules.md and the JSON Schemas
 	$(BIN)/python -m tests.generated
@@ -45,14 +54,17 @@ $(VENV)/.created:
 
 $(VENV)/.has-product: pyproject.toml $(VENV)/.created
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/.has-test: pyproject.toml $(VENV)/.created
 	$(INSTALL) --editable '.[test]'
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/.has-dev: pyproject.toml requirements/linters.txt $(VENV)/.created
 	$(INSTALL) --editable '.[test,dev]' --constraint requirements/linters.txt
+	@$(COMPILE)
 	@touch $@
 
 $(VENV)/.has-uv: $(VENV)/.created

@@ -1,6 +1,7 @@
 """Runs the programs that the rig drives."""
 
 import subprocess
+import time
 
 
 def run(*command, expect=0, **options):
@@ -17,3 +18,10 @@ def run(*command, expect=0, **options):
         f"{command} exited {result.returncode}\n{result.stdout}\n{result.stderr}"
     )
     return result.stdout.strip()
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.1)

@@ -116,7 +116,8 @@ def test_the_default_branch_is_the_remotes_else_the_current_one(remote_head, bra
 
 def test_a_usual_default_branch_wins_over_the_current_one():
     git("init", "--initial-branch=master")
-    git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "--no-gpg-sign", "-ma")
+    author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
+    git(*author, "commit", "--allow-empty", "--no-gpg-sign", "--message=Start")
     git("switch", "--create", "topic")
 
     assert "pull requests into master" in init(PROJECT, "--offline")
