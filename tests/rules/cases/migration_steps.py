@@ -99,6 +99,8 @@ CASES = [
                                       "ADD UNIQUE (x); ALTER TABLE t RENAME x TO y; ALTER TABLE t DROP y")),
     safe("a table created since the baseline", sql("CREATE TABLE u (id int); ALTER TABLE u RENAME TO v")
          | {"pkg/migrations/003.sql": "ALTER TABLE V ADD x int NOT NULL; TRUNCATE v; DROP TABLE v"}),
+    safe("a table that a script for every dialect created",
+         sql("CREATE TABLE u (id int)") | {"pkg/migrations/003.sqlite.sql": "DROP TABLE u"}),
     safe("a looser unique index", sql("DROP INDEX by_name; CREATE UNIQUE INDEX by_name ON t (name, n)")),
     safe("other drops", sql("DROP INDEX i; DROP VIEW v; ALTER TABLE t DROP CONSTRAINT c, ALTER n DROP NOT NULL")),
     safe("words in strings and comments", sql("/* DROP TABLE t; */ UPDATE t SET name = '; DROP TABLE t'")),
@@ -113,7 +115,8 @@ CASES = [
     harms("a default that only Python knows",
           alembic("op.add_column('t', sa.Column('x', sa.Integer, nullable=False, default=0))")),
     harms("narrower than it was created", alembic("op.alter_column('t', 'name', type_=sa.String(length=9))")),
-    harms("a name that is computed", alembic("for c in sa.inspect(op.get_bind()).x():\n    op.drop_column('t', c)"),
+    harms("a name that is computed",
+          alembic("for c in sa.inspect(op.get_bind()).x():\n    op.drop_column('t', c)"),
           "`t.?`"),
     harms("through a helper in the wheel", {"pkg/db.py": "from alembic import op\ndef drop(t): op.drop_table(t)"}
           | alembic("db.drop('t')", "from pkg import db"), "drops table `t`"),
@@ -157,6 +160,8 @@ CASES = [
     safe("reverse_sql", django("RunSQL('SELECT 1', reverse_sql='DROP TABLE shop_item')")),
     safe("some rows", django("RunPython(go)", top=f"{GET}.filter(name='').delete()")),
     safe("a looser unique_together", django("AlterUniqueTogether('item', {('name', 'code', 'id')})")),
+    safe("a new app that ships only its squash", {"pkg/blog/migrations/0001_s.py": django_migration(
+        "CreateModel('Post', [])", "DeleteModel('Post')", replaces=[("blog", "0001_a")])}),
     safe("a squash of shipped migrations", {"pkg/shop/migrations/0001_s.py": django_migration(
         "RemoveField('item', 'name')", replaces=[("shop", "0001_a")])}),
 ]  # fmt: skip

@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.alembic_chains import alembic_chains
 from wheelgate.analysis.migrations.discovery import Kind, migration_kinds, script_names
 from wheelgate.analysis.migrations.django_chains import django_chains
 from wheelgate.analysis.migrations.graph import Chain, Node, folder_of, natural
-from wheelgate.memo import once
 
 
-@once
-def chains_of(contents: Contents) -> list[Chain]:
+def chains_of(contents: Contents, shipped: Mapping[str, Kind] | None = None) -> list[Chain]:
+    """A `shipped` migration that is damaged beyond recognition still holds its place in the chain."""
+    kinds = {path: kind for path, kind in (shipped or {}).items() if path in contents}
     paths: dict[Kind, list[str]] = defaultdict(list)
-    for path, kind in migration_kinds(contents).items():
+    for path, kind in sorted((kinds | migration_kinds(contents)).items()):
         paths[kind].append(path)
     return [
         *alembic_chains(contents, paths["alembic"]),

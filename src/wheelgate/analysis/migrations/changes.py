@@ -69,29 +69,28 @@ class MigrationChanges:
         readings = read_chain(self._new, chain, {node.path for node in new})
         # A database that has what a squash replaces never runs the squash.
         old_ids = {name for each in earlier for node in each.nodes for name in (node.id, *node.replaces)}
-        idle = redundant(chain) | {node.path for node in new if not old_ids.isdisjoint(node.replaces)}
-        judges: dict[str, Judge] = {}
+        applied = {node.path for node in new if node.replaces and not old_ids.isdisjoint(node.replaces)}
+        idle = applied | redundant(chain)
+        consults = any(needs_history(step) for each in readings.values() for step in each.steps)
+        history = {node.path for node in forwards if node.path in shipped or node.path in applied}
+        judges = {
+            dialect: Judge(self._steps(chain, history - redundant(chain), dialect) if consults else ())
+            for dialect in sorted({self._dialect(node.path) for node in new} - {""}) or [""]
+        }
         for node in new:
-            reading = readings[node.path]
+            reading, own = readings[node.path], self._dialect(node.path)
             found = with_rebuilds(reading.steps)
-            dialect = self._dialect(node.path)
-            if dialect not in judges:
-                wanted = any(needs_history(step) for each in readings.values() for step in each.steps)
-                judges[dialect] = Judge(self._history(chain, dialect) if wanted else ())
-            skipped = node.path in idle and (node.replaces or node.id in old_ids)
-            judged = list(map(Judged, found)) if skipped else judges[dialect].migration(found)
+            if node.path in idle:
+                judged = list(map(Judged, found))
+            else:  # A script without a dialect runs on every database.
+                verdicts = [judge.migration(found) for each, judge in judges.items() if own in ("", each)]
+                judged = max(verdicts, key=lambda steps: sum(len(each.hazards) for each in steps))
             digest = digest_of(self._new, node.path) or self._new.digest(node.path).hex()
             yield Added(node, digest, reading, judged, node.path in reruns)
 
-    def _history(self, chain: Chain, dialect: str) -> Iterable[Step]:
-        """The steps of the shipped migrations. A squash counts in the place of originals that are gone."""
-        paths = {
-            node.path
-            for node in chain.nodes
-            if (node.path in self._pairing.earlier or node.replaces)
-            and self._dialect(node.path) in ("", dialect or self._dialect(node.path))
-        }
-        readings = read_chain(self._new, chain, paths - redundant(chain))
+    def _steps(self, chain: Chain, paths: set[str], dialect: str) -> Iterable[Step]:
+        wanted = {path for path in paths if not dialect or self._dialect(path) in ("", dialect)}
+        readings = read_chain(self._new, chain, wanted)
         return (step for reading in readings.values() for step in with_rebuilds(reading.steps))
 
     @cached_property
@@ -129,10 +128,17 @@ class MigrationChanges:
             if not (n.path in names and names[n.path].is_rollback and names[n.path].pair in whole)
         ]
 
+    def readings(self) -> Iterator[tuple[Reading, bytes]]:
+        """What each new or edited migration does, with its text."""
+        both = {each.node.path: each.reading for each in self.added if not each.node.replaces}
+        both |= {each.path: each.after for each in self.edited}
+        for path, reading in both.items():
+            yield reading, b"" if path in self._new.unreadable else self._new.read(path)
+
     def conflicts(self) -> Iterator[tuple[str, list[Fault]]]:
         """Each chain with new faults, by the path of the migration that most likely brought them."""
         for chain, earlier in self._pairing.chains:
-            if faults := list(new_faults(chain, earlier)):
+            if faults := new_faults(chain, earlier):
                 involved = [node.path for fault in faults for node in fault.nodes]
                 yield next((path for path in involved if path not in self._old.shared), involved[0]), faults
 

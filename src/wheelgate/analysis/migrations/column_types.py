@@ -59,7 +59,7 @@ def is_known(name: str) -> bool:
 def holds_every_value(old: str, new: str) -> bool | None:
     """Whether `new` is `old` or a plain widening of it. None if there is no telling."""
     (old_name, old_sizes), (new_name, new_sizes) = _split(old), _split(new)
-    if old and old == new:
+    if old == new and HOLE not in new:
         return True
     if HOLE in old + new or new_name not in _KNOWN:
         return None

@@ -13,18 +13,19 @@ class Fault(NamedTuple):
     certain: bool = True
 
 
-def new_faults(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
+def new_faults(chain: Chain, earlier: list[Chain]) -> list[Fault]:
     """`earlier` holds the baseline's chains that this one carries on."""
-    yield from _duplicates(chain, earlier)
+    faults = list(_duplicates(chain, earlier))
     was_cyclic = {node.id for each in earlier for node in each.cyclic}
     if any(node.id not in was_cyclic for node in chain.cyclic):
-        yield Fault(f"a cycle through {_ids(chain.cyclic)}", chain.cyclic)
-    if (
-        chain.kind == "django" or not chain.is_opaque
-    ):  # Else the revision that is sought may be the opaque one.
-        yield from _missing_parents(chain, earlier)
-    if chain.kind in ("alembic", "django") and not chain.is_opaque:
-        yield from _heads(chain, earlier)
+        faults.append(Fault(f"a cycle through {_ids(chain.cyclic)}", chain.cyclic))
+    # An Alembic parent that seems to be missing may be the revision whose id is not known.
+    if chain.kind == "django" or not chain.is_opaque:
+        faults += _missing_parents(chain, earlier)
+    # Where a link is broken or doubled, a stray head is only its symptom.
+    if chain.kind in ("alembic", "django") and not chain.is_opaque and not any(f.certain for f in faults):
+        faults += _heads(chain, earlier)
+    return faults
 
 
 def _duplicates(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
@@ -51,10 +52,8 @@ def _heads(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
     def surplus(each: Chain) -> int:
         return sum(len(rivals) - 1 for rivals in each.rival_heads())
 
-    # Where a link is broken or doubled, the stray head is only its symptom.
-    stray = sum(bool(node.missing) and not node.parents for node in chain.nodes[1:])
     allowed = sum(map(surplus, earlier)) + max(len(earlier) - 1, 0)
-    if surplus(chain) - (stray if surplus(chain) > allowed else 0) > allowed and not chain.duplicates():
+    if surplus(chain) > allowed:
         heads = [head for rivals in chain.rival_heads() for head in rivals]
         had = f" where the baseline had {allowed + 1}" if earlier else ""
         certain = not any(each.is_opaque for each in earlier)

@@ -1,6 +1,7 @@
 """The tables as a chain's steps leave them. Names are compared without case."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ class Table(Struct):
             self.unique[folded([column.name])] = ""
 
 
-def folded(names: "list[str] | tuple[str, ...]") -> frozenset[str]:
+def folded(names: Iterable[str]) -> frozenset[str]:
     return frozenset(name.lower() for name in names)
 
 

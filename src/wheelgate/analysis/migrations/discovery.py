@@ -7,7 +7,7 @@ from typing import Literal
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.naming import DIALECTS, SqlName, is_sql, sql_names
 from wheelgate.analysis.source import Source
-from wheelgate.analysis.visibility import is_side_material, is_test_code
+from wheelgate.analysis.visibility import is_side_material
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
 
@@ -15,7 +15,8 @@ from wheelgate.memo import once
 Kind = Literal["alembic", "django", "yoyo", "sql", "other"]
 
 _FIXTURE_FOLDER = (
-    r"tests?|.*_tests|test_?(apps?|project|data|migrations.*)|(project|app)_template|__\w+__|.*\{\{.*"
+    r"tests?|.*_tests|unittests|e2e|test_?(apps?|project|data|migrations.*)"
+    r"|(project|app)_template|__\w+__|.*\{\{.*"
 )
 # These are also fair names for a Django app.
 _SAMPLE_FOLDERS = frozenset(
@@ -45,7 +46,7 @@ def migration_kinds(contents: Contents) -> dict[str, Kind]:
         path: "sql" if is_sql(path) else _kind_of_python(contents, path) or "other" for path in named
     }
     for path, kind in (*_python_migrations(contents), *_sql_migrations(contents)):
-        if not _is_fixture(contents, path):
+        if not is_fixture(contents, path):
             kinds[path] = kind
     return {
         path: kinds[path]
@@ -115,12 +116,13 @@ def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
         yield from ((path, "sql") for path in doubtful if names[path].folder in series)
 
 
-def _is_fixture(contents: Contents, path: str) -> bool:
+def is_fixture(contents: Contents, path: str) -> bool:
     """Only folders decide: `0007_ab_test.py` is a fine name for a migration."""
     folders = path.split("/")[:-1]
-    if is_side_material(path) or is_test_code(contents, "/".join([*folders, ""])):
+    if is_side_material(path) or path.startswith(("test/", "tests/")):
         return True
-    for depth, folder in enumerate(folders, 1):
+    # Any other name is fair for the top-level package.
+    for depth, folder in enumerate(folders[1:], 2):
         if re.fullmatch(_FIXTURE_FOLDER, folder):
             return True
         if folder in _SAMPLE_FOLDERS and "/".join([*folders[:depth], "apps.py"]) not in contents:

@@ -56,6 +56,7 @@ class Judge:
         self._new_columns: dict[tuple[str, str], Column] = {}
         self._defaulted: set[tuple[str, str]] = set()
         self._created_here: set[str] = set()
+        self._loosened_here: set[str] = set()
 
     def migration(self, found: Sequence[Step]) -> list[Judged]:
         self._new_columns = {}
@@ -65,6 +66,7 @@ class Judge:
             for step in found
             if isinstance(step, steps.AlterColumn) and step.has_default
         }
+        self._loosened_here = {step.table.lower() for step in found if isinstance(step, steps.DropConstraint)}
         judged = []
         for step in map(self._completed, found):
             is_new = step.table.lower() in self._new_tables and HOLE not in step.table
@@ -126,8 +128,9 @@ class Judge:
                 | steps.DeleteAllRows()
             ):
                 yield Hazard(in_words(step), certain)
-            case steps.AddColumn(column=column) if not self._database.column(step.table, column.name):
-                if _lacks_value(column):
+            case steps.AddColumn(column=column) if _lacks_value(column):
+                is_new = _key(step.table, column.name) in self._new_columns
+                if is_new or not self._database.column(step.table, column.name):
                     yield Hazard(f"adds `{step.table}.{column.name}` as NOT NULL without a default", certain)
             case steps.AlterColumn():
                 yield from (Hazard(words, sure and certain) for words, sure in self._altered(step))
@@ -157,7 +160,9 @@ class Judge:
             return
         # Rows with NULL in any of the columns never clash, and a new column starts as NULL.
         starts_empty = any(column and column.nullable and not column.has_default for column in added)
-        yield Hazard(in_words(replace(step, blocks_writes=False)), certain=not starts_empty)
+        # The constraint that it replaces may be stricter, and older than any migration.
+        may_replace = step.table.lower() in self._loosened_here and (any(added) or HOLE in step.columns)
+        yield Hazard(in_words(replace(step, blocks_writes=False)), not (starts_empty or may_replace))
 
     def _rebuilt(self, step: steps.RebuildTable) -> Iterator[Hazard]:
         table, old = step.table, self._database.tables[step.table.lower()]

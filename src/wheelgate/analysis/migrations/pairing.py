@@ -7,7 +7,7 @@ from functools import cached_property
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.chains import chains_of
 from wheelgate.analysis.migrations.code_digest import code_digest
-from wheelgate.analysis.migrations.discovery import script_names
+from wheelgate.analysis.migrations.discovery import migration_kinds, script_names
 from wheelgate.analysis.migrations.graph import Chain, Node, folder_of
 
 # An id this long is a hash or a timestamp, which no two chains share by chance.
@@ -23,21 +23,22 @@ class Pairing:
     def __init__(self, old: Contents, new: Contents) -> None:
         self._old = old
         self._new = new
-        self.old_chains = {node.path: chain for chain in chains_of(old) for node in chain.nodes}
+        self._old_chains = chains_of(old)
+        self._by_path = {node.path: chain for chain in self._old_chains for node in chain.nodes}
 
     @cached_property
     def chains(self) -> list[tuple[Chain, list[Chain]]]:
         """Each chain of the candidate, with the baseline's chains that it carries on."""
-        by_folder = {(chain.kind, folder_of(path)): chain for path, chain in self.old_chains.items()}
+        by_folder = {(chain.kind, folder_of(path)): chain for path, chain in self._by_path.items()}
         pairs = []
-        for chain in chains_of(self._new):
+        for chain in chains_of(self._new, migration_kinds(self._old)):
             found = (
-                self.old_chains.get(n.path) or by_folder.get((chain.kind, folder_of(n.path)))
+                self._by_path.get(n.path) or by_folder.get((chain.kind, folder_of(n.path)))
                 for n in chain.nodes
             )
             pairs.append((chain, list({id(each): each for each in found if each}.values())))
         kept = {id(each) for _, earlier in pairs for each in earlier}
-        left = [chain for chain in chains_of(self._old) if id(chain) not in kept]
+        left = [chain for chain in self._old_chains if id(chain) not in kept]
         for chain, earlier in pairs:
             moved = next((each for each in left if not earlier and self._has_moved(each, chain)), None)
             if moved:
@@ -61,7 +62,8 @@ class Pairing:
         """For each shipped migration in the candidate, its path in the baseline."""
         found: dict[str, str] = {}
         for chain, old_chains in self.chains:
-            found |= {node.path: node.path for node in chain.nodes if node.path in self._old}
+            paths = (node.path for node in chain.nodes)
+            found |= {path: path for path in paths if path in self._by_path or path in self._old.shared}
             gone = {node.id: node for each in old_chains for node in each.nodes if node.path not in self._new}
             found |= dict(self._renamed(chain, gone))
         return found
@@ -80,7 +82,7 @@ class Pairing:
     def removed(self) -> Iterator[Node]:
         kept = set(self.earlier.values())
         heirs = {id(each): chain for chain, earlier in self.chains for each in earlier}
-        for chain in chains_of(self._old):
+        for chain in self._old_chains:
             heir = heirs.get(id(chain), Chain(chain.kind, []))
             squashed = {name for node in heir.nodes for name in node.replaces}
             squashed |= {name for node in chain.nodes if node.path in kept for name in node.replaces}

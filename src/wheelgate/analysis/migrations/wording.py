@@ -78,7 +78,7 @@ def _traits(column: Column) -> str:
 def _altered(step: steps.AlterColumn) -> str:
     before = step.before or Column(step.name, nullable=None)
     subject, parts = f"`{step.table}.{step.name}`", []
-    if step.type and step.type != before.type:
+    if step.type and (step.type != before.type or HOLE in step.type):
         verb = "widens" if holds_every_value(before.type, step.type) else "changes the type of"
         was = f" from {before.type}" if before.type not in ("", HOLE) else ""
         parts.append(f"{verb} {subject}{was} to {step.type}")

@@ -19,6 +19,8 @@ from wheelgate.analysis.migrations.steps import HOLE
 
 MAX_TEXT = 1_000_000
 MAX_ITEMS = 10_000
+# A longer range counts batches or retries, and one round of those says it all.
+_MAX_RANGE = 100
 
 _TEXT_METHODS = frozenset({"lower", "upper", "strip", "lstrip", "rstrip", "split", "startswith", "endswith"})
 
@@ -174,7 +176,7 @@ def call_function(term: Term) -> object:
             return [(UNKNOWN, each) for each in items_of(values)]
         case "zip", collections if all(isinstance(each, list | tuple) for each in collections):
             return list(zip(*map(items_of, collections), strict=False))
-        case "range", [int(stop)] if stop <= MAX_ITEMS:
+        case "range", [int(stop)] if stop <= _MAX_RANGE:
             return list(range(stop))
         case "partial", [Function() as function, *args]:
             bound = {**function.kwargs, **(call.kwargs or {})}

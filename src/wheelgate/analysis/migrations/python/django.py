@@ -108,7 +108,8 @@ class DjangoReader:
         if call.name in _ON_MODELS:
             yield from self._on_model(call, app)
         elif call.name == "SeparateDatabaseAndState":
-            yield from self._operations(call.get("database_operations", 0), app.copy())
+            if in_database := call.get("database_operations", 0):
+                yield from self._operations(in_database, app.copy())
             self._change_state(call.get("state_operations", 1), app)
         elif call.name == "RunSQL":
             self._reversible &= call.get("reverse_sql", 1) is not None
@@ -146,6 +147,8 @@ class DjangoReader:
             label, _, model = ".".join(map(as_text, (*call.args, *(call.kwargs or {}).values()))).rpartition(
                 "."
             )
+            if HOLE in label + model:
+                return HOLE
             return app.model(model.lower()).table if label == app.label else f"{label}_{model.lower()}"
 
         found = Recorder(table_of_model).follow(self._interpreter, code, _APPS, CONNECTION)

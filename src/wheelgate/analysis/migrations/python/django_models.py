@@ -12,8 +12,6 @@ from wheelgate.analysis.migrations.steps import HOLE, Column, Step
 
 
 class Model(NamedTuple):
-    """Never changed in place, so that a copy of the app is cheap."""
-
     table: str
     fields: dict[str, Field]
     unique_together: frozenset[tuple[str, ...]] = frozenset()
@@ -39,15 +37,17 @@ class App:
         self.models = models or {}
 
     def copy(self) -> "App":
-        return App(self.label, dict(self.models))
+        return App(self.label, {name: m._replace(fields=dict(m.fields)) for name, m in self.models.items()})
 
     def model(self, name: str) -> Model:
         return self.models.get(name) or Model(f"{self.label}_{name}", {})
 
     def _change(self, name: str, field_name: str, field: Field | None) -> None:
-        model = self.model(name)
-        fields = {**model.fields, field_name: field}
-        self.models[name] = model._replace(fields={key: each for key, each in fields.items() if each})
+        fields = self.models.setdefault(name, self.model(name)).fields
+        if field:
+            fields[field_name] = field
+        else:
+            fields.pop(field_name, None)
 
     def create_model(self, name: str, call: Link) -> Iterator[Step]:
         options = _options(call.get("options", 2))
@@ -115,11 +115,11 @@ class App:
     def remove_field(self, name: str, call: Link) -> Iterator[Step]:
         model, key = self.model(name), as_text(call.get("name", 1))
         field = model.fields.get(key) or Field(Column(key))
-        self._change(name, key, None)
         if field.column:
             yield steps.DropColumn(model.table, field.column.name)
         elif field.has_table:
             yield steps.DropTable(model.join_table(key))
+        self._change(name, key, None)
 
     def rename_field(self, name: str, call: Link) -> Iterator[Step]:
         model, old, new = self.model(name), as_text(call.get("old_name", 1)), as_text(call.get("new_name", 2))
@@ -159,9 +159,9 @@ class App:
     def alter_order_with_respect_to(self, name: str, call: Link) -> Iterator[Step]:
         model, ordered = self.model(name), call.get("order_with_respect_to", 1) is not None
         order = Column("_order", "int", nullable=False, has_default=True)
-        self._change(name, "_order", Field(order) if ordered else None)
         if ordered != ("_order" in model.fields):
             yield steps.AddColumn(model.table, order) if ordered else steps.DropColumn(model.table, "_order")
+        self._change(name, "_order", Field(order) if ordered else None)
 
     def add_index(self, name: str, call: Link) -> Iterator[Step]:
         model, index = self.model(name), _call_of(call.get("index", 1))

@@ -93,7 +93,7 @@ class Recorder:
         dynamic = term.last.name == "()"
         stranger = _is_stranger(term) and direct and not _is_given_a_handle(term) and term.root != ""
         if not understood and (stranger or dynamic or (edits_schema and not alembic_ops.is_operation(term))):
-            self.gave_up(f"{term}()")
+            self.gave_up("a call that is chosen at run time" if dynamic else f"{term}()")
 
     def assigned(self, term: Term) -> None:
         if term.find("query", "scalars") and term.root in ("sqlalchemy", "connection"):

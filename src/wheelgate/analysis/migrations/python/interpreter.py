@@ -12,6 +12,7 @@ from typing import Literal, Protocol
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.python import builtins
+from wheelgate.analysis.migrations.python.builtins import TooMuchWorkError
 from wheelgate.analysis.migrations.python.expressions import Evaluator
 from wheelgate.analysis.migrations.python.values import (
     UNKNOWN,
@@ -92,6 +93,8 @@ class Interpreter(Evaluator):
         for imported in scope.star_imports:
             if (other := self._scope_of(imported)) and name in other.names:
                 return other.get(name)
+            if imported.partition(".")[0] in FRAMEWORKS and name[0].isupper():
+                return self.attribute(self._imported(imported), name)
         return Term("builtins", (Link(name),))
 
     def member_of_module(self, module: Module, name: str) -> object:
@@ -171,13 +174,29 @@ class Interpreter(Evaluator):
         scope = self._frame(function, args, kwargs)
         self._stack.append(function.node)
         try:
-            if self._block(self.body_of(function), scope) is None:
-                scope.results.append(None)
+            with self._keeping_reserve(f"the rest of {function.name}()", scope):
+                if self._block(self.body_of(function), scope) is None:
+                    scope.results.append(None)
         finally:
             self._stack.pop()
         if scope.yielded:
             return either(scope.yielded) if function.is_decorated("contextmanager") else scope.yielded
         return either(scope.results)
+
+    @contextmanager
+    def _keeping_reserve(self, what: str, scope: Scope) -> Iterator[None]:
+        """One endless helper or loop must not hide the steps that come after it."""
+        reserve = max(self.fuel, 0) // 8
+        self.fuel -= reserve
+        try:
+            yield
+        except TooMuchWorkError:
+            if self._observer is None:
+                raise
+            self._observer.gave_up(f"{what}, which is too long to follow")
+            scope.results.append(UNKNOWN)
+        finally:
+            self.fuel += reserve
 
     def _frame(self, function: Function, args: tuple[object, ...], kwargs: dict[str, object]) -> Scope:
         signature = function.node.args
@@ -290,7 +309,8 @@ class Interpreter(Evaluator):
                         self.bind(each.optional_vars, entered, scope)
                 return self._block(body, scope)
             case ast.For() | ast.AsyncFor():
-                return self._loop(node, scope)
+                with self._keeping_reserve("the rest of a loop", scope):
+                    self._loop(node, scope)
             case ast.While(test, body, orelse):
                 self.evaluate(test, scope)
                 self._branches([body, orelse], scope)
@@ -311,15 +331,14 @@ class Interpreter(Evaluator):
                 return "break" if isinstance(node, ast.Break) else "continue"
         return None
 
-    def _loop(self, node: ast.For | ast.AsyncFor, scope: Scope) -> Exit:
+    def _loop(self, node: ast.For | ast.AsyncFor, scope: Scope) -> None:
         for value in items_of(self.evaluate(node.iter, scope)):
             self.bind(node.target, value, scope)
             if isinstance(value, Term) and value.last.name in ("[]", ""):  # There may be none at all.
                 self._branches([node.body, []], scope)
             elif self._block(node.body, scope) in ("break", "return"):
-                return None
+                return
         self._branches([node.orelse, []], scope)
-        return None
 
     def _branches(self, bodies: list[list[ast.stmt]], scope: Scope, chained: bool = False) -> Exit:
         """Walks each, and leaves every name with the values that any of them may give it."""

@@ -26,7 +26,9 @@ _OBJECT = (
     r"|POLICY|RULE|ROLE|USER|STATISTICS|COLLATION|AGGREGATE|EVENT|PUBLICATION"
 )
 _VERBS = {"CREATE": "creates", "ALTER": "alters", "DROP": "drops", "REFRESH": "refreshes"}
-_BUILT_IN = r"(?:pg_\w+|(?:set|next|curr)val|set_config|current_\w+|version|exists|count|to_regclass|\w*_id)$"
+_BUILT_IN = (
+    r"(?:pg_\w+|(?:set|next|curr)val|set_config|current_\w+|version|exists|count|to_regclass|json_\w+)$"
+)
 # What may stand before a statement in a PL/pgSQL block, and the statements there that change nothing.
 _CONTROL = (
     r"(?: ?(?:BEGIN|ELSE|LOOP|EXCEPTION|(?:IF|ELSIF|WHEN)\b.*?\bTHEN|(?:FOR|FOREACH|WHILE)\b.*?\bLOOP)\b)*"
@@ -46,7 +48,7 @@ def _read(statement: str, dialect: str) -> Iterator[Step]:
         if found := match(pattern, statement):
             yield from reader(found, statement[found.end() :], dialect)
             return
-    yield steps.Unread("", statement)
+    yield steps.Unread("", "SQL built at run time" if statement.startswith(HOLE) else statement)
 
 
 def _select(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:

@@ -19,7 +19,7 @@ from wheelgate.analysis.migrations.steps import HOLE, Column, Step
 
 IF_EXISTS = r"(?:IF (?:NOT )?EXISTS )?"
 _COLUMN = rf"(?:COLUMN )?{IF_EXISTS}({NAME_PART})"
-_CONSTRAINT = (
+CONSTRAINT = (
     rf"(?:CONSTRAINT {IF_EXISTS}({NAME_PART}) )?"
     r"(PRIMARY KEY|UNIQUE|FOREIGN KEY|CHECK|EXCLUDE(?= USING| ?\()|(?:FULLTEXT|SPATIAL)(?= KEY| INDEX)"
     # `key varchar(20)` is a column, and `KEY name (a)` an index.
@@ -55,7 +55,7 @@ def column_list(text: str) -> tuple[str, ...]:
 def create_table(table: str, rest: str, dialect: str) -> Iterator[Step]:
     columns, unique = [], []
     for clause in clauses(next(iter(parenthesised(rest)), "")) if rest.lstrip().startswith("(") else []:
-        if constraint := match(_CONSTRAINT, clause):
+        if constraint := match(CONSTRAINT, clause):
             if constraint[2].upper() in ("PRIMARY KEY", "UNIQUE"):
                 unique.append(column_list(clause))
         elif (found := match(rf"({NAME_PART})(.*)", clause)) and found[1].upper() != "LIKE":
@@ -100,7 +100,7 @@ def _action(table: str, clause: str, dialect: str) -> list[Step] | None:
 
 
 def _add(table: str, what: str, dialect: str) -> list[Step] | None:
-    if found := match(_CONSTRAINT, what):
+    if found := match(CONSTRAINT, what):
         kind = found[2].lower()
         inline = match(rf" (?:KEY |INDEX )?({NAME_PART}) ?\(", what[found.end() :])
         name = bare(found[1] or (inline and inline[1]))

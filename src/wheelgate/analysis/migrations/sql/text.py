@@ -17,6 +17,7 @@ _TOKEN = r"""(?msx)
 """
 _STANDARD = _TOKEN % (r"^\#[^\n]*", r"'(?:[^']|'')*+'")
 _MYSQL = _TOKEN % (r"\#[^\n]*", r"'(?:[^'\\]|\\.|'')*+'")
+_MYSQL_HINT = r"(?i)\bENGINE\s*=|\bAUTO_INCREMENT\b|\b(?:TABLE|INTO|UPDATE|EXISTS)\s+`|\w\\'\w"
 _ROUTINE = r"(?is)CREATE\s+(?:\S+\s+){0,3}?(?:TRIGGER|PROCEDURE|FUNCTION|EVENT)\b"
 _SECTION = r"(?im)^[ \t]*--[ \t]*(?:migrate:|\+goose |\+migrate |#+ ?!)(up|down)s?\b.*$"
 
@@ -41,8 +42,7 @@ def _tokens(text: str, dialect: str) -> Iterator[re.Match[str]]:
 
 def guess_dialect(script: str) -> str:
     """MySQL alone quotes and comments in its own way."""
-    hinted = re.search(r"(?i)\bENGINE\s*=|\bAUTO_INCREMENT\b|\b(?:TABLE|INTO|UPDATE|EXISTS)\s+`", script)
-    return "mysql" if hinted else ""
+    return "mysql" if re.search(_MYSQL_HINT, script) else ""
 
 
 def statements(script: str, dialect: str = "") -> list[str]:
