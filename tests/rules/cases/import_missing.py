@@ -154,6 +154,10 @@ CASES = [
         "an optional accelerator",
         {**under("try", "import pkg._fast", "except ImportError:\n    pass"), "pkg/_fast.py": GONE},
     ),
+    fine(
+        "a star that comes round again",
+        {INIT: "from .a import *\nfrom .b import *", A: "x = 1", B: "from pkg import x"},
+    ),
     fine("a submodule", {A: "from . import b", B: ""}),
     fine("a folder of data", {A: "from . import data\nimport pkg.data", "pkg/data/a.json": ""}),
     fine("a library as a module", {A: "from .libfast import f", "pkg/libfast.so": ""}),

@@ -97,6 +97,7 @@ scikit-learn: sklearn
 scikit-optimize: skopt
 setuptools: setuptools pkg_resources distutils _distutils_hack
 tf-nightly tensorflow-cpu tensorflow-macos: tensorflow
+toolz: toolz tlz
 torch: torch torchgen functorch
 websocket-client: websocket
 wxpython: wx

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from wheelgate.analysis.api.resolver import resolver_of
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.imports.distributions import NAMESPACES
-from wheelgate.analysis.imports.graph import graph_of, may_run, must_succeed
+from wheelgate.analysis.imports.distributions import NAMESPACES, well_known_imports
+from wheelgate.analysis.imports.graph import graph_of, is_counted_on, may_run, must_succeed
 from wheelgate.analysis.imports.own import Gap, OwnCode
 from wheelgate.analysis.imports.providers import installed_on, providers_of
 from wheelgate.analysis.imports.statements import Import, package_of
@@ -112,13 +112,15 @@ class Judge:
         for need in needs:
             worlds &= ~on_pythons(pythons_in(installed_on(need)))
         is_optional = statement.reach.failure == "explained" or _is_integration(path, name)
-        if worlds and not is_optional and (worlds := worlds & graph.audience(path, must_succeed)):
+        if worlds and not is_optional and (worlds := worlds & graph.audience(path, is_counted_on)):
             yield Fault("undeclared", name, path, statement.line, worlds, at_root=False)
 
     def _import_name(self, target: str) -> str:
         """The top-level name, or the first one below a namespace."""
         name, *rest = target.removesuffix(".*").split(".")
-        while rest and (name in NAMESPACES or name in self._contents.modules):
+        while rest and (
+            name in NAMESPACES or (name in self._contents.modules and name not in well_known_imports())
+        ):
             name += f".{rest.pop(0)}"
         return name
 

@@ -40,6 +40,10 @@ def must_succeed(reach: Reach) -> Worlds:
     return 0 if reach.failure == "handled" else reach.possible
 
 
+def is_counted_on(reach: Reach) -> Worlds:
+    return reach.sure if reach.failure == "raised" else 0
+
+
 def imports_of(contents: Contents, path: str) -> Imports:
     """A file's imports on load. An unreadable file has none, and is noted as needed."""
     return contents.fact(path, imports_on_load) or Imports()

@@ -51,13 +51,19 @@ def files_loaded(contents: Contents, name: str) -> Iterator[str]:
 def _index(contents: Contents) -> dict[str, set[str]]:
     holders: dict[str, list[str]] = {}
     for path in contents.python_paths:
-        for name in _scanned(contents, path, bytes):
+        for name in _scanned(contents, path, _up_to_the_last):
             holders.setdefault(name, []).append(path)
     index: dict[str, set[str]] = {}
     for asked, paths in holders.items():
         for name in lineage(asked):
             index.setdefault(name, set()).update(paths)
     return index
+
+
+def _up_to_the_last(content: bytes) -> bytes:
+    """Most files import nothing after their first few lines."""
+    last = re.compile(rb"import[ \t]*+(?:%b)" % _LISTED).match(content, max(content.rfind(b"import"), 0))
+    return content[: last.end()] if last else b""
 
 
 def _at_the_margin(content: bytes) -> bytes:

@@ -146,6 +146,8 @@ class OwnCode:
     def _fails_first(self, module: str, name: str, importer: str) -> bool:
         """Whether `module` only passes the name on, so that its own import is the one to report."""
         source = self._contents.modules[module].source
+        if source != importer and name in resolver_of(self._contents).stars(module).names:
+            return True
         if source is None or source == importer or not self._binds(module, name):
             return False
         statements = imports_of(self._contents, source).statements

@@ -78,6 +78,10 @@ def imports_on_load(source: Source) -> Imports:
         tree = parse("".join(_blocks_that_matter(source)))
     except UnreadableError:
         tree = source.outline
+    return imports_in(tree)
+
+
+def imports_in(tree: ast.Module) -> Imports:
     return _Reader(deferred=False).imports(tree)
 
 
@@ -125,7 +129,7 @@ class _Reader:
                 self._import(node, reach)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 if self._deferred:
-                    self._block(node.body, reach.narrowed(0)._replace(failure="raised"))
+                    self._block(node.body, reach._replace(failure="raised"))
             case ast.ClassDef():
                 self._block(node.body, reach)
             case ast.If():
@@ -147,7 +151,7 @@ class _Reader:
     def _simple(self, node: ast.stmt, reach: Reach) -> Reach:
         for call in ast.walk(node) if self._deferred else ():
             if isinstance(call, ast.Call) and (module := _module_named_by(call)):
-                self._found.append(Import(module, "", reach.narrowed(0), call.lineno))
+                self._found.append(Import(module, "", reach, call.lineno))
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
                 self._conditions.assign(name, value if reach.sure == EVERYWHERE else None)
