@@ -172,7 +172,10 @@ def _whereabouts(comparison: Comparison, change: Change, loss: Loss) -> str:
     if isinstance(old, Definition) and presence(comparison.new, old.module, old.name) == "yes":
         return f": it is still at `{old.dotted}`" if is_public(comparison.new, old.dotted, old.path) else ""
     home = moves_in(comparison).of_name(change.name)
-    return f": it moved to `{home}.{change.name}`" if home and home != change.module else ""
+    is_found = (
+        home and home != change.module and is_public(comparison.new, home, comparison.new.modules[home].path)
+    )
+    return f": it moved to `{home}.{change.name}`" if is_found else ""
 
 
 def _may_supply(comparison: Comparison, doubt: Unknown, name: str) -> bool:

@@ -113,7 +113,9 @@ def test_a_break_is_found_exactly_when_some_call_breaks_and_its_example_is_one(s
 def test_the_rule_reports_exactly_the_functions_with_a_breaking_call(tmp_path):
     functions = {f"f{n}": pair for n, pair in enumerate(pairs(99, 200))}
     old, new = (
-        WheelSpec({"pkg/a.py": "".join(f"def {name}{pair[side]}:\n    pass\n" for name, pair in functions.items())})
+        WheelSpec(
+            {"pkg/a.py": "".join(f"def {name}{pair[side]}:\n    pass\n" for name, pair in functions.items())}
+        )
         for side in (0, 1)
     )
 

@@ -14,7 +14,7 @@ from wheelgate.analysis.api.targets import Definition, Outside, OwnModule, Targe
 from wheelgate.analysis.api.touched import Dependents, Name, touched_in
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.discovery import migration_paths
-from wheelgate.analysis.visibility import is_public, is_side_material, is_test_code, policy_on
+from wheelgate.analysis.visibility import is_private, is_public, is_side_material, is_test_code, policy_on
 from wheelgate.wheel.modules import module_name, parents_of
 
 
@@ -76,7 +76,10 @@ class _Search:
         origin = self._dropped_import(module, name)
         if origin is not None:
             return [], origin in self.old.modules
-        if module not in self.new.modules:
+        # Most private names have no dependents, and finding that out is cheaper than comparing them.
+        if module not in self.new.modules or (
+            is_private(name) and not self.old.contents.settings.public.include
+        ):
             return [], True
         before = self.old.lookup(module, name)
         differences = self._differences(module, name, before) if before else []
@@ -143,9 +146,9 @@ class _Search:
                 continue
             if not is_public(contents, change.subject, space.module.path):
                 continue
+            if isinstance(each, Loss) and self.new.is_assigned_elsewhere(*change.subject.split(".")[-2:]):
+                continue
             if isinstance(each, Loss) and not each.member:
-                if self.new.is_assigned_elsewhere(module.rpartition(".")[2], name):
-                    continue
                 if self._is_generated(change.subject, space.path):
                     if offer.standing != "plain" and space.module.is_package:
                         yield Change(

@@ -108,7 +108,7 @@ class Differ:
             if old and (found is None or isinstance(found, Unknown)):
                 if self._is_missed(before, old, after, found):
                     yield Loss(f"{prefix}.{name}", old, found, before, after)
-            elif old or (new and new.functions):
+            elif old or self._old.contents.containing(f"self.{name} =".encode(), [before.path]):
                 yield from self.between(old or member_of(self._old, before, name), found, f"{prefix}.{name}")
 
     def _rebound_members(self, before: Definition, after: Definition) -> set[str]:
@@ -136,9 +136,7 @@ class Differ:
             return False
         if name.startswith("__") and name.endswith("__") and not self._is_protocol_lost(old, heir):
             return False
-        if doubt and (doubt.chance == "likely" or self._is_override(owner, old, heir)):
-            return False
-        return not self._new.is_assigned_elsewhere(last_part(heir.name), name)
+        return not doubt or not (doubt.chance == "likely" or self._is_override(owner, old, heir))
 
     def _is_protocol_lost(self, old: Definition, heir: Definition) -> bool:
         name = last_part(old.name)

@@ -96,13 +96,13 @@ class Dependents:
     def _users(self, module: str, name: str) -> Iterator[str]:
         if name in self._searched_everywhere:
             return
-        paths = self._mentions.of(name)
+        paths, own = self._mentions.of(name), self._resolver.namespace(module).path
         if self._resolver.modules[module].is_package:  # `from . import name` never spells the package.
             self._searched_everywhere.add(name)
-        elif paths - {self._resolver.namespace(module).path}:
+        elif paths - {own}:
             paths = paths & self._mentions.of(last_part(module))
-        for path in sorted(paths):
-            if name in (self._contents.fact(path, _referenced_words) or ()):
+        for path in sorted(paths - {own}):
+            if f" {name} " in (self._contents.fact(path, _referenced_words) or ""):
                 yield module_name(path) or module
 
     def _references_in(self, module: str) -> dict[str, list[str]]:
@@ -139,9 +139,9 @@ def _words_in(binding: Binding) -> list[str]:
     return []
 
 
-def _referenced_words(source: Source) -> frozenset[str]:
+def _referenced_words(source: Source) -> str:
     """The words outside function bodies, which is where a name can be passed on."""
-    return frozenset(re.findall(r"\w+", source.split[0]))
+    return " ".join(["", *set(re.findall(r"\w+", source.split[0])), ""])
 
 
 def _star_origins(source: Source) -> list[str]:
