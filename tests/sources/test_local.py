@@ -113,6 +113,11 @@ def test_one_named_baseline_may_have_another_name():
     assert meets(project("former", "other.py").write(Path("old"))).release == "former 2.0"
 
 
+def test_a_folder_of_another_name_must_share_a_package():
+    assert meets(folder("kin", project("former", "pkg/other.py"))).release == "former 2.0"
+    assert meets(folder("stranger", project("former", "other.py"))).release is None
+
+
 def test_a_renamed_project_is_told_from_its_namespace_siblings():
     folder("old", project("former", "ns/__init__.py", "ns/core/a.py", version="1"))
     siblings = [project(name, "ns/__init__.py", f"ns/{name}/a.py") for name in ("cli", "core")]

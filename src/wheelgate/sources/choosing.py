@@ -33,7 +33,7 @@ def choose(
         twin = published_as(catalogue, candidate, offers) if not as_base else None
         earlier = earlier_than(twin, offers) if twin else []
         if twin and (earlier or listing.wanted):
-            offers, reason = earlier, f"the release of {project} before the candidate itself"
+            offers, reason = earlier, f"the last release of {project} before the candidate itself"
             if not offers:
                 return Choice(None, f"the candidate is itself the first release of {project}")
         else:
@@ -46,7 +46,7 @@ def choose(
     notes = [reason]
     if before:
         by_version = "" if offer.published else " (by the date in its version)"
-        notes = [f"{reason}, as of {_moment(before)}{by_version}"]
+        notes = [f"{reason} that predates {_moment(before)}{by_version}"]
     if offer.yanked:
         notes.append("it is yanked")
     if not listing.exact and _order_is_unknown(offer, offers):

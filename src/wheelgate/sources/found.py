@@ -1,13 +1,12 @@
 """What a source resolves to."""
 
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from wheelgate.wheel.archive import Wheel
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """An open wheel. `source` says where it came from, and holds no credentials."""
 
     wheel: Wheel
@@ -19,8 +18,7 @@ class Found:
     release: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The wheel that a candidate is compared with, or None if there certainly is none, and why."""
 
     found: Found | None

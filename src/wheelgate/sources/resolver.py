@@ -15,7 +15,7 @@ from wheelgate.sources.catalogue import Catalogue, identity
 from wheelgate.sources.choosing import choose
 from wheelgate.sources.found import Choice, Found
 from wheelgate.sources.history import consecutive, one_wheel_each
-from wheelgate.sources.kinship import namesake, share_most_modules
+from wheelgate.sources.kinship import namesake, share_a_package, share_most_modules
 from wheelgate.sources.nightly import last_nightly, nightly_project
 from wheelgate.sources.offers import Listing, Offer, name_of
 from wheelgate.sources.options import SourceOptions
@@ -91,7 +91,7 @@ class Resolver:
             wheels = some_of([offer.filename for offer, _ in paired], 3)
             raise SourceError(f"several wheels could be the new side ({wheels}); name one of them")
         candidate = self._catalogue.open(*paired[0])
-        choice = self.baseline(candidate, old)
+        choice = self.baseline(candidate, old, dedicated=True)
         if choice.found is None:
             raise SourceError(f"nothing to compare {candidate.wheel.filename} with: {choice.reason}")
         return choice.found, candidate
@@ -150,11 +150,13 @@ class Resolver:
         if same := namesake(project, offered):
             return listing.of(same)
         rivals = self._candidate_projects - {project}
-        if len(offered) == 1 and (dedicated or not rivals):
+        is_only_pair = len(offered) == 1 and (dedicated or not rivals)
+        if is_only_pair and (dedicated or not source.is_collection):
             return listing
+        are_akin = share_a_package if is_only_pair else share_most_modules
         for other in sorted(set(offered) - {namesake(rival, offered) for rival in rivals}):
             sample = choose(self._catalogue, candidate, listing.of(other)).found
-            if sample and share_most_modules(sample.wheel, candidate):
+            if sample and are_akin(sample.wheel, candidate):
                 return listing.of(other)
         return Listing([], lacking=f"the source has no wheel of {project}, only of {some_of(offered)}")
 

@@ -20,20 +20,24 @@ _STABLE = "stable:"
 
 class Files(NamedTuple):
     paths: tuple[Path, ...]
+    is_collection: bool = True
 
 
 class Url(NamedTuple):
     address: str
+    is_collection: bool = False
 
 
 class OnGitHub(NamedTuple):
     text: str
+    is_collection: bool = True
 
 
 class OnIndex(NamedTuple):
     project: str
     specifier: SpecifierSet = SpecifierSet()
     stable_only: bool = False
+    is_collection: bool = False
 
     @property
     def is_exact(self) -> bool:
@@ -43,6 +47,7 @@ class OnIndex(NamedTuple):
         return f"{_STABLE * self.stable_only}{self.project}{self.specifier}"
 
 
+# A collection holds whatever was put there; any other source names one wheel or project on purpose.
 Source = Files | Url | OnGitHub | OnIndex
 
 
@@ -51,7 +56,7 @@ def parse_source(text: str) -> Source:
     if not text.strip():
         raise SourceError("a source is empty; name a wheel, a folder, a URL or a requirement")
     if os.path.exists(path := os.path.expanduser(text)) and not _is_source_tree(path):
-        return Files(tuple(_wheels_at(path)))
+        return _files(path)
     text = text.strip()
     if text.startswith(("github-release:", "github-artifact:")):
         return OnGitHub(text)
@@ -66,7 +71,7 @@ def parse_source(text: str) -> Source:
             f"{redact(text)} is no file and no other source; write a requirement as pkg==1.2 or pkg~=1.4.0, "
             "and a release as github-release:OWNER/REPO@TAG"
         )
-    return Files(tuple(_wheels_matching(path)))
+    return _files(path)
 
 
 def _is_source_tree(name: str) -> bool:
@@ -83,12 +88,18 @@ def _from_url(url: str, scheme: str) -> Files | Url:
     from urllib.parse import urlsplit
     from urllib.request import url2pathname
 
-    return Files(tuple(_wheels_matching(url2pathname(urlsplit(url).path))))
+    return _files(url2pathname(urlsplit(url).path))
 
 
-def _wheels_at(path: str) -> list[Path]:
-    if not os.path.isdir(path):
-        return [Path(path)]
+def _files(path: str) -> Files:
+    if os.path.isdir(path):
+        return Files(tuple(_wheels_of_folder(path)))
+    if os.path.exists(path):
+        return Files((Path(path),), is_collection=False)
+    return Files(tuple(_wheels_matching(path)))
+
+
+def _wheels_of_folder(path: str) -> list[Path]:
     if wheels := _wheels_in(Path(path)):
         return wheels
     if next(Path(path).glob("*/*.whl"), None):
@@ -114,8 +125,6 @@ def _is_wheel(path: Path) -> bool:
 
 
 def _wheels_matching(pattern: str) -> list[Path]:
-    if os.path.exists(pattern):
-        return _wheels_at(pattern)
     if not re.search(r"[*?]", pattern):
         raise SourceError(f"{redact(pattern)}: no such file or folder")
     matches = [Path(each) for each in glob.glob(pattern.replace("[", "[[]"), recursive=True)]

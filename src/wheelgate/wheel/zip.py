@@ -107,10 +107,11 @@ class Zip:
             raise BadWheelError(f"{self.filename} {_what_it_is(self.read_at(0, 512))}") from error
 
     def _admit(self, entry: ZipInfo) -> None:
-        name = entry.orig_filename
+        # `filename` heeds a Unicode Path field, as pip then does, but is cut at a NUL.
+        name = entry.orig_filename if "\0" in entry.orig_filename else entry.filename
         if len(name) > MAX_NAME_LENGTH:
             raise self._refusal(f"has a path over the limit of {MAX_NAME_LENGTH:,} characters", name)
-        if not name.isascii():
+        if not name.isascii() and name == entry.orig_filename:
             name = _decoded(entry)
         is_folder = name.endswith(("/", "\\"))
         if _UNUSUAL_NAME.search(name):
