@@ -115,6 +115,13 @@ def test_raw_folds_nothing_in_the_other_forms(flags):
     assert "folded" not in diff("--raw", *flags).out.lower().partition("<script>")[0]
 
 
+def test_a_file_whose_lines_are_left_out_says_why(monkeypatch):
+    new = {"huge.txt": b"a" * 16_000_001}
+    assert "added huge.txt  [not compared: over 16.0 MB or 500,000 lines, 16.0 MB]" in diff(new=new).out
+    monkeypatch.setattr("wheelgate.diff.build.MAX_DIFF_CHARACTERS", 1)
+    assert "changed pkg/core.py  [not compared: the diff is full, so ask for it with --path" in diff().out
+
+
 def test_line_endings_are_shown_only_where_they_differ():
     assert "-b\n+c\n" in diff(old={"a.txt": b"a\r\nb\r\n"}, new={"a.txt": b"a\r\nc\r\n"}).out
     assert "-a\n+a\\r\n" in diff(old={"a.txt": b"a\n"}, new={"a.txt": b"a\r\n"}).out

@@ -147,6 +147,9 @@ def test_the_baseline_s_large_binaries_are_never_read(tmp_path, monkeypatch):
     monkeypatch.setattr(
         Wheel, "chunks", lambda wheel, path: read.add((wheel.filename, path)) or chunks(wheel, path)
     )
+    monkeypatch.setattr(
+        Wheel, "prefetch", lambda wheel, paths: read.update((wheel.filename, p) for p in paths)
+    )
     old = {"gone.so": bytes(200_000), "lib.so": bytes(200_001), "model.weights": bytes(200_002)}
     diffed(tmp_path, old, {"lib.so": bytes(200_003), "model.weights": bytes(200_004), "new.py": "x\n"})
     assert not read & {(WheelSpec().filename, path) for path in old}

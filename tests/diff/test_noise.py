@@ -28,6 +28,8 @@ def metadata_diff(tmp_path, old, new, **fields):
     [
         ("s/chunks/1121-d0782b9251f0fcd3.js", ["d0782b9251f0fcd3"]),
         ("s/main.3f2a9c1b.chunk.css.map", ["3f2a9c1b"]),
+        ("s/main.0a1b2c.js", ["0a1b2c"]),
+        ("s/facade.js", []),
         ("s/4614e06482d7309e.css", ["4614e06482d7309e"]),
         ("assets/index-BxT9-a3Q.js", ["BxT9-a3Q"]),
         ("assets/index-DiwrgTdA.js.map", ["DiwrgTdA"]),
@@ -81,6 +83,14 @@ def test_a_readable_file_with_a_hash_in_its_name_is_shown(tmp_path):
 def test_a_hash_that_reads_like_a_word_is_known_by_its_predecessor(tmp_path):
     diff = diffed(tmp_path, site(OLD_ID, "BxT9-a3Q"), site(NEW_ID, "Dolphins"))
     assert {noise for noise, _ in folds(diff).values()} == {"bundles", "build-folders", "pages"}
+
+
+def test_a_bundle_too_small_for_long_lines_is_folded_all_the_same(tmp_path):
+    old, new = (
+        {f"a.{id}.js": f"f({id!r},{n})\n//# sourceMappingURL=a.map"}
+        for n, id in enumerate(("0a1b2c3d", "9f8e7d6c"))
+    )
+    assert folds(diffed(tmp_path, old, new)) == {"a.9f8e7d6c.js": ("bundles", True)}
 
 
 def test_a_new_bundle_is_listed(tmp_path):

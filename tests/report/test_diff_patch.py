@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.support.comparing import compared
 from tests.support.diffing import built, minified, numbered
 from tests.support.published import nightly, published
+from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.diff import reading
 from wheelgate.report.diff_patch import render_patch
@@ -132,6 +133,7 @@ def test_a_file_that_becomes_executable(tmp_path):
         zipped.writestr(entry, "run\n")
     assert_round_trip(tmp_path, old, new)
     assert os.access(tmp_path / "patched/run", os.X_OK)
+    assert "changed run  [same contents; now executable]" in wheelgate("diff", old, new).out
 
 
 lines = st.lists(

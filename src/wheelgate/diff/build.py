@@ -95,7 +95,7 @@ class _Reader:
             return file
         only_ids = len(old) == len(new) and not any(map(self._ids.first_difference, old, new))
         if noise := self._renaming_noise(pair):
-            if only_ids or (is_minified(old) and is_minified(new)):
+            if only_ids or all(_is_bundled(pair.path, side) for side in (old, new)):
                 return replace(file, noise=noise, rebuilt=not only_ids)
         elif only_ids and file.hunks and file.change == "changed":
             return replace(file, kind="generated", noise="pages")
@@ -116,3 +116,9 @@ class _Reader:
             return False
         explained = {*self._comparison.added, *self._comparison.removed, *self._comparison.changed}
         return all(old.get(path) == new.get(path) for path in (old.keys() | new.keys()) - explained)
+
+
+def _is_bundled(path: str, lines: list[str]) -> bool:
+    """A small minified script or stylesheet is one short line, and perhaps one that names its source map."""
+    code = [line for line in lines[:3] if "sourceMappingURL=" not in line]
+    return is_minified(lines) or (len(code) <= 1 and path.endswith((".js", ".mjs", ".css")))

@@ -11,7 +11,7 @@ _ASSET = re.compile(
     r"\.(?:[cm]?js|css|map|wasm|html|json|svg|png|jpe?g|gif|ico|webp|avif|woff2?|[ot]tf|eot|LICENSE\.txt)"
     r"(?:\.gz|\.br)?\Z"
 )
-_HEX_IN_NAME = re.compile(r"(?<![^-._~])[0-9a-f]{7,64}(?=[-._])")
+_HEX_IN_NAME = re.compile(r"(?<![^-._~])(?:[0-9a-f]{7,64}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{6})(?=[-._])")
 # Vite, Rollup and esbuild end the stem with eight characters of base64 or base32.
 _SHORT_IN_NAME = re.compile(r"(?<=[-.])[\w-]{8}(?=(?:\.[a-z][a-z0-9]{1,4}){1,3}\Z)", re.ASCII)
 _FOLDER = re.compile(r"[\w-]{12,64}", re.ASCII)

@@ -34,7 +34,7 @@ class Pair(NamedTuple):
 def pairs_of(comparison: Comparison, globs: Sequence[str] = (), *, moved: bool = False) -> list[Pair]:
     """Every difference, by path. With `moved`, also the files of which only the name in the archive changed."""
     old, new = comparison.old, comparison.new
-    prefetch_texts(old, [*comparison.removed, *comparison.changed])
+    prefetch_texts(old, comparison.removed)
     pairs = [Pair(path, path) for path in comparison.changed]
     for path in comparison.unchanged:
         before, after = entry_of(old, path), entry_of(new, path)
@@ -48,6 +48,9 @@ def pairs_of(comparison: Comparison, globs: Sequence[str] = (), *, moved: bool =
         pairs += renames
     pairs += [Pair(path, None) for path in removed] + [Pair(None, path) for path in added]
     chosen = [pair for pair in pairs if not globs or _is_chosen(comparison, pair, globs)]
+    prefetch_texts(
+        old, (pair.path for pair in chosen if pair.old == pair.new and not is_binary(new, pair.path))
+    )
     return sorted(chosen, key=lambda pair: pair.path)
 
 
