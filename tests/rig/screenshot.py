@@ -4,8 +4,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 from tests.rig.forge import URL
 from tests.rig.image import built_container
 from tests.rig.project import Project
@@ -27,6 +25,9 @@ _BROWSER_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 def photograph(stage, folder, picture):
     """Returns the text that a reviewer sees before unfolding anything."""
+    # Not at the top: `make test` collects this module without installing the rig's libraries.
+    from playwright.sync_api import sync_playwright
+
     clone = folder / "clone"
     clone.mkdir()
     project = Project(stage.network, stage.forge, "skypilot", clone)

@@ -1,16 +1,16 @@
 """The product works when installed as a user would install it, away from the checkout."""
 
 import json
-import subprocess
 import sys
 
 import pytest
 
 from tests.rig.commands import run
-from tests.support.published import nightly
 from tests.support.workflows import ROOT
 
 pytestmark = pytest.mark.rig
+
+NIGHTLY = "skypilot-nightly==1.0.0.dev"
 
 
 def built_wheel(pip, folder):
@@ -27,9 +27,12 @@ def test_an_installed_copy_gates_real_nightlies(origin, tmp_path):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     pip = [tmp_path / "venv/bin/python", "-m", "pip"]
     run(*pip, "install", origin(pip, tmp_path / "dist"))
-    check = [tmp_path / "venv/bin/wheelgate", "check", nightly(20250927), "--baseline", nightly(20250925)]
+    wheelgate = tmp_path / "venv/bin/wheelgate"
+    check = [wheelgate, "check", f"{NIGHTLY}20250927", "--baseline", f"{NIGHTLY}20250925"]
 
-    result = subprocess.run([*check, "--format", "json"], capture_output=True, text=True)
+    (comparison,) = json.loads(run(*check, "--format=json", expect=1))["comparisons"]
 
-    findings = json.loads(result.stdout)["comparisons"][0]["findings"]
-    assert ("dependency-changed", "bcrypt") in [(f["rule"], f["subject"]) for f in findings]
+    assert [f["rule"] for f in comparison["findings"] if f["severity"] == "error"] == ["migration-added"]
+    # These two need the templates to have been packaged.
+    assert "migration-added" in run(*check, "--format=html", expect=1)
+    assert "Wrote the workflow" in run(wheelgate, "init", "--offline")
