@@ -1,6 +1,7 @@
 """What a file is, judged by its path: build output with a changing name, clutter, a library, a secret."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 _WEB_ASSET = r"\.(?:[cm]?js|css|wasm|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|otf|eot|json|mp[34])"
@@ -9,7 +10,9 @@ _ASSET_END = rf"(?:\.\w+)?{_WEB_ASSET}(?:\.map|\.gz|\.br|\.LICENSE\.txt)*$"
 _HEX = r"(?<![a-zA-Z0-9])(?:(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{%d,}|\d{16,})(?![a-zA-Z0-9])"
 # Vite, Rollup and esbuild put eight characters of base 64 or 32 before the suffix.
 _SHORT_HASH = rf"(?:^|[-./])([\w-]{{8}}|[\w-]{{20,22}})(?={_ASSET_END})"
-_WORDS = r"(?:(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z]))\d*[-_]*|v?\d+[-_]*)+"
+_WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z]))\d*+[-_]*+|v?\d++[-_]*+)+"
+# In the name of a script or a style sheet, eight hexadecimal digits of any kind are a hash.
+_SCRIPT = r"\.(?:[cm]?js|css)(?:\.map)?$"
 _BUNDLER_FOLDERS = ("/_next/static/", "/_nuxt/", "/_app/immutable/", "/_astro/")
 _VERSION = r"\d+(?:[._]\d+)+(?:\.?(?:a|b|rc|dev|post)\d+)*|(?<=\.so\.)\d+|(?<=[-.])\d+(?=\.(?:dylib|dll)$)"
 
@@ -40,13 +43,16 @@ def hash_named(removed: Iterable[str], added: Iterable[str]) -> set[str]:
     found = set()
     doubtful = []
     for path in removed:
-        short = re.search(_SHORT_HASH, path)
-        if _has_plain_hash(path) or (short and not re.fullmatch(_WORDS, short[1])):
+        if _has_plain_hash(path) or _is_scrambled(path):
             found.add(path)
-        elif short:
+        elif re.search(_SHORT_HASH, path):
             doubtful.append(path)
     # A hash can happen to read like words. Its successor or its neighbours then give it away.
-    successors = {re.sub(_SHORT_HASH, "*", path) for path in added if doubtful and _is_scrambled(path)}
+    successors = {
+        re.sub(_SHORT_HASH, "*", path)
+        for path in added
+        if doubtful and (_is_scrambled(path) or _is_suffixed_script(path))
+    }
     folders = {path.rpartition("/")[0] for path in found}
     return found | {
         path
@@ -61,7 +67,13 @@ def _is_scrambled(path: str) -> bool:
     return short is not None and not re.fullmatch(_WORDS, short[1])
 
 
+def _is_suffixed_script(path: str) -> bool:
+    return bool(re.search(rf"\w[-.][\w-]{{8}}{_SCRIPT}", path))
+
+
 def _has_plain_hash(path: str) -> bool:
+    if re.search(rf"[-./][0-9a-f]{{8,}}(?:\.\w+)?{_SCRIPT}", path):
+        return True
     shortest = 6 if re.search(_ASSET_END, path) else 8
     return any(folder in path for folder in _BUNDLER_FOLDERS) or bool(re.search(_HEX % shortest, path))
 
@@ -69,6 +81,11 @@ def _has_plain_hash(path: str) -> bool:
 def without_versions(path: str) -> str:
     """`libfoo.so.1.2` and `libfoo.so.1.3` are one file, as are `jquery-3.6.0.js` and `jquery-3.7.1.js`."""
     return re.sub(_VERSION, "*", re.sub(r"\.(?:cpython-|cp|pypy)\d+[\w-]*(?=\.\w+$)", "", path))
+
+
+def is_folder(sorted_paths: list[str], path: str) -> bool:
+    following = bisect_left(sorted_paths, f"{path}/")
+    return any(each.startswith(f"{path}/") for each in sorted_paths[following : following + 1])
 
 
 def is_build_helper(path: str) -> bool:

@@ -79,7 +79,7 @@ def _identity_defects(contents: Contents) -> Iterator[Defect]:
         yield Defect("Version", "missing", "METADATA has no `Version`.")
     elif _parsed(version) is None:
         yield Defect("Version", "invalid", f"`Version: {version}` is not a valid version.")
-    elif _parsed(version) not in map(_parsed, (filed_version or "", (filed_version or "").replace("_", "-"))):
+    elif _parsed(version) != _parsed(filed_version or "") and re.sub(r"[-+!]", "_", version) != filed_version:
         message = f"METADATA has `Version: {version}`, but the file's name says `{filed_version}`."
         yield Defect("Version", "differs", message)
 

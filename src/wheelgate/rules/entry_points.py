@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wheelgate.analysis.api.names import presence
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import ENTRY_POINTS, EntryPoint, entry_points_of
+from wheelgate.analysis.file_kinds import is_folder
 from wheelgate.analysis.imports.own import Gap, OwnCode
 from wheelgate.analysis.imports.providers import providers_of
 from wheelgate.analysis.imports.stdlib import standard_name
@@ -107,6 +108,4 @@ def _names_code(contents: Contents, entry: EntryPoint) -> bool:
     """Some plugins name a data file or folder, as `pkg:manifest.yaml` does."""
     module, _, attribute = entry.target.partition(":")
     place = "/".join(filter(None, [module.replace(".", "/"), attribute]))
-    return entry.is_script or not any(
-        path == place or path.startswith(f"{place}/") for path in contents.paths
-    )
+    return entry.is_script or not (place in contents or is_folder(contents.paths, place))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wheelgate.analysis import file_kinds
+from wheelgate.analysis.api.mentions import mentions_in
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import SCRIPTS
 from wheelgate.analysis.migrations.discovery import migration_paths
@@ -46,12 +47,12 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     lost = [path for path in comparison.removed if not _is_routine(comparison, path)]
     if not lost:
         return
-    elsewhere = file_kinds.hash_named(lost, comparison.added)
-    lost = [path for path in lost if path not in elsewhere]
-    renumbered = Counter(map(file_kinds.without_versions, comparison.added if lost else ()))
+    bundled = file_kinds.hash_named(lost, comparison.added)
+    lost = [path for path in lost if path not in bundled]
+    renumbered = set(map(file_kinds.without_versions, comparison.added if lost else ()))
     homes = {_likeness(new, path): path for path in comparison.added}
     for path in lost:
-        if renumbered[file_kinds.without_versions(path)] or path in migration_paths(old):
+        if file_kinds.without_versions(path) in renumbered or path in migration_paths(old):
             continue
         home = homes.get(_likeness(old, path))
         fate = f"moved to `{home}`" if home and old.size(path) else "is gone"
@@ -97,13 +98,11 @@ def _left_with_its_package(comparison: Comparison, path: str) -> bool:
         if name in old.modules and name not in new.modules:
             folder = "/".join(folders[:depth])
             return (
-                is_public(old, name, folder) or is_vendored(folder) or not _mentions(new, folders[depth - 1])
+                is_public(old, name, folder)
+                or is_vendored(folder)
+                or not mentions_in(new).of(folders[depth - 1])
             )
     return False
-
-
-def _mentions(contents: Contents, word: str) -> bool:
-    return bool(contents.containing(re.compile(rb"\b%b\b" % re.escape(word.encode())), contents.python_paths))
 
 
 def _share_a_platform(comparison: Comparison) -> bool:

@@ -10,6 +10,7 @@ from wheelgate.analysis.imports.changes import (
 )
 from wheelgate.analysis.imports.faults import Fault, Judge
 from wheelgate.analysis.imports.graph import imports_of
+from wheelgate.analysis.imports.index import lineage
 from wheelgate.analysis.imports.providers import providers_of
 from wheelgate.analysis.imports.worlds import supported_worlds
 from wheelgate.analysis.requirements import needs_of
@@ -37,11 +38,14 @@ def new_faults(comparison: Comparison) -> list[list[Fault]]:
             by_name.setdefault((fault.kind, fault.name), []).append(fault)
     old_judge = Judge(comparison.old, comparison.new)
     groups = [sorted(faults, key=_rank) for faults in by_name.values()]
-    fresh = [
-        faults
-        for faults in groups
-        if not _is_old(comparison, old_judge, faults[0]) and not _arrives_unseen(comparison, faults[0])
-    ]
+    fresh = []
+    for faults in groups:
+        if _is_old(comparison, old_judge, faults[0]):
+            continue
+        if not _arrives_unseen(comparison, faults[0].name):
+            fresh.append(faults)
+        elif faults[0].kind == "missing":
+            fresh.append([fault._replace(certain=False) for fault in faults])
     return sorted(fresh, key=lambda faults: (_rank(faults[0])[:2], faults[0].name))
 
 
@@ -74,10 +78,10 @@ def _is_old(comparison: Comparison, old_judge: Judge, fault: Fault) -> bool:
     )
 
 
-def _arrives_unseen(comparison: Comparison, fault: Fault) -> bool:
+def _arrives_unseen(comparison: Comparison, name: str) -> bool:
     """An unknown import that comes with an unknown, otherwise unused requirement is taken to be its."""
     providers = providers_of(comparison.new)
-    if fault.kind != "undeclared" or providers.of(fault.name):
+    if not comparison.new.modules.keys().isdisjoint(lineage(name)) or providers.of(name):
         return False
     added = needs_of(comparison.new).keys() - needs_of(comparison.old).keys()
-    return any(providers.may_provide(project, fault.name) for project in added)
+    return any(providers.may_provide(project, name) for project in added)

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 
 from wheelgate.analysis.contents import Contents
+from wheelgate.analysis.file_kinds import is_folder
 from wheelgate.analysis.requirements import needs_of
 from wheelgate.analysis.validity import field_defects, requirement_defects
 from wheelgate.compare import Comparison
@@ -40,23 +41,17 @@ def metadata_invalid(comparison: Comparison) -> Iterator[Violation]:
     fields, `Requires-Python: >=3.6.*`. An index may be stricter, so keep `twine check` too.
     """
     old, new = comparison.old, comparison.new
-    known = needs_of(old)
-    fresh = [
-        need for name, needs in needs_of(new).items() for need in needs if need not in known.get(name, ())
-    ]
-    defects = [*requirement_defects(fresh)]
-    if fields := [*field_defects(new)]:
-        before = {defect[:2] for defect in field_defects(old)}
-        defects += [defect for defect in fields if defect[:2] not in before]
+    defects = list(field_defects(new))
+    before = {(defect.subject, defect.kind) for defect in field_defects(old)} if defects else set()
+    defects = [defect for defect in defects if (defect.subject, defect.kind) not in before]
+    for name, needs in needs_of(new).items():
+        known = set(needs_of(old).get(name, ()))
+        if (found := list(requirement_defects(need for need in needs if need not in known))) and not any(
+            requirement_defects(known)
+        ):
+            defects += found
     for defect in defects:
-        had = (
-            each.subject
-            for name in known
-            if name == defect.subject
-            for each in requirement_defects(known[name])
-        )
-        if defect.subject not in had:
-            yield Violation(defect.subject, defect.message, defect.kind, defect.path)
+        yield Violation(defect.subject, defect.message, defect.kind, defect.path)
 
 
 @rule(
@@ -93,8 +88,7 @@ def _disagreement(contents: Contents, path: str) -> str | None:
     if not entry.encoded_digest and path.endswith(".pyc"):
         return None
     if path not in contents:
-        is_folder = not entry.encoded_digest and any(each.startswith(f"{path}/") for each in contents.paths)
-        return None if is_folder else "is in RECORD, but not in the wheel"
+        return None if is_folder(contents.paths, path) else "is in RECORD, but not in the wheel"
     if entry.algorithm.lower() not in _ALGORITHMS:
         return "has no digest in RECORD" if not entry.algorithm else "has an unknown kind of digest in RECORD"
     if not _has_digest(contents, path, entry):

@@ -42,10 +42,13 @@ def python_support_dropped(comparison: Comparison) -> Iterator[Violation]:
     lost = [each for each in _allowed(comparison.old, releases) if dotted(each) not in new]
     kept = {each[:2] for each in releases if dotted(each) in new}
     whole = spans(sorted({each[:2] for each in lost} - kept))
-    partly = [f"some releases of {dotted(python)}" for python in sorted({each[:2] for each in lost} & kept)]
+    partly = [
+        f"some releases of Python {dotted(python)}" for python in sorted({each[:2] for each in lost} & kept)
+    ]
     if lost:
         change = f"`{before}` → `{after}`" if before else f"is now `{after}`"
-        message = f"`{_FIELD}` {change}, which no longer allows Python {some_of(whole + partly)}."
+        named = [f"Python {whole[0]}", *whole[1:], *partly] if whole else partly
+        message = f"`{_FIELD}` {change}, which no longer allows {some_of(named)}."
         yield Violation(_FIELD, message, repr((whole, partly)), METADATA)
 
 

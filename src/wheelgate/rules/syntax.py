@@ -1,26 +1,19 @@
-"""Rules about source that cannot be parsed: by the Pythons that the wheel claims, or by wheelgate."""
+"""The rule about syntax that the Pythons which the wheel claims cannot parse."""
 
-import re
-import sys
 from collections.abc import Iterator
 
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.entry_points import ENTRY_POINTS
 from wheelgate.analysis.imports.changes import code_among
 from wheelgate.analysis.imports.graph import graph_of, runs_ungated
 from wheelgate.analysis.imports.worlds import pythons_in
-from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.pythons import claim_of, dotted, tagged_pythons
-from wheelgate.analysis.source import UnreadableError
 from wheelgate.analysis.syntax.forms import Form
 from wheelgate.analysis.syntax.needs import changed_need, likely_too_new, whole_need
 from wheelgate.analysis.tags import PYTHONS, Python
 from wheelgate.compare import Comparison
+from wheelgate.memo import once
 from wheelgate.rules.import_changes import newly_loaded_files
 from wheelgate.rules.registry import Violation, rule
-
-_RUNNING = sys.version_info[:2]
-_PLACEHOLDER = rb"\{\{|\{%|\$\{|<%|%\(\w+\)s"
 
 
 @rule(
@@ -49,7 +42,7 @@ def syntax_too_new(comparison: Comparison) -> Iterator[Violation]:
     claim = claim_of(new)
     if not claim.pythons:
         return
-    # With no claim before, its users had no promise to break, but the new promise must hold.
+    # A baseline with no claim installed on every Python, so a first claim lowers nothing.
     lowered = claim.pythons[0] < min(claim_of(old).pythons, default=claim.pythons[0])
     whole = set(new.python_paths if lowered else newly_loaded_files(comparison))
     for path in code_among(new, sorted({*comparison.added, *comparison.changed, *whole})):
@@ -66,17 +59,16 @@ def _failing(contents: Contents, path: str, form: Form, pythons: tuple[Python, .
 
 
 def _failed_before(comparison: Comparison, path: str) -> set[Python]:
-    old, new = comparison.old, comparison.new
-    if path not in old:
-        alike = (each for each in comparison.removed if old.size(each) == new.size(path))
-        path = next(
-            (each for each in alike if each.endswith(".py") and old.digest(each) == new.digest(path)), ""
-        )
-    if not path:
+    old = comparison.old
+    before = path if path in old else _removed_sources(comparison).get(comparison.new.digest(path))
+    if before is None or (form := whole_need(old, before)) is None:
         return set()
-    if (form := whole_need(old, path)) is None:
-        return set()
-    return _failing(old, path, form, claim_of(old).pythons or PYTHONS)
+    return _failing(old, before, form, claim_of(old).pythons or PYTHONS)
+
+
+@once
+def _removed_sources(comparison: Comparison) -> dict[bytes, str]:
+    return {comparison.old.digest(path): path for path in comparison.removed if path.endswith(".py")}
 
 
 def _too_new(comparison: Comparison, path: str, form: Form, hurt: list[Python]) -> Violation:
@@ -96,88 +88,17 @@ def _unusable_before(old: Contents, python: Python) -> bool:
     """Whether importing the baseline's top-level package met a syntax error on that Python."""
     if python not in claim_of(old).pythons:
         return False
-    return any(
-        (form := whole_need(old, path))
-        and form.fails_on(python)
-        and python in pythons_in(graph_of(old).loaded_with_root(path))
-        for path in likely_too_new(old, python)
-    )
-
-
-@rule(
-    "not-analysed",
-    "error",
-    subject="path",
-    effect="The rules could not look at it, so a break in it would go unnoticed.",
-    fix="Mend the file, or list it under `files.ignore` if nothing needs it checked.",
-)
-def not_analysed(comparison: Comparison) -> Iterator[Violation]:
-    """A file that a rule needs could not be read.
-
-    It does not parse, cannot be decoded, or is over a limit. New and changed Python code is always needed.
-    An unchanged file is needed only when the change leads a rule to it. The other findings stand.
-
-    Source is parsed by the interpreter that runs wheelgate, so run it on a Python at least as new as the
-    wheel's syntax. The action's image has the newest.
-
-    It is only a warning if the baseline's copy could not be read, whether or not the candidate's can, and
-    if no error could depend on the file: test data, templates, and modules that are only imported on Pythons
-    other than the running one.
-    """
-    old, new = comparison.old, comparison.new
-    touched = code_among(new, [*comparison.added, *comparison.changed])
-    for path in touched:
-        changed_need(old, new, path)
-    if not any(
-        not path.startswith(".dist-info/")
-        for path in (*comparison.added, *comparison.changed, *comparison.removed)
-    ):
-        needed = [path for path in new.unreadable if path not in comparison.unchanged]
-    else:
-        needed = list(new.unreadable)
-    for path in sorted(needed):
-        error = new.unreadable[path]
-        as_before = path in comparison.unchanged or _is_unreadable(old, path)
-        message = f"`{path}` could not be read: {error.reason.rstrip('.')}."
-        yield Violation(
-            path,
-            message + (" Neither could the baseline's copy." if as_before else _remedy(new, path, error)),
-            path=path,
-            line=error.line,
-            uncertain=as_before or not _matters(new, path, error),
+    known = _unusable_on(old)
+    if python not in known:
+        known[python] = any(
+            (form := whole_need(old, path))
+            and form.fails_on(python)
+            and python in pythons_in(graph_of(old).loaded_with_root(path))
+            for path in likely_too_new(old, python)
         )
-    for path in sorted(old.unreadable.keys() - new.unreadable.keys() - comparison.unchanged):
-        message = f"The baseline's `{path}` could not be read: {old.unreadable[path].reason.rstrip('.')}."
-        fix = "Compare the two by hand. Later baselines will not have this copy."
-        yield Violation(path, message, "baseline", path, uncertain=True, fix=fix)
+    return known[python]
 
 
-def _is_unreadable(contents: Contents, path: str) -> bool:
-    if path in contents and path.endswith((".py", ".pyi")) and path not in contents.unreadable:
-        whole_need(contents, path)
-    return path in contents.unreadable
-
-
-def _remedy(contents: Contents, path: str, error: UnreadableError) -> str:
-    if error.line is None or not path.endswith((".py", ".pyi")):
-        return ""
-    running = dotted(_RUNNING)
-    remedy = f" If its syntax is newer than Python {running}, run wheelgate on a newer Python."
-    claim = claim_of(contents)
-    if _RUNNING in claim.pythons and _matters(contents, path, error):
-        remedy += f" It fails on {running} either way, which {claim.origin} allows."
-    return remedy
-
-
-def _matters(contents: Contents, path: str, error: UnreadableError) -> bool:
-    """Whether a rule whose findings are errors needs the file."""
-    if path == ENTRY_POINTS or path in migration_paths(contents):
-        return True
-    if not code_among(contents, [path]) or max(tagged_pythons(contents)) < (3, 0):
-        return False
-    graph = graph_of(contents)
-    if error.line and not graph.is_imported(path) and not graph.is_root(path):
-        lines = contents.read(path).splitlines()[error.line - 1 : error.line]
-        if any(re.search(_PLACEHOLDER, line) for line in lines):
-            return False
-    return _RUNNING in pythons_in(graph.audience(path, runs_ungated))
+@once
+def _unusable_on(_: Contents) -> dict[Python, bool]:
+    return {}

@@ -33,7 +33,8 @@ MACHINES = [((3, 9), LINUX), ((3, 12), LINUX), ((3, 12), WINDOWS)]
 )
 def test_outcome(test, expected):
     conditions = Conditions()
-    flags = "OLD = sys.version_info < (3, 10); WINDOWS = os.name == 'nt'; EITHER = OLD or WINDOWS; TWICE = 1; TWICE = 0"
+    flags = "OLD = sys.version_info < (3, 10); WINDOWS = os.name == 'nt'; EITHER = OLD or WINDOWS\n"
+    flags += "TWICE = 1; TWICE = 0"
     for flag in ast.parse(flags).body:
         conditions.assign(flag.targets[0].id, flag.value)
 

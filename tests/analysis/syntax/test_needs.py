@@ -6,7 +6,17 @@ from tests.support.wheels import WheelSpec
 from wheelgate.analysis.syntax.needs import changed_need, whole_need
 
 PATH = "pkg/__init__.py"
-OLD = 'x = [(a := 1),\n2]\n\n@decorated\nclass C:\n    def f(self):\n        """\nx[*a]\n"""\n        return x[*a]\n'
+OLD = '''x = [(a := 1),
+2]
+
+@decorated
+class C:
+    def f(self):
+        """
+x[*a]
+"""
+        return x[*a]
+'''
 
 
 @pytest.mark.parametrize(

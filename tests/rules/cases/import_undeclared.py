@@ -122,6 +122,15 @@ CASES = [
     fine("loaded on a condition", {INIT: "if has_yaml():\n    from . import a", A: "import yaml"}),
     fine("a bundled copy", {INIT: "sys.path.append(VENDOR)\nimport six", "pkg/_vendor/six.py": ""}),
     fine("a tool beside the package", {"pkgd/__init__.py": "import yaml"}, EXTRA),
+    fine(
+        "for type checkers",
+        {INIT: "if TYPE_CHECKING:\n    import pkg._types", "pkg/_types.py": "import yaml"},
+    ),
+    lacking(
+        "for a program",
+        {A: "if __name__ == '__main__':\n    import pkg._cli", "pkg/_cli.py": "import yaml"},
+        "yaml",
+    ),
     fine("tests", {"tests/test_a.py": "import hypothesis"}),
     fine("named by the policy", "import odd", "obscure", policy={"imports": {"names": {"Obscure": ["odd"]}}}),
     fine("ignored", "import maya.cmds", policy={"imports": {"ignore": ["maya"]}}),

@@ -22,7 +22,14 @@ CASES = [
     fires(PYTHON, "floor raised", allowing(">=3.8"), allowing(">=3.10"), FIELD, says="Python 3.8 and 3.9."),
     fires(PYTHON, "cap added", allowing(">=3.9"), allowing(">=3.9,<3.13"), FIELD, says="3.13 to 3.15"),
     fires(PYTHON, "hole added", allowing(">=3.9"), allowing(">=3.9,!=3.10.*"), FIELD, says="Python 3.10."),
-    fires(PYTHON, "patch floor", allowing(">=3.9"), allowing(">=3.9.2"), FIELD, says="some releases of 3.9"),
+    fires(
+        PYTHON,
+        "patch floor",
+        allowing(">=3.9"),
+        allowing(">=3.9.2"),
+        FIELD,
+        says="some releases of Python 3.9",
+    ),
     fires(PYTHON, "first stated", allowing(None), allowing(">=3.9"), FIELD, says="is now `>=3.9`"),
     fires(
         PYTHON, "above the classifiers", allowing(None, "3.8"), allowing(">=3.9"), FIELD, says="Python 3.8."

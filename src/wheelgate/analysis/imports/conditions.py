@@ -91,7 +91,7 @@ class Conditions:
             case ast.Constant(value):
                 return [value] * len(WORLDS)
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-                return list(zip(*map(self._evaluate, items), strict=True)) or [()] * len(WORLDS)
+                return [tuple(map(ast.literal_eval, items))] * len(WORLDS)
             case ast.Attribute(owner, field) if field in _VERSION_FIELDS:
                 return [version[_VERSION_FIELDS[field]] for version in self._evaluate(owner)]
             case ast.Slice(lower, upper, None):

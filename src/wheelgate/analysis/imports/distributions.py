@@ -64,6 +64,7 @@ pyasyncore: asyncore
 pycairo: cairo
 pycryptodome pycrypto: Crypto
 pycryptodomex: Cryptodome
+pydispatcher: pydispatch
 pygithub: github
 pygobject: gi
 pyhumps: humps
@@ -159,7 +160,7 @@ starlette: anyio
 statsmodels xarray: pandas
 textual: rich
 transformers: huggingface-hub tokenizers safetensors numpy tqdm
-twisted: zope-interface
+twisted: zope-interface attrs
 typer uvicorn: click
 wagtail: django djangorestframework django-modelcluster django-taggit
 """

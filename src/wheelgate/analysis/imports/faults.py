@@ -8,6 +8,7 @@ from wheelgate.analysis.api.resolver import resolver_of
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.imports.distributions import NAMESPACES, well_known_imports
 from wheelgate.analysis.imports.graph import graph_of, is_counted_on, may_run, must_succeed
+from wheelgate.analysis.imports.index import lineage
 from wheelgate.analysis.imports.own import Gap, OwnCode
 from wheelgate.analysis.imports.providers import installed_on, providers_of
 from wheelgate.analysis.imports.statements import Import, package_of
@@ -48,7 +49,7 @@ class Judge:
         self._graph = graph_of(contents)
 
     def faults(self, path: str, statement: Import) -> Iterator[Fault]:
-        if statement.reach.failure == "handled":
+        if statement.reach.failure == "handled" or not statement.reach.possible:
             return
         source, target = statement.source(package_of(path)), statement.target(package_of(path))
         if source.startswith("."):
@@ -125,10 +126,7 @@ class Judge:
         return name
 
     def _is_ignored(self, name: str) -> bool:
-        parts, ignored = name.split("."), self._contents.settings.imports.ignore
-        return any(
-            matches_any(".".join(parts[: n + 1]), ignored) for n in range(len(parts) if ignored else 0)
-        )
+        return any(matches_any(each, self._contents.settings.imports.ignore) for each in lineage(name))
 
 
 def _is_integration(path: str, name: str) -> bool:

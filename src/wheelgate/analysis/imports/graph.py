@@ -19,6 +19,7 @@ from wheelgate.analysis.imports.statements import (
 )
 from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
 from wheelgate.analysis.source import Source, UnreadableError
+from wheelgate.analysis.visibility import is_public
 from wheelgate.memo import once
 from wheelgate.wheel.modules import module_name
 
@@ -53,7 +54,7 @@ def _tolerantly(source: Source, read: Callable[[Source], Imports]) -> Imports:
     """For files that are only passed on the way: nobody needs to hear that they cannot be read."""
     try:
         return read(source)
-    except UnreadableError:
+    except (UnreadableError, RecursionError):
         return Imports()
 
 
@@ -142,8 +143,10 @@ class Graph:
         for read in (imports_on_load, imports_anywhere):
             for importer in importers:
                 for each in self._imports_from(importer, path, read):
-                    imported = True
-                    yield importer, measure(each.reach)
+                    # Users load a public module even if the wheel only names it for type checkers.
+                    if each.reach.possible or each.reach.gated or not is_public(contents, name, path):
+                        imported = True
+                        yield importer, measure(each.reach)
         if not imported and not is_aside:
             parent = contents.modules.get(name.rpartition(".")[0])
             above = parent.source if parent else None

@@ -10,7 +10,8 @@ from wheelgate.memo import once
 
 # Each opens with a literal, which makes the search fast.
 _LISTED = rb"\((?:#.*+|[^()#]++)*+|(?:\\\r?\n|[^\n#;])*+"
-_FROM = rb"from[ \t\\\r\n]*+([\w.\x80-\xff]++)[ \t\\\r\n]*+import[ \t]*+(%b)" % _LISTED
+_GAP = rb"[ \t\\\r\n]*+"
+_FROM = rb"from(?<![\w.]from)%b([\w.\x80-\xff]{1,1000}+)%bimport[ \t]*+(%b)" % (_GAP, _GAP, _LISTED)
 _IMPORT = rb"""import(?:(?<![\w.] import)[ \t]++|(?:_module|__)\(\s*+["'])((?:\\\r?\n|[\w., \x80-\xff])++)"""
 
 _AT_THE_MARGIN = rb"\n((?:import|from) [\w., *]++(?:\((?:#.*+|[\w,\s]++)*+\))?)"
@@ -92,7 +93,7 @@ def _scanned(contents: Contents, path: str, select: Callable[[bytes], bytes]) ->
 
 @lru_cache(maxsize=1 << 14)
 def _names_in(module: bytes, listed: bytes, package: str) -> tuple[str, ...]:
-    words = re.findall(r"[\w.*]+", re.sub(r"#.*|\sas\s+\w+", "", listed.decode(errors="replace")))
+    words = re.findall(r"[\w.*]{1,1000}", re.sub(r"#.*|\sas\s+\w+", "", listed.decode(errors="replace")))
     if not module:
         return tuple(absolute(word, package) for word in words)
     source = absolute(module.decode(errors="replace"), package)

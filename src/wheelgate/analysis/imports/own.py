@@ -84,12 +84,13 @@ class OwnCode:
         return Gap(dotted, certain=not self._may_be_supplied(dotted))
 
     def is_bundled(self, name: str, importer: str) -> bool:
-        """Whether the wheel holds a copy in some folder, and the code around `importer` edits `sys.path`."""
+        """Whether the wheel holds a copy in some folder, and has a means to put that on the search path."""
         contents = self._contents
-        if name not in _inner_names(contents):
+        if not (folder := _inner_names(contents).get(name)):
             return False
-        around = [importer, *files_loaded(contents, package_of(importer))]
-        return bool(contents.containing(re.compile(rb"sys\.path\b|addsitedir"), around))
+        around = [importer, *files_loaded(contents, package_of(importer)), *files_loaded(contents, folder)]
+        edits_path = contents.containing(re.compile(rb"sys\.(?:meta_)?path\b|addsitedir"), around)
+        return bool(edits_path) or _has_path_file(contents)
 
     def was_shipped(self, name: str) -> bool:
         module = self._other.modules.get(name)
@@ -159,8 +160,15 @@ def _has_code(module: Module | None) -> bool:
 
 
 @once
-def _inner_names(contents: Contents) -> frozenset[str]:
-    return frozenset(part.partition(".")[0] for path in contents.python_paths for part in path.split("/")[1:])
+def _inner_names(contents: Contents) -> dict[str, str]:
+    """The last part of each module's name, with the shallowest package that has such a module."""
+    deepest_first = sorted(contents.modules, key=lambda name: -name.count("."))
+    return {name.rpartition(".")[2]: name.rpartition(".")[0] for name in deepest_first}
+
+
+@once
+def _has_path_file(contents: Contents) -> bool:
+    return any(path.endswith(".pth") and "/" not in path and "nspkg" not in path for path in contents.paths)
 
 
 @once

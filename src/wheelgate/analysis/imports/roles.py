@@ -11,7 +11,7 @@ from wheelgate.wheel.modules import module_name
 
 _STRAY_TOP_LEVEL = frozenset({"build", "doc", "example", "samples", "scripts", "test"})
 _MATERIAL = (
-    r"(?:\w*_)?(?:templates?|examples?|samples|demos?|fixtures|test_?data|scaffold(?:s|ing)?|skeletons?"
+    r"(?:\w*_)?(?:templates?|examples?|samples|demos?|fixtures|tests|test_?data|scaffold(?:s|ing)?|skeletons?"
     r"|vendored|typeshed|benchmarks)|node_modules"
 )
 _DATA_FOLDERS = frozenset({"data", "resources", "assets", "static", "files", "stubs"})
@@ -27,7 +27,7 @@ def rides_along(contents: Contents, path: str) -> bool:
         or re.fullmatch(r"setup\.py|benchmark_\w+\.py|\w+_benchmarks?\.py", filename)
         or not _STRAY_TOP_LEVEL.isdisjoint(folders[:1])
         or any(
-            re.fullmatch(_MATERIAL, folder)
+            re.fullmatch(_MATERIAL, folder.lower())
             or (folder in _DATA_FOLDERS and "/".join([*folders[: depth + 1], "__init__.py"]) not in contents)
             for depth, folder in enumerate(folders)
             if depth
@@ -41,7 +41,7 @@ def implied_worlds(module: str) -> Worlds:
     _, _, name = module.partition(".")
     systems = systems_named(name)
     worlds = on_systems(systems) if systems else EVERYWHERE
-    if found := re.search(r"(?<![a-z])py(?:thon)?_?([23])_?(\d{0,2})(?!\d)", name):
+    if found := re.search(r"(?<![a-z])py(?:thon)?_?([23])_?(\d{0,2})(?![a-z\d])", name):
         first = (int(found[1]), int(found[2] or 0))
         worlds &= on_pythons(python for python in PYTHONS if python[0] == first[0] and python >= first)
     return worlds

@@ -14,6 +14,8 @@ from wheelgate.analysis.source import Source, UnreadableError, parse
 # What happens to an ImportError: it propagates, it is reworded and raised again, or the code carries on.
 Failure = Literal["raised", "explained", "handled"]
 
+# No path is longer, and the work for a name grows with the square of its length.
+_LONGEST_NAME = 1000
 _CATCH_ALL = frozenset({"Exception", "BaseException"})
 _IMPORT_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
 _SYNTAX_ERRORS = _CATCH_ALL | {"SyntaxError"}
@@ -111,6 +113,8 @@ class _Reader:
         self._deferred = deferred
         self._conditions = Conditions()
         self._found: list[Import] = []
+        if deferred:  # Running the file as a program is one more way in which an import may come about.
+            self._conditions.assign("__name__", ast.Constant("__main__"))
 
     def imports(self, tree: ast.Module) -> Imports:
         after = self._block(tree.body, Reach())
@@ -119,8 +123,7 @@ class _Reader:
     def _block(self, body: list[ast.stmt], reach: Reach) -> Reach:
         """Returns the reach of whatever follows."""
         for node in body:
-            if reach.possible or reach.gated:
-                reach = self._statement(node, reach)
+            reach = self._statement(node, reach)
         return reach
 
     def _statement(self, node: ast.stmt, reach: Reach) -> Reach:
@@ -151,7 +154,7 @@ class _Reader:
     def _simple(self, node: ast.stmt, reach: Reach) -> Reach:
         for call in ast.walk(node) if self._deferred else ():
             if isinstance(call, ast.Call) and (module := _module_named_by(call)):
-                self._found.append(Import(module, "", reach, call.lineno))
+                self._found.append(Import(module[:_LONGEST_NAME], "", reach, call.lineno))
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
                 self._conditions.assign(name, value if reach.sure == EVERYWHERE else None)
@@ -164,10 +167,12 @@ class _Reader:
             return
         for alias in node.names:
             if isinstance(node, ast.Import):
-                self._found.append(Import(alias.name, "", reach, node.lineno))
+                self._found.append(Import(alias.name[:_LONGEST_NAME], "", reach, node.lineno))
             else:
                 self._found.append(
-                    Import("." * node.level + (node.module or ""), alias.name, reach, node.lineno)
+                    Import(
+                        "." * node.level + (node.module or "")[:_LONGEST_NAME], alias.name, reach, node.lineno
+                    )
                 )
 
     def _if(self, node: ast.If, reach: Reach) -> Reach:

@@ -34,8 +34,9 @@ class Spelling:
 
     def between(self, start: Position, end: Position) -> str:
         lines = self._lines[start[0] - 1 : end[0]] or [b""]
-        lines[-1] = lines[-1][: end[1]]
-        lines[0] = lines[0][start[1] :]
+        if len(lines) == 1:
+            return lines[0][start[1] : end[1]].decode(errors="replace")
+        lines[0], lines[-1] = lines[0][start[1] :], lines[-1][: end[1]]
         return b"\n".join(lines).decode(errors="replace")
 
     def of(self, node: Located) -> str:
@@ -44,7 +45,10 @@ class Spelling:
     def after(self, node: Located) -> str:
         """The next few tokens, run together."""
         line, column = end_of(node)
-        ahead = [self._lines[line - 1][column : column + _BYTES_AHEAD], *self._lines[line : line + _LINES_AHEAD]]
+        ahead = [
+            self._lines[line - 1][column : column + _BYTES_AHEAD],
+            *(each[:_BYTES_AHEAD] for each in self._lines[line : line + _LINES_AHEAD]),
+        ]
         return _squeezed(b"\n".join(ahead)[:_BYTES_AHEAD].decode(errors="replace"))
 
     def is_bare(self, node: ast.Tuple) -> bool:
