@@ -84,25 +84,22 @@ def policy_on(contents: Contents, name: str) -> bool | None:
     settings = contents.settings.public
     if not (settings.include or settings.exclude):
         return None
-    # The nearest name that it mentions decides, so `include` can carve into an `exclude`.
-    for ancestor in reversed([*parents_of(name), name]):
-        below = name[len(ancestor) :].split(".")
-        naming = [each for each in settings.include if matches(ancestor, each)]
-        excluding = [each for each in settings.exclude if matches(ancestor, each)]
-        # A wildcard does not reach private names, and of two patterns the one that spells more out wins.
-        naming = [each for each in naming if not any(map(is_private, below + _wild_parts(ancestor, each)))]
-        if naming or excluding:
-            return _precision(naming) >= _precision(excluding)
-    return None
+    including = _specificity(name, settings.include, stops_at_private=True)
+    excluding = _specificity(name, settings.exclude, stops_at_private=False)
+    # The pattern that spells more out decides, so each list can carve into the other.
+    return None if including == excluding == -1 else including > excluding
 
 
-def _wild_parts(name: str, pattern: str) -> list[str]:
-    """The parts of `name` that a final `.*` stands for."""
-    return name.split(".")[pattern.count(".") :] if pattern.endswith(".*") else []
-
-
-def _precision(patterns: list[str]) -> int:
-    return max((len(each.replace("*", "")) for each in patterns), default=-1)
+def _specificity(name: str, patterns: tuple[str, ...], stops_at_private: bool) -> int:
+    """The length of the longest pattern that covers the name or one above it, or -1."""
+    lengths = [-1]
+    for ancestor in [*parents_of(name), name]:
+        for pattern in (each for each in patterns if matches(ancestor, each)):
+            stem = pattern.removesuffix(".*")
+            implied = name.split(".")[(ancestor if stem == pattern else stem).count(".") + 1 :]
+            if not (stops_at_private and any(map(is_private, implied))):
+                lengths.append(len(pattern.replace("*", "")))
+    return max(lengths)
 
 
 def is_public(contents: Contents, name: str, path: str) -> bool:

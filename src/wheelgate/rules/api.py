@@ -44,9 +44,9 @@ def export_removed(comparison: Comparison) -> Iterator[Violation]:
     `re`), a logger, a type variable, a loop variable, or a name bound only for type checkers, old Pythons
     or `__main__`. `module-removed` says which modules are public.
 
-    The finding is only a warning if a module `__getattr__` or a trick such as `globals()` may still supply
-    the name, if the name looks like the package's own working material, or if the file is generated. If
-    such a lazy module still spells the name out, or has a star import from outside, there is no finding.
+    The finding is only a warning if a module `__getattr__`, a star import from outside or a trick such as
+    `globals()` may still supply the name, if the name looks like the package's own working material, or if the file is generated. If
+    such a lazy module still spells the name out, or gains a star import from outside, there is no finding.
     """
     for change, loss in _losses(comparison):
         if _is_export(change):

@@ -134,6 +134,13 @@ CASES = [
         "pkg.f",
         severity="warning",
     ),
+    gone(
+        "an old star import may supply it",
+        top("from os import *\n" + F),
+        top("from os import *"),
+        "pkg.f",
+        severity="warning",
+    ),
     gone("tricks in a class do not count", top(F), top("class A:\n    locals()['x'] = 1"), "pkg.f"),
     gone(
         "a working variable",

@@ -124,6 +124,10 @@ class _Search:
             return []  # The first is a removed module.
         if after and after.chance == "submodule" and not isinstance(before, OwnModule | Outside):
             after = None
+        # A star import from outside that was there all along is unlikely to have taken the name over.
+        is_outside_star = after and after.module and after.module not in self.new.modules
+        if after and is_outside_star and after.module in self.old.doubtful_stars(module):
+            after = Unknown("possible", f"`from {after.module} import *`")
         if after and after.chance in ("likely", "submodule"):
             return []
         return [Loss("", before, after)]

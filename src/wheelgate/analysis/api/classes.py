@@ -115,7 +115,7 @@ def own_member(owner: Definition, name: str) -> Definition:
 def _hidden(resolver: Resolver, owner: Definition, name: str) -> Target:
     """How a class may have a member that its body does not bind."""
     facts = owner.as_class or Class({})
-    assigned = resolver.contents.fact(owner.path, instance_attributes, span_of(resolver, owner)) or {}
+    assigned = _set_by_methods(resolver, owner)
     if name in assigned:
         value = Value(form="literal" if assigned[name] else "other")
         return Definition(owner.module, f"{owner.name}.{name}", owner.path, (value,))
@@ -125,6 +125,14 @@ def _hidden(resolver: Resolver, owner: Definition, name: str) -> Target:
         return None
     is_quoted = name in (resolver.contents.fact(owner.path, quoted_names) or ())
     return LIKELY if is_quoted else Unknown("possible", means)
+
+
+def _set_by_methods(resolver: Resolver, owner: Definition) -> dict[str, bool]:
+    methods = resolver.contents.fact(owner.path, instance_attributes) or []
+    first, last = span_of(resolver, owner)
+    start, end = (bisect_left(methods, line, key=lambda each: each[0]) for line in (first, last + 1))
+    # The first assignment, usually in `__init__`, says most.
+    return {name: is_data for _, names in reversed(methods[start:end]) for name, is_data in names.items()}
 
 
 def _dynamic_means(

@@ -32,14 +32,17 @@ def without_passed_on(old: Signature, new: Signature, old_text: str) -> tuple[Si
 
 
 def with_shims(old: Signature, new: Signature, new_text: str) -> Signature:
-    """A body that picks an old argument out of a collector keeps the old call working."""
+    """A body that picks an old argument out of a collector, or hands it to its successor, keeps old calls working."""
     collectors = {each.kind: each.name for each in new if "*" in each.kind}
     before, after = _positional(old), _positional(new)
-    names = {each.name for each in new}
-    if "**" in collectors:
-        for position, (was, now) in enumerate(zip(before, after, strict=False)):
-            if was.name not in names and re.search(rf"""["']{was.name}["']""", new_text):
-                after[position] = Parameter(was.name, now.kind, now.optional)
+    familiar, names = ({each.name for each in side} for side in (old, new))
+    for position, (was, now) in enumerate(zip(before, after, strict=False)):
+        if was.name == now.name or now.name in familiar:
+            continue
+        is_picked = "**" in collectors and was.name not in names and _is_quoted(was.name, new_text)
+        if is_picked or (was.name in names and f" {now.name} = {was.name}\n" in new_text):
+            after[position] = Parameter(was.name, now.kind, now.optional)
+    after = list({each.name: each for each in after}.values())
     is_new_collector = "*" in collectors and all(each.kind != "*" for each in old)
     if is_new_collector and len(re.findall(rf"\b{collectors['*']}\b", new_text)) > 1:
         keywords = {each.name: each for each in new if each.kind == "keyword"}
@@ -49,6 +52,10 @@ def with_shims(old: Signature, new: Signature, new_text: str) -> Signature:
             after.append(Parameter(was.name, "either", keywords[was.name].optional))
     placed = {each.name for each in (*after, *_positional(new))}
     return (*after, *(each for each in new if each.name not in placed))
+
+
+def _is_quoted(name: str, text: str) -> bool:
+    return f'"{name}"' in text or f"'{name}'" in text
 
 
 def _positional(signature: Signature) -> list[Parameter]:

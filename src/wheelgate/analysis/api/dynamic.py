@@ -59,14 +59,18 @@ def assigned_attributes(source: Source, owner: str) -> frozenset[str]:
     return _assigned(source.text, owner)
 
 
-def instance_attributes(source: Source, span: tuple[int, int]) -> dict[str, bool]:
-    """What the methods within these lines set on `self`, and whether it is plainly data, not a callable."""
-    first, last = span
+def instance_attributes(source: Source) -> list[tuple[int, dict[str, bool]]]:
+    """What each method, by line, sets on `self`, and whether that is plainly data and not a callable."""
     outline, functions = source.split
-    text = "\n".join(outline.split("\n", last)[first:last])  # Methods of one line.
-    text += "".join(each.text for each in functions if first <= each.line <= last)
-    data = set(re.findall(_DATA_ASSIGNMENT, text)) - set(re.findall(r"\.(\w++)\(", text))
-    return {name: name in data for name in _assigned(text, "self") | _assigned(text, "cls")}
+    methods = [(each.line, each.text) for each in functions if "self" in each.text or "cls" in each.text]
+    methods += [(n, f"{line}\n") for n, line in enumerate(outline.split("\n"), 1) if "self." in line]
+    called = set(re.findall(r"\.(\w++)\(", source.text))
+    found = []
+    for line, text in sorted(methods):
+        if names := _assigned(text, "self") | _assigned(text, "cls"):
+            data = set(re.findall(_DATA_ASSIGNMENT, text)) - called
+            found.append((line, {name: name in data for name in names}))
+    return found
 
 
 def _assigned(text: str, owner: str) -> frozenset[str]:

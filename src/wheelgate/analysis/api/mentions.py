@@ -1,6 +1,8 @@
 """Finds the Python files that hold a word, without parsing any."""
 
 import string
+from array import array
+from collections.abc import Iterator
 from functools import cached_property
 
 from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
@@ -9,7 +11,8 @@ from wheelgate.memo import once
 
 # Indexing every word costs about as much as this many searches, and keeps large changes linear.
 _SEARCHES_BEFORE_INDEXING = 24
-_BYTES_PER_BUCKET = 400
+_BYTES_PER_BUCKET = 1000
+_PATH_BITS = (1 << 20) - 1
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
 _SPACED = bytes(byte if byte in _WORD_BYTES or byte > 127 else ord(" ") for byte in range(256))
 
@@ -31,26 +34,30 @@ class Mentions:
 
     def of(self, word: str) -> frozenset[str]:
         if word not in self._found:
-            needle = word.encode(errors="replace")
-            if len(self._found) < _SEARCHES_BEFORE_INDEXING:
-                suspects = self._contents.containing(needle, self.paths)
-            else:
-                bucket = self._buckets[hash(needle) % len(self._buckets)]
-                suspects = [path for path in bucket if needle in self._contents.read(path)]
-            self._found[word] = frozenset(path for path in suspects if b" %s " % needle in self._spaced(path))
+            find = self._search if len(self._found) < _SEARCHES_BEFORE_INDEXING else self._look_up
+            self._found[word] = frozenset(find(word.encode(errors="replace")))
         return self._found[word]
+
+    def _search(self, word: bytes) -> Iterator[str]:
+        suspects = self._contents.containing(word, self.paths)
+        return (path for path in suspects if b" %s " % word in self._spaced(path))
+
+    def _look_up(self, word: bytes) -> Iterator[str]:
+        code = hash(word)
+        bucket = self._index[code % len(self._index)]
+        return (self.paths[each & _PATH_BITS] for each in bucket if each & ~_PATH_BITS == code & ~_PATH_BITS)
 
     def _spaced(self, path: str) -> bytes:
         return b" %s " % self._contents.read(path).translate(_SPACED)
 
     @cached_property
-    def _buckets(self) -> list[list[str]]:
-        """Paths by the hash of each word in them. Keeping the words would take several times the memory."""
+    def _index(self) -> "list[array[int]]":
+        """An entry is a word's hash, with a path's number in its low bits. The words would take far more memory."""
         size = sum(map(self._contents.size, self.paths)) // _BYTES_PER_BUCKET + 1
-        buckets: list[list[str]] = [[] for _ in range(size)]
-        for path in self.paths:
-            for word in set(self._spaced(path).split()):
-                buckets[hash(word) % size].append(path)
+        buckets = [array("q") for _ in range(size)]
+        for number, path in enumerate(self.paths):
+            for code in map(hash, set(self._spaced(path).split())):
+                buckets[code % size].append(code & ~_PATH_BITS | number)
         return buckets
 
 

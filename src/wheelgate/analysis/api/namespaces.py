@@ -68,6 +68,10 @@ class Namespace:
         """Whether the deferred definitions parse too. Only then is a missing name really missing."""
         return not self.opaque and (not self.path or self.contents.fact(self.path, _parses) is not None)
 
+    def is_plain(self) -> bool:
+        """Whether its statements show every name that it has."""
+        return self.is_readable() and not (self.is_stub or self.dynamic_means or self.tricks.global_names)
+
     def _bound_in(self, scope: Scope, name: str, path: str) -> Bound | None:
         if name not in scope.bindings:
             return None

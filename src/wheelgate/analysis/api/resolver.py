@@ -29,8 +29,9 @@ class Stars(Struct):
     names: dict[str, str] = {}
     # From modules whose `__all__` is computed.
     unsure: dict[str, str] = {}
-    # Modules that may hold more than they show.
+    # Modules that no complete `__all__` closes, and those of them that are not plain, once that is asked.
     open: list[str] = []
+    doubtful: list[str] | None = None
 
 
 class Resolver:
@@ -209,7 +210,7 @@ class Resolver:
     def _unbound(self, space: Namespace, name: str) -> Target:
         module = space.module.name
         doubts = [*self._doubts(space, name)]
-        for other in self.stars(module).open:
+        for other in self.doubtful_stars(module):
             if other in self.modules:
                 doubts += self._doubts(self.namespace(other), name)
             elif not name.startswith("_"):
@@ -221,6 +222,15 @@ class Resolver:
         if origin := self.promised_stars(module).names.get(name):
             return self.lookup(origin, name) or doubts[0]
         return max(doubts, key=informativeness)
+
+    def doubtful_stars(self, module: str) -> list[str]:
+        """The star imports that may bring more than they show."""
+        stars = self.stars(module)
+        if stars.doubtful is None:
+            stars.doubtful = [
+                each for each in stars.open if each not in self.modules or not self.namespace(each).is_plain()
+            ]
+        return stars.doubtful
 
     def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
         module = space.module.name

@@ -102,8 +102,11 @@ class Dependents:
         elif paths - {own}:
             paths = paths & self._mentions.of(last_part(module))
         for path in sorted(paths - {own}):
-            if f" {name} " in (self._contents.fact(path, _referenced_words) or ""):
-                yield module_name(path) or module
+            user = module_name(path) or module
+            if user in self._references or f" {name} " in (
+                self._contents.fact(path, _referenced_words) or ""
+            ):
+                yield user
 
     def _references_in(self, module: str) -> dict[str, list[str]]:
         if module not in self._references:
