@@ -9,7 +9,8 @@ from wheelgate.analysis.migrations.sql.script import read_sql
 from wheelgate.analysis.migrations.steps import HOLE
 from wheelgate.analysis.migrations.wording import in_words
 from wheelgate.analysis.schema.definitions import CONSTRAINTS, Definitions, TableDefinition
-from wheelgate.analysis.schema.extraction import python_definitions, relevant_functions, sql_definitions
+from wheelgate.analysis.schema.extraction import python_definitions, sql_definitions
+from wheelgate.analysis.schema.relevance import relevant_parts
 
 # Stands in the place of a column for a table that is added or removed.
 WHOLE_TABLE = "*"
@@ -55,15 +56,17 @@ def schema_changes(old: Contents, new: Contents, paths: list[str]) -> Iterator[S
 
 
 def _both_sides(old: Contents, new: Contents, path: str) -> tuple[Definitions, Definitions] | None:
-    """Functions that are the same on both sides are left out of both. None if either is unreadable."""
+    """Parts that are the same on both sides are left out of both. None if there is nothing to compare."""
     if not path.endswith(".py"):
         before, after = old.fact(path, sql_definitions), new.fact(path, sql_definitions)
         return (before, after) if before and after else None
-    ours, theirs = (side.fact(path, relevant_functions) if path in side else {} for side in (old, new))
-    if ours is None or theirs is None:
+    ours, theirs = (side.fact(path, relevant_parts) if path in side else {} for side in (old, new))
+    if ours is None or theirs is None or ours.keys() == theirs.keys():
         return None
     before, after = (
-        side.fact(path, python_definitions, tuple(line for text, line in own.items() if text not in other))
+        side.fact(
+            path, python_definitions, frozenset(line for text, line in own.items() if text not in other)
+        )
         if path in side
         else Definitions()
         for side, own, other in ((old, ours, theirs), (new, theirs, ours))

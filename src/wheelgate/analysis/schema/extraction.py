@@ -11,29 +11,20 @@ from wheelgate.analysis.migrations.sql.text import decoded
 from wheelgate.analysis.schema.classes import Evaluate, add_class, add_table
 from wheelgate.analysis.schema.ddl import add_ddl
 from wheelgate.analysis.schema.definitions import Definitions
-from wheelgate.analysis.schema.relevance import DDL_WORDS, mentions_tables
+from wheelgate.analysis.schema.relevance import mentions_ddl
 from wheelgate.analysis.source import Source, UnreadableError, parse_function
 
 
-def relevant_functions(source: Source) -> dict[str, int]:
-    """The text and line of each function that may define a table."""
-    return {
-        each.text.strip(): line
-        for line, each in source.functions.items()
-        if mentions_tables(each.text, False)
-    }
-
-
-def python_definitions(source: Source, function_lines: tuple[int, ...]) -> Definitions:
-    """What is defined outside functions, and in those that start at `function_lines`."""
+def python_definitions(source: Source, lines: frozenset[int]) -> Definitions:
+    """What the parts at `lines` define, and every class, since a column may move to a mixin."""
     found = Definitions()
-    lines = (source.split[0] if source.functions else source.text).split("\n")
     statements = [
         node
         for node in source.outline.body
-        if mentions_tables("\n".join(lines[node.lineno - 1 : node.end_lineno]))
+        if isinstance(node, ast.ClassDef)
+        or not lines.isdisjoint(range(node.lineno, (node.end_lineno or 0) + 1))
     ]
-    statements += [parse_function(source.functions[line]) for line in function_lines]
+    statements += [parse_function(each) for line, each in source.functions.items() if line in lines]
     try:
         if statements:
             interpreter = Interpreter()
@@ -78,7 +69,7 @@ def _is_ddl(node: ast.AST) -> bool:
     while True:
         match node:
             case ast.Constant(str(text)):
-                return any(word in text.lower() for word in DDL_WORDS)
+                return mentions_ddl(text.lower())
             case ast.JoinedStr([first, *_]) | ast.BinOp(first) | ast.Call(ast.Attribute(first, "format")):
                 node = first
             case _:

@@ -68,7 +68,7 @@ def _with(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:
 
 def _insert(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:
     table = table_name(found[1])
-    selected = re.search(r"(?i)\bSELECT\b.*?\bFROM\b", outer(rest))
+    selected = match(r"(?>.*?\bSELECT\b).*?\bFROM\b", outer(rest))
     whole = selected and match(rf" ({NAME})(?: ORDER BY [^()]*)?$", rest[selected.end() :])
     if whole and not has("DISTINCT|LIMIT", rest) and not has("IGNORE|REPLACE", found[0]):
         listed = column_list(rest) if rest.lstrip().startswith("(") else ()
