@@ -36,11 +36,12 @@ def new_faults(comparison: Comparison) -> list[list[Fault]]:
     for path, statement in _suspects(comparison):
         for fault in judge.faults(path, statement):
             by_name.setdefault((fault.kind, fault.name), []).append(fault)
-    old_judge = Judge(comparison.old, comparison.new)
     groups = [sorted(faults, key=_rank) for faults in by_name.values()]
+    before = _old_faults(comparison, [faults[0] for faults in groups])
     fresh = []
     for faults in groups:
-        if _is_old(comparison, old_judge, faults[0]):
+        # A fault is new all the same if the top-level package now runs into it and did not before.
+        if (key := (faults[0].kind, faults[0].name)) in before and before[key] >= faults[0].at_root:
             continue
         if not _arrives_unseen(comparison, faults[0].name):
             fresh.append(faults)
@@ -65,23 +66,24 @@ def _suspects(comparison: Comparison) -> set[Site]:
     }
 
 
-def _is_old(comparison: Comparison, old_judge: Judge, fault: Fault) -> bool:
-    """A fault is new all the same if the top-level package now runs into it and did not before."""
+def _old_faults(comparison: Comparison, faults: list[Fault]) -> dict[tuple[str, str], bool]:
+    """Those that the baseline had for the same names, and whether its top-level package ran into them."""
     old = comparison.old
-    sites = list(imports_naming(old, {fault.name, f"{fault.name.rpartition('.')[0]}.*"}))
-    if fault.path in old and fault.name.startswith("."):
-        sites += [(fault.path, statement) for statement in imports_of(old, fault.path).statements]
-    return any(
-        (before.kind, before.name) == (fault.kind, fault.name) and before.at_root >= fault.at_root
-        for site in sites
-        for before in old_judge.faults(*site)
-    )
+    names = {name for fault in faults for name in (fault.name, f"{fault.name.rpartition('.')[0]}.*")}
+    sites = list(imports_naming(old, names))
+    for path in {fault.path for fault in faults if fault.name.startswith(".") and fault.path in old}:
+        sites += [(path, statement) for statement in imports_of(old, path).statements]
+    judge = Judge(old, comparison.new)
+    found = sorted((each for site in sites for each in judge.faults(*site)), key=lambda each: each.at_root)
+    return {(each.kind, each.name): each.at_root for each in found}
 
 
 def _arrives_unseen(comparison: Comparison, name: str) -> bool:
     """An unknown import that comes with an unknown, otherwise unused requirement is taken to be its."""
     providers = providers_of(comparison.new)
-    if not comparison.new.modules.keys().isdisjoint(lineage(name)) or providers.of(name):
+    if not comparison.new.modules.keys().isdisjoint(lineage(name)):
+        return False
+    if providers.of(name) or providers_of(comparison.old).of(name):
         return False
     added = needs_of(comparison.new).keys() - needs_of(comparison.old).keys()
     return any(providers.may_provide(project, name) for project in added)

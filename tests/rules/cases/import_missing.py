@@ -141,6 +141,7 @@ CASES = [
         "odd",
         severity="warning",
     ),
+    fine("from itself", {A: "class X: ...\nfrom pkg.a import X"}),
     fine("a function", under("def f()")),
     fine("TYPE_CHECKING", under("if typing.TYPE_CHECKING")),
     fine("TYPE_CHECKING set by hand", {A: f"TYPE_CHECKING = False\nif TYPE_CHECKING:\n    {GONE}"}),

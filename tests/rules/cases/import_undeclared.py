@@ -63,6 +63,7 @@ CASES = [
     withdrawn("dropped, another name", "from PIL import Image", ["Pillow"], [], "PIL"),
     withdrawn("dropped with its carrier", "import botocore", ["boto3"], [], "botocore"),
     withdrawn("moved to an extra", "import yaml", ["pyyaml"], [EXTRA], "yaml"),
+    withdrawn("dropped beside an addition", "import odd", ["odd"], ["obscure"], "odd"),
     withdrawn("narrowed", "import six", ["six"], ['six; python_version < "3.10"'], "six"),
     fires(
         RULE,

@@ -1,5 +1,6 @@
 """Follows imports backwards from a file, to learn when it is loaded."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
@@ -7,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.entry_points import entry_points_of
-from wheelgate.analysis.imports.index import importers_of, plainly_imports
+from wheelgate.analysis.imports.index import importers_of, lineage, plainly_imports
 from wheelgate.analysis.imports.roles import implied_worlds, rides_along
 from wheelgate.analysis.imports.statements import (
     Import,
@@ -25,6 +26,7 @@ from wheelgate.wheel.modules import module_name
 
 # The interpreters on which an import statement counts as loading its module.
 Measure = Callable[[Reach], Worlds]
+Reading = Callable[[Source], Imports]
 # The files that load a given one, each with where it does so. None stands for the wheel's users.
 Steps = Iterator[tuple[str | None, Worlds]]
 
@@ -50,7 +52,7 @@ def imports_of(contents: Contents, path: str) -> Imports:
     return contents.fact(path, imports_on_load) or Imports()
 
 
-def _tolerantly(source: Source, read: Callable[[Source], Imports]) -> Imports:
+def _tolerantly(source: Source, read: Reading) -> Imports:
     """For files that are only passed on the way: nobody needs to hear that they cannot be read."""
     try:
         return read(source)
@@ -64,6 +66,7 @@ class Graph:
         self._audiences: dict[Measure, dict[str, Worlds]] = {}
         self._loaded: dict[str, Worlds] = {}
         self._plainly_loaded: dict[str, Worlds] = {}
+        self._by_target: dict[tuple[str, Reading], dict[str, list[Import]]] = {}
         self._unused: set[str] = set()
 
     @cached_property
@@ -175,12 +178,15 @@ class Graph:
         outside = [each for each in found if not each.startswith(inside)]
         return sorted(outside, key=lambda each: (each.count("/"), not each.endswith("/__init__.py")))
 
-    def _imports_from(self, importer: str, path: str, read: Callable[[Source], Imports]) -> list[Import]:
-        package, wanted = package_of(importer), f"{module_name(path)}."
-        found = self._read(importer, read).statements
-        return [each for each in found if f"{each.target(package)}.".startswith(wanted)]
+    def _imports_from(self, importer: str, path: str, read: Reading) -> list[Import]:
+        if (importer, read) not in self._by_target:
+            by_target = self._by_target[importer, read] = defaultdict(list)
+            for each in self._read(importer, read).statements:
+                for name in lineage(each.target(package_of(importer))):
+                    by_target[name].append(each)
+        return self._by_target[importer, read].get(module_name(path) or "", [])
 
-    def _read(self, path: str, read: Callable[[Source], Imports]) -> Imports:
+    def _read(self, path: str, read: Reading) -> Imports:
         return self._contents.fact(path, _tolerantly, read) or Imports()
 
 

@@ -1,6 +1,7 @@
 """What files import, found by searching their bytes, so that few of them need parsing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
@@ -22,7 +23,7 @@ _MACHINE_TEST = rb"\n(?:if|assert) .*(?:platform|version_info|os\.name)"
 
 def importers_of(contents: Contents, name: str) -> list[str]:
     """The files that may import `name` or something below it. `module.*` asks for its star imports."""
-    return sorted(_index(contents).get(name, ()))
+    return _index(contents).get(name, [])
 
 
 def imported_names(contents: Contents) -> Iterable[str]:
@@ -31,7 +32,7 @@ def imported_names(contents: Contents) -> Iterable[str]:
 
 def plainly_imports(contents: Contents, path: str, name: str) -> bool:
     """Whether a statement at the left margin, where nothing can guard it, imports `name` or what is below."""
-    return any(f"{each}.".startswith(f"{name}.") for each in _scanned(contents, path, _at_the_margin))
+    return name in _scanned(contents, path, _at_the_margin)
 
 
 def lineage(name: str) -> Iterator[str]:
@@ -49,15 +50,11 @@ def files_loaded(contents: Contents, name: str) -> Iterator[str]:
 
 
 @once
-def _index(contents: Contents) -> dict[str, set[str]]:
-    holders: dict[str, list[str]] = {}
+def _index(contents: Contents) -> dict[str, list[str]]:
+    index: defaultdict[str, list[str]] = defaultdict(list)
     for path in contents.python_paths:
         for name in _scanned(contents, path, _up_to_the_last):
-            holders.setdefault(name, []).append(path)
-    index: dict[str, set[str]] = {}
-    for asked, paths in holders.items():
-        for name in lineage(asked):
-            index.setdefault(name, set()).update(paths)
+            index[name].append(path)
     return index
 
 
@@ -74,7 +71,7 @@ def _at_the_margin(content: bytes) -> bytes:
 
 
 def _scanned(contents: Contents, path: str, select: Callable[[bytes], bytes]) -> frozenset[str]:
-    """The absolute names that the selected part of a file seems to import.
+    """The absolute names that the selected part of a file seems to import, and the packages above them.
 
     They are kept beside the facts, but read without a Source, which would push parsed ones out of the store.
     """
@@ -83,18 +80,19 @@ def _scanned(contents: Contents, path: str, select: Callable[[bytes], bytes]) ->
     if not isinstance(names := known.get(key), frozenset):
         content = select(contents.read(path)) if contents.size(path) <= MAX_SOURCE_BYTES else b""
         statements = re.findall(_FROM, content) + [(b"", listed) for listed in re.findall(_IMPORT, content)]
-        names = known[key] = frozenset(
-            name
-            for module, listed in statements
-            for name in _names_in(module, listed, package if (module or listed).startswith(b".") else "")
+        names = known[key] = frozenset().union(
+            *(
+                _names_in(module, listed, package if b"." in (module or listed)[:1] else "")
+                for module, listed in statements
+            )
         )
     return names
 
 
 @lru_cache(maxsize=1 << 14)
-def _names_in(module: bytes, listed: bytes, package: str) -> tuple[str, ...]:
+def _names_in(module: bytes, listed: bytes, package: str) -> frozenset[str]:
     words = re.findall(r"[\w.*]{1,1000}", re.sub(r"#.*|\sas\s+\w+", "", listed.decode(errors="replace")))
     if not module:
-        return tuple(absolute(word, package) for word in words)
+        return frozenset(name for word in words for name in lineage(absolute(word, package)))
     source = absolute(module.decode(errors="replace"), package)
-    return tuple(f"{source}.{word}" for word in words)
+    return frozenset([*lineage(source), *(f"{source}.{word}" for word in words)])

@@ -79,7 +79,7 @@ class OwnCode:
         found = presence(contents, module, name)
         if found == "maybe" and self.was_shipped(dotted) and self.owns(dotted):
             return None if self._binds(module, name) else Gap(dotted, certain=self._is_shared(module))
-        if found != "no" or self._fails_first(module, name, importer):
+        if found != "no" or self._passes_on(module, name, importer):
             return None
         return Gap(dotted, certain=not self._may_be_supplied(dotted))
 
@@ -144,15 +144,23 @@ class OwnCode:
     def _binds(self, module: str, name: str) -> bool:
         return name in resolver_of(self._contents).namespace(module).scope.bindings
 
-    def _fails_first(self, module: str, name: str, importer: str) -> bool:
-        """Whether `module` only passes the name on, so that its own import is the one to report."""
+    def _passes_on(self, module: str, name: str, importer: str) -> bool:
+        """Whether `module` only passes the name on, so that its own import is the one to judge."""
         source = self._contents.modules[module].source
-        if source != importer and name in resolver_of(self._contents).stars(module).names:
-            return True
-        if source is None or source == importer or not self._binds(module, name):
+        if source is None:
             return False
+        if name in resolver_of(self._contents).stars(module).names:
+            return True
+        if source == importer:
+            return self._defines(source, name)
         statements = imports_of(self._contents, source).statements
-        return not any(each.name == name and each.reach.failure == "handled" for each in statements)
+        is_tried = any(each.name == name and each.reach.failure == "handled" for each in statements)
+        return self._binds(module, name) and not is_tried
+
+    def _defines(self, path: str, name: str) -> bool:
+        """For a module that imports from itself, which hides the earlier definition from the resolver."""
+        definition = rb"(?m)^ *(?:(?:class|def|async def) %b\b|%b *[:=])" % ((re.escape(name.encode()),) * 2)
+        return bool(self._contents.containing(re.compile(definition), [path]))
 
 
 def _has_code(module: Module | None) -> bool:
