@@ -45,8 +45,9 @@ def export_removed(comparison: Comparison) -> Iterator[Violation]:
     or `__main__`. `module-removed` says which modules are public.
 
     The finding is only a warning if a module `__getattr__`, a star import from outside or a trick such as
-    `globals()` may still supply the name, if the name looks like the package's own working material, or if the file is generated. If
-    such a lazy module still spells the name out, or gains a star import from outside, there is no finding.
+    `globals()` may still supply the name, if the name looks like the package's own working material, or if
+    the file is generated. If such a lazy module still spells the name out, or the star import is new, there
+    is no finding.
     """
     for change, loss in _losses(comparison):
         if _is_export(change):

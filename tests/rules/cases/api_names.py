@@ -150,6 +150,13 @@ CASES = [
         module("@total_ordering\n@delegate('run')\nclass A: ..."),
     ),
     kept(
+        "now made from a list",
+        module("class A:\n    def visit_Add(self): ..."),
+        module(
+            "def add(cls):\n    for n in ['Add']:\n        setattr(cls, f'visit_{n}', f)\n@add\nclass A: ..."
+        ),
+    ),
+    kept(
         "Python falls back on another",
         module("class A:\n    def __add__(self, x): ...\n    def __iadd__(self, x): ..."),
         module("class A:\n    def __add__(self, x): ..."),

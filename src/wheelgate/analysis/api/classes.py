@@ -4,6 +4,7 @@ import builtins
 from bisect import bisect_left
 from importlib import import_module
 
+from wheelgate.analysis.api.decorators import opaque
 from wheelgate.analysis.api.dynamic import assigned_attributes, instance_attributes, quoted_names
 from wheelgate.analysis.api.expressions import last_part
 from wheelgate.analysis.api.facts import Binding, Class, Value
@@ -123,8 +124,9 @@ def _hidden(resolver: Resolver, owner: Definition, name: str) -> Target:
         return LIKELY
     if (means := _dynamic_means(resolver, owner, facts, name, "*" in assigned)) is None:
         return None
-    is_quoted = name in (resolver.contents.fact(owner.path, quoted_names) or ())
-    return LIKELY if is_quoted else Unknown("possible", means)
+    quoted = resolver.contents.fact(owner.path, quoted_names) or ()
+    # A computed name is often a prefix and a listed word, as in `visit_Add`.
+    return LIKELY if name in quoted or name.partition("_")[2] in quoted else Unknown("possible", means)
 
 
 def _set_by_methods(resolver: Resolver, owner: Definition) -> dict[str, bool]:
@@ -142,7 +144,8 @@ def _dynamic_means(
         return facts.filled_by
     if last_part(facts.metaclass) not in ("", "ABCMeta"):
         return f"its metaclass `{facts.metaclass}`"
-    if "*" in (resolver.contents.fact(owner.path, assigned_attributes, last_part(owner.name)) or ()):
+    handles = [last_part(owner.name), *(["cls"] if opaque(facts.decorators) else [])]
+    if any("*" in (resolver.contents.fact(owner.path, assigned_attributes, each) or ()) for each in handles):
         return "`setattr`"
     if name.startswith("__"):  # Python looks special methods up on the class alone.
         return None

@@ -32,7 +32,7 @@ def without_passed_on(old: Signature, new: Signature, old_text: str) -> tuple[Si
 
 
 def with_shims(old: Signature, new: Signature, new_text: str) -> Signature:
-    """A body that picks an old argument out of a collector, or hands it to its successor, keeps old calls working."""
+    """Old calls still work if the body picks their argument from a collector, or hands it to its successor."""
     collectors = {each.kind: each.name for each in new if "*" in each.kind}
     before, after = _positional(old), _positional(new)
     familiar, names = ({each.name for each in side} for side in (old, new))

@@ -52,7 +52,7 @@ class Mentions:
 
     @cached_property
     def _index(self) -> "list[array[int]]":
-        """An entry is a word's hash, with a path's number in its low bits. The words would take far more memory."""
+        """An entry is a word's hash with a path's number in its low bits, far smaller than the word."""
         size = sum(map(self._contents.size, self.paths)) // _BYTES_PER_BUCKET + 1
         buckets = [array("q") for _ in range(size)]
         for number, path in enumerate(self.paths):
