@@ -104,7 +104,7 @@ def _wheel_file_defects(contents: Contents) -> Iterator[Defect]:
     if _WHEEL not in contents:
         yield Defect("WHEEL", "missing", "The `.dist-info` folder has no WHEEL file.", _WHEEL)
         return
-    version = header_fields(contents.read(_WHEEL)).get("wheel-version", [""])[0]
+    version = header_fields(contents.wheel, _WHEEL).get("wheel-version", [""])[0]
     if not re.fullmatch(r"[01](?:\.\d+)*", version):
         stated = (
             f"`Wheel-Version: {version}`, and installers know only 1.x" if version else "no `Wheel-Version`"

@@ -72,7 +72,7 @@ def name_of(wheel: Wheel) -> WheelName:
 
 def _declared_tags(wheel: Wheel) -> frozenset[Tag]:
     path = DIST_INFO + "WHEEL"
-    lines = header_fields(wheel.read(path)).get("tag", []) if path in wheel.members else []
+    lines = header_fields(wheel, path).get("tag", []) if path in wheel.members else []
     try:
         tags = frozenset(tag for line in lines[:20] if len(line) < 128 for tag in parse_tag(line))
     except ValueError:

@@ -1,8 +1,7 @@
 """METADATA, read leniently: judging it is the rules' job."""
 
 import re
-from dataclasses import dataclass
-from email.parser import HeaderParser
+from typing import NamedTuple
 
 from packaging.utils import NormalizedName, canonicalize_name
 
@@ -10,9 +9,11 @@ from wheelgate.errors import BadWheelError
 from wheelgate.memo import once
 from wheelgate.wheel.archive import METADATA, Wheel
 
+MAX_FIELDS = 20_000
+_HEADER = re.compile(r"([!-9;-~]*+):(.*+(?:\n[ \t].*+)*+)\n?")
 
-@dataclass(frozen=True)
-class Metadata:
+
+class Metadata(NamedTuple):
     """Fields as written. `name` and `version` fall back on the folder name; `fields` never does."""
 
     name: str
@@ -34,15 +35,19 @@ class Metadata:
 def metadata_of(wheel: Wheel) -> Metadata:
     if METADATA not in wheel.members:
         raise BadWheelError(f"{wheel.filename} has no {wheel.dist_info}/METADATA")
-    fields = header_fields(wheel.read(METADATA))
+    fields = header_fields(wheel, METADATA)
     name, _, rest = wheel.dist_info.removesuffix(".dist-info").partition("-")
     return Metadata(fields.get("name", [name])[0], fields.get("version", [rest])[0], fields)
 
 
-def header_fields(content: bytes) -> dict[str, list[str]]:
-    """The headers of METADATA or WHEEL, by lower-case name."""
-    head = re.split(r"\r?\n\r?\n", content.decode("utf-8-sig", "replace"), maxsplit=1)[0]
+def header_fields(wheel: Wheel, path: str) -> dict[str, list[str]]:
+    """The headers of METADATA or WHEEL by lower-case name, as `email` reads them, which is slow to import."""
+    text = wheel.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
     fields: dict[str, list[str]] = {}
-    for name, value in HeaderParser().parsestr(head).raw_items():
-        fields.setdefault(name.lower(), []).append(re.sub(r"\r?\n[ \t]+", " ", value).strip())
-    return fields
+    position = 0
+    for _ in range(MAX_FIELDS + 1):
+        if (header := _HEADER.match(text, position)) is None:
+            return fields
+        fields.setdefault(header[1].lower(), []).append(re.sub(r"\n[ \t]+", " ", header[2]).strip())
+        position = header.end()
+    raise BadWheelError(f"{wheel.filename} has more than the limit of {MAX_FIELDS:,} fields in {path}")
