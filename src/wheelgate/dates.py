@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d{1,2})[-/. ](\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4})")
+# A whole part of the version, perhaps with a time: digits inside a commit hash are no date.
+_DAY_IN_VERSION = r"(?:^|[.+]d?|dev|post|\d(?:a|b|rc))(20\d{6})\d{0,6}(?![^.+])"
 _WITH_MONTH_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%Y %B %d")
 
 
@@ -27,6 +29,14 @@ def parse_moment(text: str) -> datetime:
         raise ValueError(f"{text!r} is ambiguous; write {options}")
     moment = readings.pop()
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def day_in_version(version: str) -> datetime | None:
+    """The start of the day that a version such as `1.0.dev20250927` spells."""
+    if stamp := re.search(_DAY_IN_VERSION, version):
+        with suppress(ValueError):
+            return datetime.fromisoformat(stamp[1]).replace(tzinfo=UTC)
+    return None
 
 
 def _readings(text: str) -> list[str]:

@@ -94,7 +94,7 @@ def test_a_folder_of_releases_gives_the_newest_before_the_candidate_itself():
 def test_a_renamed_wheel_is_known_by_its_metadata():
     for name, tag in (("one.whl", "cp312-cp312-win_amd64"), ("two.whl", "py3-none-any")):
         release("not a version", tag=tag).write(Path("old")).rename(Path("old", name))
-    assert meets("old")[:2] == ("two.whl", "named as the baseline")
+    assert meets("old")[:2] == ("two.whl", "as named")
 
 
 def test_each_project_meets_its_own_baseline():

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from wheelgate.compare import Comparison
+from wheelgate.dates import day_in_version
 from wheelgate.model import ChangeSummary, WheelInfo
 from wheelgate.plaintext import encodable
 from wheelgate.rules.requirement_changes import requirement_changes
@@ -12,6 +13,7 @@ from wheelgate.wheel.metadata import metadata_of
 
 def wheel_info(found: Found) -> WheelInfo:
     metadata = metadata_of(found.wheel)
+    dated = found.published or day_in_version(metadata.version)
     return WheelInfo(
         name=metadata.name,
         version=metadata.version,
@@ -21,7 +23,7 @@ def wheel_info(found: Found) -> WheelInfo:
         size=found.wheel.size,
         verified=found.verified,
         published=found.published,
-        age_days=max(0, (datetime.now(UTC) - found.published).days) if found.published else None,
+        age_days=max(0, (datetime.now(UTC) - dated).days) if dated else None,
     )
 
 

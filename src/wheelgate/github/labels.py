@@ -1,10 +1,9 @@
 """Waives the rules that a pull request's `wheelgate:allow:RULE` labels name."""
 
-import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 
+from wheelgate.dates import day_in_version
 from wheelgate.github.payloads import Label, PullRequest
 from wheelgate.github.repository import Repository
 from wheelgate.github.setbacks import Setbacks
@@ -15,8 +14,6 @@ from wheelgate.policy.waivers import allow_by_label
 from wheelgate.rules.registry import all_rules
 
 PREFIX = "wheelgate:allow:"
-
-_DAY_IN_VERSION = re.compile(r"(?<!\d)20\d{6}")
 
 
 def apply_labels(
@@ -78,10 +75,7 @@ def _baseline_moment(result: ComparisonResult) -> datetime | None:
         return None
     if published := result.baseline.published:
         return published if published.tzinfo else published.replace(tzinfo=UTC)
-    if day := _DAY_IN_VERSION.search(result.baseline.version):
-        with suppress(ValueError):
-            return datetime.strptime(day[0], "%Y%m%d").replace(tzinfo=UTC)
-    return None
+    return day_in_version(result.baseline.version)
 
 
 def _misspelling(rule: str) -> str:

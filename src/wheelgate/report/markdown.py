@@ -8,6 +8,7 @@ from wheelgate.plaintext import count, shorten, some_of
 from wheelgate.report import phrases
 from wheelgate.report.grouping import SharedFinding, by_rule, sections_of
 from wheelgate.report.markup import code, inline
+from wheelgate.rules.registry import all_rules
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _UNFOLDED_FINDINGS = 8
@@ -65,7 +66,10 @@ class _Body:
         yield from self._how_to_waive([shared for shared in sections.leading if shared.blocking])
         for noun, findings in (("warning", sections.warnings), ("notice", sections.notices)):
             groups = [block for group in by_rule(findings) for block in self._group(group, len(group))]
-            yield from self._folded(count(len(findings), noun), groups)
+            # A summary is HTML, so only our own rules are named there.
+            rules = [shared.finding.rule for shared in findings if shared.finding.rule in all_rules()]
+            named = f": {some_of(list(dict.fromkeys(rules)), 4)}" if rules else ""
+            yield from self._folded(count(len(findings), noun) + named, groups)
         yield from self._folded(f"{len(sections.waived):,} waived", self._set_aside(sections.waived))
         inherited = f"{len(sections.inherited):,} inherited from the target branch"
         yield from self._folded(inherited, self._set_aside(sections.inherited))
@@ -83,7 +87,8 @@ class _Body:
         ]
         own = [field for field in ("effect", "fix") if field not in shared]
         items = [self._item(each, own) for each in group[: self._room.items]]
-        yield f"#### {code(shorten(first.rule, 60))}" + (f" ({len(group):,})" if len(group) > 1 else "")
+        number = f" ({len(group):,})" if len(group) > 1 else ""
+        yield f"#### {first.severity.capitalize()}: {code(shorten(first.rule, 60))}{number}"
         if len(group) <= unfolded or len(items) <= unfolded:
             yield from self._list(items, len(group))
         else:
@@ -137,7 +142,7 @@ class _Body:
         )
         listed = self._list([self._text(line) for line in requirements]) or ["No requirement changed."]
         if len(compared) == 1:
-            yield from self._folded(f"Changes: {phrases.changes_line(compared[0])}", listed)
+            yield from self._folded(phrases.changes_line(compared[0]), listed)
         elif compared:
             wheels = [
                 self._text(f"`{each.candidate.filename}`: {phrases.changes_line(each)}") for each in compared

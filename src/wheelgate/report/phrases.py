@@ -72,9 +72,12 @@ def baseline_line(result: ComparisonResult) -> str:
     if (baseline := result.baseline) is None:
         return f"No baseline: {reason}." if reason else "No baseline."
     age = "age unknown"
-    if baseline.published and baseline.age_days is not None:
+    if baseline.age_days is not None:
         ago = f"{count(baseline.age_days, 'day')} ago" if baseline.age_days else "under a day ago"
-        age = f"published {baseline.published:%Y-%m-%d}, {ago}"
+        dated = (
+            f"published {baseline.published:%Y-%m-%d}," if baseline.published else "its version dates from"
+        )
+        age = f"{dated} {ago}"
     facts = [reason, age, "digest verified" if baseline.verified else ""]
     return f"Baseline: {'; '.join(filter(None, facts))}."
 
@@ -82,9 +85,7 @@ def baseline_line(result: ComparisonResult) -> str:
 def statement(shared: SharedFinding, report: Report) -> str:
     """The message, with the subject if it does not name it, and the wheels if only some show it."""
     finding = shared.finding
-    text = (
-        finding.message if finding.subject in finding.message else f"`{finding.subject}`: {finding.message}"
-    )
+    text = finding.message if _names_its_subject(finding) else f"`{finding.subject}`: {finding.message}"
     candidates = {result.candidate for result in report.comparisons}
     if len(shared.wheels) == len(candidates):
         return text
@@ -101,7 +102,8 @@ def location(finding: Finding) -> str:
         return ""
     if finding.line:
         return f"{finding.path}:{finding.line}"
-    return "" if finding.path == finding.subject or finding.path in finding.message else finding.path
+    is_prefixed = finding.path == finding.subject and not _names_its_subject(finding)
+    return "" if is_prefixed or finding.path in finding.message else finding.path
 
 
 def waived_line(finding: Finding) -> str:
@@ -117,7 +119,7 @@ def stale_line(waiver: StaleWaiver) -> str:
 
 
 def changes_line(result: ComparisonResult) -> str:
-    """`3 files added, 36 changed, 561 unchanged; 2.6 MB (+4.1 kB)`."""
+    """`36 files changed, 3 added, 0 removed; 2.6 MB (+4.1 kB)`."""
     if result.changes is None or result.baseline is None:
         return ""
     changes, growth = result.changes, result.candidate.size - result.baseline.size
@@ -136,6 +138,12 @@ def waiver_snippet(report: Report, findings: Sequence[Finding]) -> tuple[str, li
     if is_toml(policy_name(report)):
         return "toml", as_toml(waivers)[1:]
     return "yaml", ["waivers:", *as_yaml(waivers)]
+
+
+def _names_its_subject(finding: Finding) -> bool:
+    """A file's name will do, since its path follows as the location."""
+    is_file = finding.subject == finding.path and not finding.subject.startswith(".dist-info/")
+    return (finding.subject.rpartition("/")[2] if is_file else finding.subject) in finding.message
 
 
 def _tags(wheels: Sequence[WheelInfo]) -> str:

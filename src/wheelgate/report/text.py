@@ -47,7 +47,7 @@ class _Page:
         if len(self._report.comparisons) == 1 and (
             changes := phrases.changes_line(self._report.comparisons[0])
         ):
-            yield self._line(f"Changes: {changes}.", "dim")
+            yield self._line(f"{changes}.", "dim")
 
     def _group(self, group: list[SharedFinding], label: str) -> Iterator[str]:
         first = group[0].finding

@@ -26,7 +26,7 @@ def choose(
     if not listing.offers:
         return Choice(None, listing.lacking)
     name, project = name_of(candidate), listing.offers[0].name.project
-    offers, reason = same_variant(name, listing.offers), "named as the baseline"
+    offers, reason = same_variant(name, listing.offers), "as named"
     if listing.exact:
         before = None
     else:

@@ -1,21 +1,19 @@
 """Puts one project's wheels in order of release."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from packaging.utils import BuildTag
 from packaging.version import Version
 
+from wheelgate.dates import day_in_version
 from wheelgate.errors import SourceError
 from wheelgate.sources.offers import Offer, WheelName
 
 Release = list[Offer]
 
 _UNKNOWN = datetime.min.replace(tzinfo=UTC)
-_DATE_IN_VERSION = re.compile(r"(?:^|[.+]d?|dev|post|\d(?:a|b|rc))(20\d{6})\d{0,6}(?![^.+])")
 
 
 def releases(offers: Iterable[Offer]) -> list[Release]:
@@ -36,11 +34,7 @@ def build_order(offer: Offer) -> tuple[datetime, BuildTag]:
 
 
 def dated(offer: Offer) -> datetime | None:
-    """The upload time, else the day that a version such as `1.0.dev20250927` spells."""
-    if offer.published is None and (stamp := _DATE_IN_VERSION.search(str(offer.name.version))):
-        with suppress(ValueError):
-            return datetime.fromisoformat(stamp[1]).replace(tzinfo=UTC)
-    return offer.published
+    return offer.published or day_in_version(str(offer.name.version))
 
 
 def earlier_than(twin: Offer, offers: list[Offer]) -> list[Offer]:
