@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+import wheelgate
+from tests.support.published import nightly, published
+from wheelgate.globs import matches
+from wheelgate.model import SEVERITIES
+
+pytestmark = pytest.mark.published
+
+CASES = yaml.safe_load(Path(__file__).with_name("known_faults.yml").read_text())
+REVISION_009 = "sky/schemas/db/global_user_state/009_last_activity_and_launched_at.py"
+
+
+def is_about(finding, entry):
+    rule, subject = entry.split()
+    patterns = ["**"] if subject == "*" else [subject, f"{subject}.**", f"{subject}/**"]
+    return matches(finding.rule, rule) and any(matches(finding.subject, pattern) for pattern in patterns)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_known_fault(case):
+    report = wheelgate.check(published(case["new"]), published(case["old"]))
+
+    wanted = case.get("finds", [])
+    assert [entry for entry in wanted if not any(is_about(each, entry) for each in report.findings)] == []
+    others = [
+        f for f in report.findings if not any(is_about(f, e) for e in wanted + case.get("may-find", []))
+    ]
+    assert [f for f in others if any(is_about(f, entry) for entry in case.get("never", []))] == []
+    assert [f for f in others if SEVERITIES.index(f.severity) < SEVERITIES.index(case["others"])] == []
+    assert report.verdict == case.get("verdict", report.verdict)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "errors"),
+    [
+        (
+            "20250513",
+            "20250514",
+            ["module-removed sky.utils.context", "module-removed sky.utils.context_utils"],
+        ),
+        ("20250709", "20250710", []),
+        ("20250904", "20250906", []),
+        ("20250925", "20250927", [f"migration-added {REVISION_009}"]),
+        ("20251019", "20251021", []),
+        ("20250909", "20250910", ["dependency-unpinned asyncpg", "dependency-unpinned ray"]),
+        ("20251016", "20251017", []),
+    ],
+)
+def test_the_errors_of_a_nightly_and_nothing_else(old, new, errors):
+    report = wheelgate.check(nightly(new), nightly(old))
+
+    assert [f"{each.rule} {each.subject}" for each in report.findings if each.severity == "error"] == errors
+
+
+def test_a_watched_protocol_version():
+    Path("wheelgate.yml").write_text("watch: [{constant: sky.server.constants.API_VERSION}]")
+
+    report = wheelgate.check(nightly("20251021"), nightly("20251019"))
+
+    messages = [each.message for each in report.findings if each.rule == "watched-changed"]
+    assert messages == ["`sky.server.constants.API_VERSION` went 20 → 21."]
