@@ -8,8 +8,8 @@ _WEB_ASSET = r"\.(?:[cm]?js|css|wasm|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|
 _ASSET_END = rf"(?:\.\w+)?{_WEB_ASSET}(?:\.map|\.gz|\.br|\.LICENSE\.txt)*$"
 # Hexadecimal, with a digit and a letter, so that it is neither a word nor a date.
 _HEX = r"(?<![a-zA-Z0-9])(?:(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{%d,}|\d{16,})(?![a-zA-Z0-9])"
-# Vite, Rollup and esbuild put eight characters of base 64 or 32 before the suffix.
-_SHORT_HASH = rf"(?:^|[-./])([\w-]{{8}}|[\w-]{{20,22}})(?={_ASSET_END})"
+# Vite, Rollup and esbuild put eight characters of base 64 or 32 before the suffix, and number any twins.
+_SHORT_HASH = rf"(?:^|[-./])([\w-]{{8}}|[\w-]{{20,22}})(?=\d\d?\.js(?:\.map)?$|{_ASSET_END})"
 _WORDS = r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z]))\d*+[-_]*+|v?\d++[-_]*+)+"
 # In the name of a script or a style sheet, eight hexadecimal digits of any kind are a hash.
 _SCRIPT = r"\.(?:[cm]?js|css)(?:\.map)?$"

@@ -76,6 +76,8 @@ def _is_routine(comparison: Comparison, path: str) -> bool:
         return True
     if file_kinds.is_note(path) or file_kinds.secret_by_name(path):
         return True
+    if is_vendored(path) and path.endswith((".pyi", "/py.typed")):
+        return True
     if is_test_code(old, path) or is_side_material(path) or _left_with_its_package(comparison, path):
         return True
     if file_kinds.is_shared_library(path) and not _share_a_platform(comparison):

@@ -81,6 +81,8 @@ CASES = [
     routine("pkg/static/app.deadbeef.js"),
     routine("pkg/static/app-Bqwertyu.js", "pkg/static/app-Casdfghj.js"),
     routine("pkg/static/app.js.LICENSE.txt"),
+    routine("pkg/static/Index-CQO5ggnF2.js"),
+    routine("pkg/_vendor/six.pyi"),
     routine("pkg.libs/libgfortran.so.5"),
     routine("pkg/.dylibs/libz.dylib"),
     routine("0a1b__mypyc.cpython-312-x86_64-linux-gnu.so"),

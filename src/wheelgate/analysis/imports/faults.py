@@ -111,7 +111,7 @@ class Judge:
         # A module that users must ask for may well be meant for one system, or for one extra.
         worlds &= ~built_in
         for need in needs:
-            worlds &= ~on_pythons(pythons_in(installed_on(need)))
+            worlds &= 0 if need.extras else ~on_pythons(pythons_in(installed_on(need)))
         is_optional = statement.reach.failure == "explained" or _is_integration(path, name)
         if worlds and not is_optional and (worlds := worlds & graph.audience(path, is_counted_on)):
             yield Fault("undeclared", name, path, statement.line, worlds, at_root=False)
