@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from wheelgate.analysis.api.changes import Change, api_changes
+from wheelgate.analysis.api.changes import Change
 from wheelgate.analysis.api.classes import span_of
 from wheelgate.analysis.api.differences import Alteration, Loss
 from wheelgate.analysis.api.expressions import last_part
 from wheelgate.analysis.api.names import presence
 from wheelgate.analysis.api.resolver import resolver_of
+from wheelgate.analysis.api.search import api_changes
 from wheelgate.analysis.api.targets import Definition, Unknown
 from wheelgate.analysis.api.usage import form_of
 from wheelgate.analysis.contents import MAX_SOURCE_BYTES

@@ -67,6 +67,8 @@ def test_a_name_in_one_file(tmp_path, source, expected):
         ("from .a import x", {"pkg/a.py": "from pkg import x"}, "no"),
         ("from .a import *", {"pkg/a.py": "from .b import *", "pkg/b.py": "x = 1"}, "yes"),
         ("from .a import *", {"pkg/a.py": "from pkg import *"}, "no"),
+        ("from .a import *\nfrom .b import *", {"pkg/a.py": "x = 1", "pkg/b.py": "from pkg import x"}, "yes"),
+        ("class x: ...\nfrom pkg import x", {}, "maybe"),
         ("from .a import *", {"pkg/a.py": "__all__ = ['y']\nx = y = 1"}, "no"),
         ("from .a import *", {"pkg/a.py": "__all__ = ['y']\n__all__ += ['x']\nx = y = 1"}, "yes"),
         ("from .a import *", {"pkg/a.py": "__all__ = f()\nx = 1"}, "yes"),

@@ -35,6 +35,7 @@ def is_property_maker(name: str) -> bool:
 def is_framework_hook(function: Function) -> bool:
     return function.injected or any(
         each.last in _FRAMEWORK
+        or each.last.endswith(("_command", "_route", "_fixture"))
         or each.name.startswith(("click.", "typer."))
         or (each.called and "." in each.name and each.last in _FRAMEWORK_METHODS)
         for each in function.decorators
@@ -46,9 +47,9 @@ def opaque(decorators: tuple[Decorator, ...]) -> set[str]:
     return {each.last for each in decorators if each.last not in _TRANSPARENT}
 
 
-def adapts(decorator: Decorator, changed: set[str], is_new: bool) -> bool:
-    """Whether it looks like a shim that keeps old calls working, given the parameters that changed."""
-    return bool(decorator.words & changed) or (is_new and is_adapter(decorator.last))
+def adapts(decorator: Decorator, changed: set[str]) -> bool:
+    """Whether a new decorator looks like a shim that keeps old calls working, given the changed parameters."""
+    return bool(decorator.words & changed) or is_adapter(decorator.last)
 
 
 def is_adapter(name: str) -> bool:

@@ -119,7 +119,7 @@ class Scope(Struct, frozen=True):
     """A module's names, each with its alternatives if branches bind it differently.
 
     `declared` names are promised but not bound on load: under `TYPE_CHECKING`, or in a lazy table.
-    `filled_by` says how a statement may bind further names.
+    `filled_by` says how a statement may bind further names. `reimported` names were bound before an import.
     `lines` holds the first and last line of each parsed definition, by qualified name, and `parsed` the
     bindings of each deferred name that has been asked for.
     """
@@ -130,5 +130,6 @@ class Scope(Struct, frozen=True):
     declared_stars: tuple[str, ...] = ()
     listing: Listing | None = None
     filled_by: str | None = None
+    reimported: frozenset[str] = frozenset()
     lines: dict[str, tuple[int, int]] = {}
     parsed: dict[str, tuple[Binding, ...]] = {}

@@ -22,7 +22,6 @@ _NOT_USE = (
     r"(?ms)^[ \t]*(?:from +[\w.]+ +)?import +(?:\([^)]*\)|(?:\\\n|[^\n;])*)|#[^\n]*"
     r'''|""".*?"""|'{3}.*?'{3}'''
 )
-_MAX_STARS = 20
 
 
 class Offer(NamedTuple):
@@ -32,7 +31,7 @@ class Offer(NamedTuple):
     doubt: str | None = None
 
 
-def offer_of(resolver: Resolver, module: str, name: str, depth: int = 0) -> Offer | None:
+def offer_of(resolver: Resolver, module: str, name: str, follows_stars: bool = True) -> Offer | None:
     """None for a name such as an incidental import, a loop variable or a logger."""
     space, listing = resolver.namespace(module), resolver.listing(module)
     if name in resolver.listed(module):
@@ -43,13 +42,8 @@ def offer_of(resolver: Resolver, module: str, name: str, depth: int = 0) -> Offe
     offer = Offer("plain" if is_closed or "." in module else "top")
     bound = space.bound(name) or space.promised(name)
     if bound is None:
-        origin = resolver.stars(module).names.get(name) or resolver.promised_stars(module).names.get(name)
-        passes_on = not is_closed and (space.module.is_package or _is_facade(space) or depth)
-        inner = (
-            offer_of(resolver, origin, name, depth + 1)
-            if origin and passes_on and depth < _MAX_STARS
-            else None
-        )
+        passes_on = follows_stars and not is_closed and (space.module.is_package or _is_facade(space))
+        inner = _starred(resolver, module, name) if passes_on else None
         return inner and Offer(offer.standing, inner.doubt)
     if imports := [each for each in bound.bindings if isinstance(each, Import)]:
         if imports[0].explicit:
@@ -63,6 +57,17 @@ def offer_of(resolver: Resolver, module: str, name: str, depth: int = 0) -> Offe
     if offer.standing == "top" and is_variable and _uses(space).get(name, 0) > 1:
         return Offer("top", "It may have been only a working variable.")
     return offer
+
+
+def _starred(resolver: Resolver, module: str, name: str) -> Offer | None:
+    """A star import passes on what its origin offers. The origins already reach through further stars."""
+    tables = [
+        each for each in (resolver.stars(module), resolver.promised_stars(module)) if name in each.names
+    ]
+    origins = [origin for each in tables for origin in each.origins[name]]
+    return next(
+        filter(None, (offer_of(resolver, origin, name, follows_stars=False) for origin in origins)), None
+    )
 
 
 def _imported(resolver: Resolver, space: Namespace, name: str, binding: Import, offer: Offer) -> Offer | None:

@@ -53,6 +53,7 @@ def scope_of(source: Source, is_stub: bool) -> Scope:
         declared_stars=tuple(block.declared_stars),
         listing=block.lists.listing,
         filled_by=block.filled_by,
+        reimported=frozenset(block.reimported),
         lines=block.lines,
     )
 
@@ -90,6 +91,7 @@ class _Block:
         self.stars: list[str] = []
         self.declared_stars: list[str] = []
         self.fields: dict[str, Field] = {}
+        self.reimported: set[str] = set()
         self.hooks: list[ast.FunctionDef] = []
         self.lists = NameLists()
         self.filled_by: str | None = None
@@ -157,8 +159,11 @@ class _Block:
             if alias.name == "*":
                 (self.declared_stars if reach == "checker" else self.stars).append(module)
                 continue
-            self._bind(alias.asname or alias.name, Import(module, alias.name, explicit), node, reach)
-            if (alias.asname or alias.name) == "__all__":
+            name = alias.asname or alias.name
+            if name in self.bindings:
+                self.reimported.add(name)
+            self._bind(name, Import(module, alias.name, explicit), node, reach)
+            if name == "__all__":
                 self.lists.include("__all__")
 
     def _assign(self, target: ast.expr, value: ast.expr | None, node: ast.stmt, reach: _Reach) -> None:

@@ -1,6 +1,6 @@
 """Follows a name through imports, star imports and aliases to what it stands for."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
@@ -24,14 +24,20 @@ _MAX_HOPS = 50
 
 
 class Stars(Struct):
-    """The module behind each name that star imports bring, and what else they may bring."""
+    """What a module's star imports bring."""
 
-    names: dict[str, str] = {}
-    # From modules whose `__all__` is computed.
-    unsure: dict[str, str] = {}
+    # The modules that may bring each name, the one that wins first.
+    origins: dict[str, list[str]] = {}
+    # The names that surely come, which leaves out those behind a computed `__all__`.
+    names: set[str] = set()
     # Modules that no complete `__all__` closes, and those of them that are not plain, once that is asked.
     open: list[str] = []
     doubtful: list[str] | None = None
+
+    def add(self, module: str, names: Collection[str], sure: bool) -> None:
+        for name in names:
+            self.origins.setdefault(name, []).append(module)
+        self.names.update(names if sure else ())
 
 
 class Resolver:
@@ -140,14 +146,11 @@ class Resolver:
                 stars.open += [module] if self.module(module) else []
                 continue
             space, listing = self.namespace(module), self.listing(module)
-            for name in listing.names if listing else ():
-                (stars.names if sure else stars.unsure).setdefault(name, module)
+            stars.add(module, self.listed(module), sure)
             if listing and listing.complete and not space.is_stub and not self._grows_listing(space):
                 continue
             sure = sure and not listing
-            for name in space.scope.bindings:
-                if listing or not name.startswith("_"):
-                    (stars.names if sure else stars.unsure).setdefault(name, module)
+            stars.add(module, [name for name in space.scope.bindings if listing or name[0] != "_"], sure)
             pending += [(space.module.absolute(each), sure) for each in space.scope.stars]
             stars.open.append(module)
         return stars
@@ -179,9 +182,11 @@ class Resolver:
         module = space.module.name
         if (bound := space.bound(name)) and (found := self._follow(space, name, bound)):
             return found
-        stars = self.stars(module)
-        origin = stars.names.get(name) or stars.unsure.get(name)
-        return self.lookup(origin, name) if origin else None
+        # An import that leads back here finds what the name was before it.
+        return self._starred(self.stars(module), name) or (LIKELY if name in space.scope.reimported else None)
+
+    def _starred(self, stars: Stars, name: str) -> Target:
+        return next(filter(None, (self.lookup(origin, name) for origin in stars.origins.get(name, ()))), None)
 
     def _follow(self, space: Namespace, name: str, bound: Bound) -> Target:
         here = Definition(space.module.name, name, bound.path, bound.bindings)
@@ -219,9 +224,7 @@ class Resolver:
             return None
         if promised := space.promised(name):
             return self._follow(space, name, promised) or doubts[0]
-        if origin := self.promised_stars(module).names.get(name):
-            return self.lookup(origin, name) or doubts[0]
-        return max(doubts, key=informativeness)
+        return self._starred(self.promised_stars(module), name) or max(doubts, key=informativeness)
 
     def doubtful_stars(self, module: str) -> list[str]:
         """The star imports that may bring more than they show."""
@@ -235,7 +238,7 @@ class Resolver:
     def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
         module = space.module.name
         if not space.is_readable():
-            yield Unknown("likely", module=module)
+            yield LIKELY
         elif means := space.dynamic_means:
             quoted = self.contents.fact(space.path, quoted_names) or ()
             yield LIKELY if name in quoted else Unknown("possible", f"{means} in `{module}`")

@@ -44,7 +44,10 @@ class Outside(Struct, frozen=True):
 
 
 class Unknown(Struct, frozen=True):
-    """No statement binds the name, but it may exist. `supplier` is worded for a reader."""
+    """No statement binds the name, but it may exist. `supplier` is worded for a reader.
+
+    `module` is the compiled module whose stub lacks the name, or the origin of a star import from outside.
+    """
 
     chance: Chance
     supplier: str = ""

@@ -101,7 +101,7 @@ def _call_that_breaks(old: Definition, new: Definition, old_text: str, new_text:
     olds = [_as_callers_see(old, _without_receiver(old, each)) for each in before]
     changed = {each.name for each in set(olds[0]) ^ set(news[0])}
     if any(
-        decorators.adapts(each, changed, each not in before[0].decorators) for each in after[0].decorators
+        decorators.adapts(each, changed) for each in after[0].decorators if each not in before[0].decorators
     ):
         return ""
     if len(olds) == 1 and len(news) == 1:
