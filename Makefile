@@ -17,6 +17,7 @@ help: ## List these targets
 demo: $(VENV)/.has-product ## Gate one real nightly against another
 	$(BIN)/wheelgate check skypilot-nightly==1.0.0.dev20250927 \
 		--baseline skypilot-nightly==1.0.0.dev20250925 || test $$? -eq 1
+	@printf '\nThat is the gate at work: the newer nightly ships a database migration.\n'
 
 test: $(VENV)/.has-test ## Run the tests
 	$(BIN)/python -m pytest -q -n 2

@@ -10,3 +10,6 @@ public:
     - wheelgate.WheelgateError
     - wheelgate.__version__
     - wheelgate.check
+
+# Those names load through `__getattr__`, so losing one is only a warning.
+fail-on: warning
