@@ -2,6 +2,7 @@ import pytest
 
 from tests.analysis.migrations.reading import readings_of
 from tests.support.migrations import django_migration, revision
+from wheelgate.analysis.migrations.steps import HOLE
 from wheelgate.analysis.migrations.wording import in_words
 
 UNREAD = "has a step that cannot be read"
@@ -64,6 +65,7 @@ def drops(*tables):
         ),
         ("for x in TABLES:\n    if x == 'a': continue\n    op.drop_table(x)", drops("b")),
         ("for x in TABLES:\n    op.drop_table(x)\n    break", drops("a")),
+        ("for x in TABLES[1:]: op.drop_table(x)", drops("b")),
         ("for n in range(2): op.drop_table('t%(n)d' % dict(n=n))", drops("t0", "t1")),
         (f"if {POSTGRES}: x = 'a'\nelse: x = 'b'\nop.execute(f'DROP TABLE {{x}}')", drops("a", "b")),
         (f"op.drop_table('a' if {POSTGRES} else None or 'b')", drops("a", "b")),
@@ -193,3 +195,48 @@ def test_endless_work_is_named_and_hides_no_later_step(tmp_path, top):
 def test_recursion_ends(tmp_path):
     text = revision("a", up="go()", top="def go():\n    go()\n    op.drop_table('a')")
     assert words(tmp_path, "pkg/a.py", text).endswith(drops("a"))
+
+
+CUSTOM_TYPES = """
+import elsewhere
+from django.conf import settings
+class Name(sa.TypeDecorator):
+    impl = sa.String
+class Code(models.SlugField): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "spelling"),
+    [
+        ("sa.Numeric(8, scale=2)", "decimal(8,2)"),
+        ("sa.DateTime(timezone=True)", "timestamptz"),
+        ("sa.ARRAY(sa.BigInteger)", "array(bigint)"),
+        ("sa.Text().with_variant(sa.JSON, 'mysql')", "text"),
+        ("Name(9)", "varchar(9)"),
+        ("Name", "varchar"),
+        ("elsewhere.make()", HOLE),
+    ],
+)
+def test_sqlalchemy_types(tmp_path, kind, spelling):
+    text = revision("a", up=f"op.add_column('t', sa.Column('c', {kind}))", top=CUSTOM_TYPES)
+    [step] = readings_of(tmp_path, {"pkg/a.py": text})["pkg/a.py"].steps
+    assert step.column.type == spelling
+
+
+@pytest.mark.parametrize(
+    ("field", "name", "spelling"),
+    [
+        ("models.DecimalField(max_digits=8, decimal_places=2)", "c", "decimal(8,2)"),
+        ("elsewhere.ArrayField(models.EmailField())", "c", "array(varchar(254))"),
+        ("models.CharField(max_length=getattr(settings, 'SIZE', 9))", "c", "varchar(9)"),
+        ("Code()", "c", "varchar(50)"),
+        ("elsewhere.ParentalKey('shop.B', on_delete=models.CASCADE)", "c_id", "foreign key"),
+        ("elsewhere.FIELD", "c", HOLE),
+    ],
+)
+def test_django_types(tmp_path, field, name, spelling):
+    path = "pkg/shop/migrations/0001_a.py"
+    text = django_migration(f"AddField('a', 'c', {field})", top=CUSTOM_TYPES)
+    [step] = readings_of(tmp_path, {path: text})[path].steps
+    assert (step.column.name, step.column.type) == (name, spelling)

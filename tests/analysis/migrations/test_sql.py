@@ -56,6 +56,7 @@ UNREAD = "has a step that cannot be read"
             "CREATE OR REPLACE VIEW v AS SELECT 1; DROP SCHEMA s",
             "creates view `v`; drops the empty schema `s`",
         ),
+        ("\\set x 1\nDROP TABLE a; IF f('b') = 1 BEGIN DROP TABLE b END", "drops table `a`; drops table `b`"),
         ("DELETE FROM t WHERE 1 = 1", "deletes every row of `t`"),
         ("DELETE a FROM t a JOIN u ON 1", "deletes some rows of `t`"),
         (

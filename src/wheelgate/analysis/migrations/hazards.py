@@ -147,7 +147,8 @@ class Judge:
     def _altered(self, step: steps.AlterColumn) -> Iterator[Hazard]:
         before = step.before or Column(step.name, nullable=None)
         if step.type and (holds := holds_every_value(before.type, step.type)) is not True:
-            yield Hazard(in_words(replace(step, nullable=None, has_default=None)), certain=holds is False)
+            words = in_words(replace(step, nullable=None, has_default=None))
+            yield Hazard(words + ", which may not be a widening" * (holds is None), certain=holds is False)
         defaulted = before.has_default or _key(step.table, step.name) in self._defaulted
         if step.nullable is False and before.nullable is not False and not defaulted:
             # A step that restates the whole column, as MySQL's MODIFY does, may be repeating NOT NULL.

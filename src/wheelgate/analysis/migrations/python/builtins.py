@@ -45,8 +45,6 @@ def truth(value: object) -> bool | None:
     """None if it depends on the run. A list may have been filled under a condition, so it always does."""
     if isinstance(value, str) and HOLE in value:
         return True if value.strip(HOLE) else None
-    if isinstance(value, Term):
-        return None
     return bool(value) if is_plain(value) or isinstance(value, tuple | Function) else None
 
 
@@ -98,6 +96,18 @@ def item(owner: object, key: object) -> object:
     if isinstance(owner, list | tuple) and isinstance(key, int) and -len(owner) <= key < len(owner):
         return owner[key]
     return owner.then(Link("[]", (key,), {})) if isinstance(owner, Term) else UNKNOWN
+
+
+def part(owner: object, lower: object, upper: object) -> object:
+    is_known = isinstance(owner, list | tuple) or is_certain(owner)
+    if (
+        isinstance(owner, list | tuple | str)
+        and is_known
+        and isinstance(lower, int | None)
+        and isinstance(upper, int | None)
+    ):
+        return owner[lower:upper]
+    return item(owner, UNKNOWN)
 
 
 def call_method(owner: object, call: Link) -> object:

@@ -97,7 +97,7 @@ class Evaluator(ABC):
                 taken = [body, orelse] if known is None else [body if known else orelse]
                 return either([self.evaluate(each, scope) for each in taken])
             case ast.Subscript(owner, key):
-                return self._item(self.evaluate(owner, scope), self.evaluate(key, scope))
+                return self._item(self.evaluate(owner, scope), key, scope)
             case (
                 ast.ListComp(element, loops) | ast.SetComp(element, loops) | ast.GeneratorExp(element, loops)
             ):
@@ -162,7 +162,10 @@ class Evaluator(ABC):
         self.spend(sum(len(each) for each in results if isinstance(each, str | list | dict)) // 100)
         return either(results)
 
-    def _item(self, owner: object, key: object) -> object:
+    def _item(self, owner: object, index: ast.expr, scope: Scope) -> object:
+        if isinstance(index, ast.Slice) and index.step is None:
+            return builtins.part(owner, self.evaluate(index.lower, scope), self.evaluate(index.upper, scope))
+        key = self.evaluate(index, scope)
         if isinstance(owner, dict) and not is_plain(key):
             return either(owner.values()) if owner else UNKNOWN
         return either(builtins.item(each, key) for each in _present(owner))

@@ -21,6 +21,7 @@ _NO_EFFECT = (
     r"(?:BEGIN|START TRANSACTION|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE|SET|RESET|PRAGMA|USE|SHOW|DESCRIBE"
     r"|LOCK|UNLOCK|ANALY[SZ]E|DECLARE|PRINT|DEALLOCATE|PREPARE|VALUES)\b"
 )
+_CHANGING = r"(?i)\b(?:CREATE|ALTER|DROP|TRUNCATE|DELETE|INSERT|UPDATE|EXEC)\b"
 _OBJECT = (
     r"MATERIALIZED VIEW|VIEW|TRIGGER|FUNCTION|PROCEDURE|SEQUENCE|TYPE|DOMAIN|EXTENSION|SCHEMA|DATABASE|INDEX"
     r"|POLICY|RULE|ROLE|USER|STATISTICS|COLLATION|AGGREGATE|EVENT|PUBLICATION"
@@ -42,7 +43,10 @@ def read_sql(script: str, dialect: str = "") -> list[Step]:
 
 
 def _read(statement: str, dialect: str) -> Iterator[Step]:
-    if match(_NO_EFFECT, statement) and not has("DROP|DELETE|TRUNCATE|ALTER", statement):
+    # SQL Server needs no semicolon between a guard and what it guards.
+    if match(r"(?:IF|ELSE|BEGIN|END)\b", statement) and (guarded := re.search(_CHANGING, outer(statement))):
+        statement = re.sub(r"(?i) END$", "", statement[guarded.start() :])
+    if match(_NO_EFFECT, statement) and not re.search(_CHANGING, outer(statement)):
         return
     for pattern, reader in _READERS:
         if found := match(pattern, statement):

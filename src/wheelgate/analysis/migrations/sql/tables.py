@@ -33,7 +33,7 @@ _TABLE_SETTING = (
 
 
 def match(pattern: str, text: str) -> re.Match[str] | None:
-    return re.match(pattern, text, re.IGNORECASE | re.DOTALL)
+    return re.match("(?is)" + pattern, text)
 
 
 def table_name(text: str) -> str:
@@ -66,7 +66,7 @@ def create_table(table: str, rest: str, dialect: str) -> Iterator[Step]:
 def alter_table(table: str, actions: str, dialect: str) -> Iterator[Step]:
     verb = ""
     for clause in clauses(actions):
-        # SQL Server and SQLite forks list several columns after one ADD or DROP COLUMN.
+        # SQL Server lists several columns after one ADD or DROP COLUMN.
         read = _action(table, clause, dialect)
         if read is None and verb:
             read = _action(table, f"{verb} {clause}", dialect)

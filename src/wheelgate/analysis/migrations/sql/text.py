@@ -6,9 +6,10 @@ from collections.abc import Iterator
 NAME_PART = r'(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|\'[^\']+\'|[\w$]+)'
 NAME = rf"{NAME_PART}(?:\s*\.\s*{NAME_PART})*"
 
+# psql's backslash commands count as comments.
 # An unclosed comment or dollar quote runs to the end, which also keeps the scan linear.
 _TOKEN = r"""(?msx)
-    (?P<comment> --[^\n]* | /\*(?!!).*?(?:\*/|\Z) | %s )
+    (?P<comment> --[^\n]* | ^\\[^\n]* | /\*(?!!).*?(?:\*/|\Z) | %s )
   | (?P<quoted> [eE]'(?:[^'\\]|\\.|'')*+' | %s | "[^"]*+" | `[^`]*+` )
   | (?P<body> (?P<tag>\$(?:[^\W\d]\w*)?\$) .*? (?:(?P=tag)|\Z) )
   | (?P<end> ; | ^[ \t]*GO[ \t]*$ )
