@@ -45,6 +45,7 @@ def presence_in(tmp_path, files, module, name):
         ("for n in names:\n    globals()[n] = 1", "maybe"),
         ("setattr(sys.modules[__name__], n, 1)", "maybe"),
         ("sys.modules[__name__] = Lazy()", "maybe"),
+        ("def add(kind):\n    import pkg\n    setattr(pkg, kind.__name__, kind)", "maybe"),
         ("exec(code)", "maybe"),
         ("install(__name__)", "maybe"),
         ("def f():\n    global a, x\n    x = 1", "maybe"),

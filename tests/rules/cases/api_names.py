@@ -111,6 +111,15 @@ CASES = [
         "pkg.a.A.run",
     ),
     gone(
+        "on the heir of a private class's inner class",
+        module("class _B:\n    class C:\n        X = 1\nclass A(_B.C): ..."),
+        module("class _B:\n    class C: ...\nclass A(_B.C): ..."),
+        "pkg.a.A.X",
+    ),
+    gone(
+        "through an alias", module(f"class _B:\n{RUN}A = _B"), module("class _B: ...\nA = _B"), "pkg.a.A.run"
+    ),
+    gone(
         "a base is dropped",
         module(f"class B:\n{RUN}class A(B): ..."),
         module(f"class B:\n{RUN}{EMPTY}"),

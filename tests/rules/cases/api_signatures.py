@@ -193,6 +193,7 @@ CASES = [
     kept("now made by a call", function("a"), module("f = partial(g, 1)")),
     kept("overloads are merged", native(OVERLOADS), native("def f(a, b=...): ...")),
     kept("the implementation still takes it", function("a, b=1", OVERLOADS), function("a, b=1")),
+    kept("its header is unreadable", function("a"), module("def f(a b): ...")),
     kept("private", module("def _f(a): ..."), module("def _f(): ...")),
     kept("the receiver", klass("def f(self, a): ..."), klass("@staticmethod", "def f(a): ...")),
     kept("a special method", klass("def __eq__(self, a): ..."), klass("def __eq__(self, b): ...")),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wheelgate.analysis.api.dynamic import Tricks, tricks_of
+from wheelgate.analysis.api.dynamic import Tricks, assigned_attributes, tricks_of
 from wheelgate.analysis.api.facts import Binding, Scope, Value
 from wheelgate.analysis.api.reader import bindings_of, scope_of
 from wheelgate.analysis.contents import Contents
@@ -47,7 +47,11 @@ class Namespace:
         """How the module may come by names that it does not bind."""
         if "__getattr__" in self.scope.bindings:
             return "`__getattr__`"
-        return self.scope.filled_by or self.tricks.means
+        if means := self.scope.filled_by or self.tricks.means:
+            return means
+        own_name = self.module.name.rpartition(".")[2]
+        assigned = self.module.source and self.contents.fact(self.path, assigned_attributes, own_name)
+        return "`setattr`" if "*" in (assigned or ()) else None
 
     @property
     def companion(self) -> Scope:
