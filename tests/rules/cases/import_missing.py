@@ -142,6 +142,19 @@ CASES = [
         severity="warning",
     ),
     fine("from itself", {A: "class X: ...\nfrom pkg.a import X"}),
+    missing(
+        "an example that an example in use imports",
+        {
+            INIT: "import pkg.examples.a",
+            "pkg/examples/a.py": "from . import b",
+            "pkg/examples/b.py": "import pkg.gone",
+        },
+    ),
+    missing("in a match", under("match sys.argv", f"case _: {GONE}"), severity="warning"),
+    fine(
+        "tests that import each other",
+        {"pkg/tests/a.py": "from . import b", "pkg/tests/b.py": "from . import a, gone"},
+    ),
     fine("a function", under("def f()")),
     fine("TYPE_CHECKING", under("if typing.TYPE_CHECKING")),
     fine("TYPE_CHECKING set by hand", {A: f"TYPE_CHECKING = False\nif TYPE_CHECKING:\n    {GONE}"}),
