@@ -41,7 +41,9 @@ def labels() -> dict[tuple[str, ...], str]:
 def wheel_url(packages: list[DistributionPackage], version: str) -> str:
     wheels = [each for each in packages if each.package_type == "wheel" and each.version == version]
     by_tag = {tag: each for each in wheels for tag in parse_wheel_filename(each.filename)[3]}
-    best = next(by_tag[tag] for tag in TAGS if tag in by_tag)
+    best = next((by_tag[tag] for tag in TAGS if tag in by_tag), None)
+    if best is None:
+        sys.exit(f"The index has no suitable wheel of {packages[0].project} {version}.")
     return f"{best.url}#sha256={best.digests['sha256']}"
 
 
