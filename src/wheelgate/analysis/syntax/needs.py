@@ -15,7 +15,7 @@ _TELLTALES = {
     (3, 7): rb"import annotations",
     (3, 8): rb":=|,\s*/\s*[,)]|=\}",
     (3, 9): rb"with \(\r?\n",
-    (3, 10): rb" case .*:",
+    (3, 10): rb" case .{1,200}:",
     (3, 11): rb"except ?\*|\[\*",
     (3, 12): rb"\ntype \w|(?:def|class) \w+\[",
 }
