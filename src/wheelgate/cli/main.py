@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns any failure into exit 2."""
 
 import argparse
+import gc
 import sys
 from importlib import import_module
 
@@ -40,6 +41,8 @@ def build_parser(commands: list[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Syntax trees are many small objects, on which the collector's default pace wastes a fifth of the time.
+    gc.set_threshold(200_000, 20, 20)
     words = sys.argv[1:] if argv is None else argv
     try:
         arguments = build_parser(words[:1]).parse_args(words)
