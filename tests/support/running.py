@@ -1,7 +1,9 @@
-"""Runs the command line in this process, as a user would in a shell."""
+"""Runs the command line as a user would in a shell."""
 
 import io
 import json
+import subprocess
+import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +39,16 @@ def wheelgate(*words, encoding="utf-8"):
             code = stop.code
     out.flush()
     return Ran(code, out.buffer.getvalue().decode(encoding), err.getvalue())
+
+
+def capped(*words):
+    """In a process of its own, with 1 GiB of memory and 30 s of processor time."""
+    script = (
+        "import sys; from resource import *; from wheelgate.cli.main import main;"
+        "setrlimit(RLIMIT_AS, (2**30, 2**30)); setrlimit(RLIMIT_CPU, (30, 30)); sys.exit(main())"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
+    return Ran(ran.returncode, ran.stdout, ran.stderr)
 
 
 def pair(old=OLD, new=NEW):

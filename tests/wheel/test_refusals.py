@@ -2,8 +2,6 @@ import gzip
 import io
 import os
 import struct
-import subprocess
-import sys
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.running import wheelgate
+from tests.support.running import capped, wheelgate
 from tests.support.wheels import WheelSpec, write_zip
 from wheelgate.errors import BadWheelError
 from wheelgate.wheel.archive import METADATA, RECORD, SIZE_LIMITS, Wheel
@@ -125,10 +123,5 @@ def replacing(path, content):
 )
 def test_what_is_over_a_limit_is_refused_within_1_gib_and_30_cpu_seconds(build):
     Path(SPEC.filename).write_bytes(build())
-    script = (
-        "import sys; from resource import *; from wheelgate.cli.main import main;"
-        "setrlimit(RLIMIT_AS, (2**30, 2**30)); setrlimit(RLIMIT_CPU, (30, 30)); sys.exit(main())"
-    )
-    command = [sys.executable, "-c", script, "check", SPEC.filename, "--baseline", SPEC.filename]
-    ran = subprocess.run(command, capture_output=True, text=True)
-    assert (ran.returncode, "limit" in ran.stderr) == (2, True)
+    ran = capped("check", SPEC.filename, "--baseline", SPEC.filename)
+    assert (ran.code, "limit" in ran.err) == (2, True)

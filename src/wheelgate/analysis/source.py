@@ -12,6 +12,7 @@ from wheelgate.analysis.outline import TOKEN, FunctionText, split_functions
 
 # A syntax tree can take a kilobyte for each token.
 MAX_TOKENS = 1_000_000
+MAX_LINES = 400_000
 
 
 class UnreadableError(Exception):
@@ -69,6 +70,8 @@ class Source:
     def text(self) -> str:
         """Decoded as Python would, with `\\n` ending every line."""
         content = self.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if len(content) > MAX_LINES and content.count(b"\n") > MAX_LINES:
+            raise UnreadableError(f"longer than the limit of {MAX_LINES:,} lines")
         try:
             text = _decode(content)
         except (SyntaxError, ValueError, LookupError) as error:
