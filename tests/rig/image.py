@@ -8,7 +8,6 @@ import json
 import os
 import statistics
 import tempfile
-import time
 
 from tests.rig.commands import run
 from tests.support.workflows import ROOT
@@ -75,13 +74,15 @@ def measure():
     with tempfile.TemporaryDirectory() as folder:
         images = Images(folder)
         images.make_base()
-        seconds = []
+        runs = []
         for _ in range(3):
-            start = time.perf_counter()
+            before = os.times()
             images.build()
-            seconds.append(time.perf_counter() - start)
+            _, _, user, system, elapsed = (end - start for start, end in zip(before, os.times(), strict=True))
+            runs.append((elapsed, user + system))
+        elapsed, cpu = map(statistics.median, zip(*runs, strict=True))
         layer = json.loads(images.describe(IMAGE)["Manifest"])["layers"][-1]
-        print(f"build: {statistics.median(seconds):.0f} s, the median of three")
+        print(f"build: {elapsed:.0f} s, {cpu:.0f} s of CPU time; medians of three")
         print(f"added to the base: {layer['size'] / 1e6:.0f} MB, uncompressed")
 
 
