@@ -59,6 +59,14 @@ def assigned_attributes(source: Source, owner: str) -> frozenset[str]:
     return _assigned(source.text, owner)
 
 
+def outside_assignments(source: Source) -> list[str]:
+    """`owner.name` for each statement that sets an attribute of anything but `self`."""
+    text = f"\n{source.text}"
+    targets = re.findall(r"\n[ \t]*+(?!self\.)(\w++\.[\w.]++) *+(?::[^=\n]++)?=[^=]", text)
+    targets += [f"{owner}.{name}" for owner, name in re.findall(_SETATTR, text) if name]
+    return [".".join(each.split(".")[-2:]) for each in targets]
+
+
 def instance_attributes(source: Source) -> list[tuple[int, dict[str, bool]]]:
     """What each method, by line, sets on `self`, and whether that is plainly data and not a callable."""
     outline, functions = source.split

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from wheelgate.analysis.api.expressions import last_part
-from wheelgate.analysis.api.mentions import mentions_in
+from wheelgate.analysis.api.sweep import Sweep
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.source import Source
 from wheelgate.analysis.visibility import is_test_code
@@ -25,6 +25,7 @@ class Moves:
         self._homes: dict[str, list[str]] = {}
         named = ((path, module_name(path)) for path in arrivals if not is_test_code(new, path))
         self._arrivals = {path: name for path, name in named if name and not path.endswith(".pyi")}
+        self._sweep = Sweep(new, self._arrivals)
 
     def of_name(self, name: str) -> str | None:
         """The one module that newly defines `name`."""
@@ -59,19 +60,17 @@ class Moves:
         homes = [self._homes_of(name) for name in sorted(names)]
         votes = Counter(home for each in homes if len(each) <= _MAX_HOMES for home in each)
         best = max(
-            votes, key=lambda home: (votes[home], last_part(home) == last_part(module.name)), default=None
+            votes,
+            key=lambda home: (votes[home], last_part(home) == last_part(module.name), home),
+            default=None,
         )
         return best if best and votes[best] * 2 > len(names) else None
 
     def _homes_of(self, name: str) -> list[str]:
-        if name not in self._homes:
-            paths = sorted(path for path in mentions_in(self._new).of(name) if path in self._arrivals)
-            self._homes[name] = [
-                self._arrivals[path]
-                for path in paths
-                if name in _names_in(self._new, path) and name not in _names_in(self._old, path)
-            ]
-        return self._homes[name]
+        for path, module in self._sweep.more_for(name):
+            for gained in _names_in(self._new, path) - _names_in(self._old, path):
+                self._homes.setdefault(gained, []).append(module)
+        return self._homes.get(name, [])
 
     @cached_property
     def _copies(self) -> dict[bytes, list[str]]:

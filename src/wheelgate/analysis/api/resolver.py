@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
-from wheelgate.analysis.api.dynamic import assigned_attributes, quoted_names
+from wheelgate.analysis.api.dynamic import outside_assignments, quoted_names
 from wheelgate.analysis.api.facts import Class, Import, Listing, Value
-from wheelgate.analysis.api.mentions import mentions_in
 from wheelgate.analysis.api.namespaces import Bound, Namespace
+from wheelgate.analysis.api.sweep import Sweep
 from wheelgate.analysis.api.targets import (
     LIKELY,
     Definition,
@@ -50,6 +50,8 @@ class Resolver:
         # Lasts for one question, since an answer found inside an import cycle is only partial.
         self._answers: dict[tuple[str, str], Target] = {}
         self._hops = 0
+        self._sweep = Sweep(contents, contents.paths)
+        self._assignments: set[str] = set()
 
     def namespace(self, module: str) -> Namespace:
         if module not in self._namespaces:
@@ -251,12 +253,9 @@ class Resolver:
 
     def is_assigned_elsewhere(self, owner: str, name: str) -> bool:
         """Whether any file says `owner.name = …`, where `owner` is the last part of a dotted name."""
-        mentions = mentions_in(self.contents)
-        paths = mentions.of(name)
-        return any(
-            name in (self.contents.fact(path, assigned_attributes, owner) or ())
-            for path in (paths and paths & mentions.of(owner))
-        )
+        for path, _ in self._sweep.more_for(name):
+            self._assignments.update(self.contents.fact(path, outside_assignments) or ())
+        return f"{owner}.{name}" in self._assignments
 
     def _is_shared(self, package: str) -> bool:
         """Whether other distributions can install into it: it and its parents are namespace packages."""

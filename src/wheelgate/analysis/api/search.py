@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from wheelgate.analysis.api.changes import Change, one_path_each
+from wheelgate.analysis.api.dependents import Dependents, Name
 from wheelgate.analysis.api.differences import Alteration, Differ, Difference, Loss
 from wheelgate.analysis.api.facts import Import
 from wheelgate.analysis.api.generated import is_generated
 from wheelgate.analysis.api.offers import Offer, offer_of
 from wheelgate.analysis.api.resolver import Resolver, resolver_of
 from wheelgate.analysis.api.targets import Definition, Outside, OwnModule, Target, Unknown
-from wheelgate.analysis.api.touched import Dependents, Name, touched_in
+from wheelgate.analysis.api.touched import touched_in
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.visibility import is_private, is_public, is_side_material, is_test_code, policy_on
@@ -37,19 +38,18 @@ class _Search:
         self._dependents = Dependents(old)
 
     def run(self, modules: list[str]) -> Iterator[Change]:
-        pending: list[Name] = [
-            (module, name)
-            for module in filter(self._is_worth_reading, modules)
-            for name in sorted(touched_in(self.old, self.new, module))
-        ]
-        seen = set(pending)
-        for module, name in pending:  # It grows on the way.
-            changes, is_news_elsewhere = self._examine(module, name)
-            yield from changes
-            if is_news_elsewhere:
-                fresh = sorted(set(self._dependents.of(module, name)) - seen)
-                seen.update(fresh)
-                pending += fresh
+        seen: set[Name] = set()
+        # One module at a time, while its source is still at hand.
+        for start in filter(self._is_worth_reading, modules):
+            pending = sorted({(start, name) for name in touched_in(self.old, self.new, start)} - seen)
+            seen.update(pending)
+            for module, name in pending:  # It grows on the way.
+                changes, is_news_elsewhere = self._examine(module, name)
+                yield from changes
+                if is_news_elsewhere:
+                    fresh = sorted(set(self._dependents.of(module, name)) - seen)
+                    seen.update(fresh)
+                    pending += fresh
 
     def _examine(self, module: str, name: str) -> tuple[list[Change], bool]:
         """The changes at this path, and whether the names built on it may have changes of their own."""
@@ -59,6 +59,8 @@ class _Search:
         # Most private names have no dependents, and finding that out is cheaper than comparing them.
         if module not in self.new.modules or (is_private(name) and not self._policy_includes):
             return [], True
+        if self._is_out_of_reach(module, name):
+            return [], False
         before = self.old.lookup(module, name)
         differences = self._differences(module, name, before) if before else []
         offer = self._public_offer(module, name) if differences else None
@@ -69,6 +71,11 @@ class _Search:
             widest = self._widest(module, name, before)
             changes = [self._as_reported(Change(module, name, offer, each, widest)) for each in differences]
         return [*filter(None, changes)], spreads or self._is_delisted(module, name)
+
+    def _is_out_of_reach(self, module: str, name: str) -> bool:
+        """Whether it lies in a private module, and nothing is built on it."""
+        is_hidden = any(map(is_private, module.split("."))) and not self._policy_includes
+        return is_hidden and not self._dependents.exist(module, name)
 
     def _is_worth_reading(self, module: str) -> bool:
         contents, files = self.old.contents, self.old.modules[module]

@@ -50,7 +50,7 @@ def incompatibility(
     first, second = _variants(old)[0], _variants(new)[0]
     if not doubt and (example := _awaiting(first, second)):
         return Incompatibility("async", example, *sides)
-    if example := _call_that_breaks(old, new, text_of(baseline, old), text_of(candidate, new)):
+    if example := _call_that_breaks(baseline, old, candidate, new):
         return Incompatibility("parameters", example, *sides, doubt)
     if not doubt and "." in new.name and _is_unbound(first) and not _is_unbound(second):
         return Incompatibility("form", "`{}(…)` on the class now fails: it needs an instance", *sides)
@@ -95,7 +95,7 @@ def _variants(definition: Definition) -> list[Function]:
     return overloads if overloads and (is_vague or not real) else real
 
 
-def _call_that_breaks(old: Definition, new: Definition, old_text: str, new_text: str) -> str:
+def _call_that_breaks(baseline: Resolver, old: Definition, candidate: Resolver, new: Definition) -> str:
     before, after = _variants(old), _variants(new)
     news = [_without_receiver(new, each) for each in after]
     olds = [_as_callers_see(old, _without_receiver(old, each)) for each in before]
@@ -104,10 +104,11 @@ def _call_that_breaks(old: Definition, new: Definition, old_text: str, new_text:
         decorators.adapts(each, changed) for each in after[0].decorators if each not in before[0].decorators
     ):
         return ""
-    if len(olds) == 1 and len(news) == 1:
-        olds[0], news[0] = without_passed_on(olds[0], news[0], old_text)
-        news[0] = with_shims(olds[0], news[0], new_text)
     broken = breaking_call(olds, news)
+    if broken and len(olds) == 1 and len(news) == 1:
+        olds[0], news[0] = without_passed_on(olds[0], news[0], text_of(baseline, old))
+        news[0] = with_shims(olds[0], news[0], text_of(candidate, new))
+        broken = breaking_call(olds, news)
     return f"`{{}}({broken.arguments})` now {broken.outcome}" if broken else ""
 
 
