@@ -24,6 +24,7 @@ _CLUTTER_SUFFIXES = (
     *(".pyc", ".pyo", ".orig", ".rej", ".bak", ".swp", "~", ".ds_store", "thumbs.db"),
     *(".gitignore", ".gitkeep", ".gitattributes"),
 )
+_TOOL_SETTINGS = (".eslint", ".prettier", ".editorconfig", ".babelrc", ".npmignore", ".flake8", ".pylintrc")
 _NOTES = r"(?i)(?:licen[cs]es?|copying|notices?|authors|readme|changelog|changes)(?:[-_.][\w.-]*)?"
 _NOTE_SUFFIXES = ("", "txt", "md", "rst", "apache", "apache2", "bsd", "mit", "lesser")
 
@@ -98,7 +99,8 @@ def is_build_helper(path: str) -> bool:
 def is_clutter(path: str) -> bool:
     """What tools leave behind, and installation records, the wheel's own or vendored."""
     *folders, filename = path.split("/")
-    return filename.lower().endswith(_CLUTTER_SUFFIXES) or any(
+    is_leftover = filename.lower().endswith(_CLUTTER_SUFFIXES) or filename.startswith(_TOOL_SETTINGS)
+    return is_leftover or any(
         folder in _CLUTTER_FOLDERS or folder.endswith((".dist-info", ".egg-info")) for folder in folders
     )
 

@@ -86,6 +86,8 @@ def _is_routine(comparison: Comparison, path: str) -> bool:
         built = old.modules.get(path.rpartition(".")[0].replace("/", "."))
         return path.endswith(_EXTENSION_SOURCES) and bool(built and built.compiled)
     before, now = old.modules[name], new.modules.get(name)
+    if path.endswith(".pyi") and now and now.is_package and not before.is_package:
+        return True  # It was split up, and its stub with it.
     if path.endswith(".pyi"):
         return bool(now.stub) if now else bool(before.source or before.compiled) or is_public(old, name, path)
     return path.endswith(".py") or (bool(now.source or now.compiled) if now else is_public(old, name, path))

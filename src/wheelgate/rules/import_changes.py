@@ -43,6 +43,8 @@ def new_faults(comparison: Comparison) -> list[list[Fault]]:
         # A fault is new all the same if the top-level package now runs into it and did not before.
         if (key := (faults[0].kind, faults[0].name)) in before and before[key] >= faults[0].at_root:
             continue
+        if not (faults := list(filter(judge.is_felt, faults))):
+            continue
         if not _arrives_unseen(comparison, faults[0].name):
             fresh.append(faults)
         elif faults[0].kind == "missing":

@@ -83,6 +83,13 @@ CASES = [
     routine("pkg/static/app.js.LICENSE.txt"),
     routine("pkg/static/Index-CQO5ggnF2.js"),
     routine("pkg/_vendor/six.pyi"),
+    routine("pkg/web/.eslintrc.js"),
+    quiet(
+        REMOVED,
+        "a stub is split",
+        having("pkg/a.py", "pkg/a.pyi"),
+        having("pkg/a/__init__.py", "pkg/a/b.pyi"),
+    ),
     routine("pkg.libs/libgfortran.so.5"),
     routine("pkg/.dylibs/libz.dylib"),
     routine("0a1b__mypyc.cpython-312-x86_64-linux-gnu.so"),

@@ -155,6 +155,8 @@ CASES = [
         "tests that import each other",
         {"pkg/tests/a.py": "from . import b", "pkg/tests/b.py": "from . import a, gone"},
     ),
+    loses("a deleted name", {A: "from .b import x"}, {B: "x = 1"}, {B: "x = 1\ndel x"}, "pkg.b.x"),
+    loses("a function", {A: "from .b import f"}, {B: "@a\ndef f(): ..."}, {B: "@a\ndef g(): ..."}, "pkg.b.f"),
     fine("a function", under("def f()")),
     fine("TYPE_CHECKING", under("if typing.TYPE_CHECKING")),
     fine("TYPE_CHECKING set by hand", {A: f"TYPE_CHECKING = False\nif TYPE_CHECKING:\n    {GONE}"}),

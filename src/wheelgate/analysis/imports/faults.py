@@ -65,6 +65,15 @@ class Judge:
                 if gap := self._own.name_gap(source, name, path):
                     yield from self._missing(gap, path, statement)
 
+    def is_felt(self, fault: Fault) -> bool:
+        """False for an undeclared import in a module that is only ever loaded on a condition, or tried.
+
+        Finding that out can mean parsing many files, so it is left until a fault is known to be new.
+        """
+        if fault.kind == "missing" or fault.at_root:
+            return True
+        return bool(fault.worlds & self._graph.audience(fault.path, is_counted_on))
+
     def _names_taken(self, source: str, statement: Import) -> tuple[str, ...]:
         """A star import fails if `__all__` lists something that is not there."""
         if statement.name != "*":
@@ -113,7 +122,7 @@ class Judge:
         for need in needs:
             worlds &= 0 if need.extras else ~on_pythons(pythons_in(installed_on(need)))
         is_optional = statement.reach.failure == "explained" or _is_integration(path, name)
-        if worlds and not is_optional and (worlds := worlds & graph.audience(path, is_counted_on)):
+        if worlds and not is_optional:
             yield Fault("undeclared", name, path, statement.line, worlds, at_root=False)
 
     def _import_name(self, target: str) -> str:
