@@ -66,6 +66,21 @@ def test_retry_after_is_obeyed_only_if_it_is_short(session, index, monkeypatch):
         assert (response.status_code, waits, len(index.requests)) == (429, [7], 2)
 
 
+def test_waits_to_retry_are_bounded_together(session, index, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr(time, "monotonic", lambda: sum(waits))
+    index.fail("/", status(429, Retry_After=9))
+    with session.get(index.root) as response:
+        assert (response.status_code, waits) == (429, [9, 9])
+
+
+def test_a_password_that_breaks_the_address_is_named_as_the_cause(session, index):
+    with pytest.raises(SourceError, match="percent-encode") as raised:
+        session.log_in(index.url.replace("//", "//me:sec/ret@"))
+    assert "sec" not in str(raised.value)
+
+
 def test_a_body_is_bounded_after_decompression(session, index):
     index.fail("/", status(200, gzip.compress(bytes(10**7)), Content_Encoding="gzip"))
     with pytest.raises(SourceError, match=r"larger than 1\.0 MB"):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.index import JSON, cut_short, reset, silence, stall, status, trickle
+from tests.support.index import JSON, cut_short, reset, silence, stall, status, trickle, trickle_after
 from tests.support.remote import free_port
 from tests.support.running import NEW, OLD, wheelgate
 from wheelgate.sources import index as index_module
@@ -33,6 +33,9 @@ def upload(index):
         (silence, "timed out"),
         (stall, "timed out"),
         (trickle, "timed out"),
+        (trickle_after(b"HTTP/1.1 200 OK\r\nETag: "), "timed out"),
+        (trickle_after(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"), "timed out"),
+        (trickle_after(b"HTTP/1.1 503 Busy\r\nContent-Length: 1000000\r\n\r\n"), "HTTP 503"),
         (reset, "connection broke"),
         (cut_short, "connection broke"),
         (status(500), "HTTP 500"),

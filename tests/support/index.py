@@ -169,10 +169,16 @@ def silence(handler):
     handler.server.stopping.wait()
 
 
-def trickle(handler):
-    handler.answer(200, b"P", {"Content-Length": 10**6})
-    while not handler.server.stopping.wait(0.02):
-        handler.wfile.write(b"K")
+def trickle_after(opening):
+    def answer(handler):
+        handler.wfile.write(opening)
+        while not handler.server.stopping.wait(0.02):
+            handler.wfile.write(b"0")
+
+    return answer
+
+
+trickle = trickle_after(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n")
 
 
 def stall(handler):

@@ -15,6 +15,7 @@ from wheelgate.plaintext import redact
 
 # Up to the last `@` before the path, or else, if what follows a `:` is no port, up to the first.
 _USER_INFO = re.compile(r"(?<=://)(?:[^/]*@|[^/:\[]*:(?!\d+/)[^@]*@(?:[^/]*@)?)")
+_BAD_ADDRESS = "not a valid http or https address (percent-encode any `/`, `?` or `#` in a password)"
 
 
 class BrokenTransferError(SourceError):
@@ -59,7 +60,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _reason(causes: list[BaseException]) -> str:
     proxied = any(isinstance(cause, requests.exceptions.ProxyError) for cause in causes)
-    reason = next(filter(None, map(_known_reason, reversed(causes))), type(causes[0]).__name__)
+    unknown = _BAD_ADDRESS if isinstance(causes[0], ValueError) else type(causes[0]).__name__
+    reason = next(filter(None, map(_known_reason, reversed(causes))), unknown)
     return f"the proxy failed ({reason})" if proxied else reason
 
 
@@ -80,8 +82,6 @@ def _known_reason(error: BaseException) -> str | None:
             return "too many redirects"
         case requests.exceptions.InvalidHeader():
             return "a header, such as a token, holds characters that HTTP does not allow"
-        case requests.RequestException() if isinstance(error, ValueError):
-            return "not a valid http or https address"
         case OSError() if error.strerror:
             return error.strerror.lower()
     return None

@@ -20,6 +20,8 @@ MAX_WAIT_SECONDS = 90
 MAX_PAGES = 100
 MAX_ANSWER_BYTES = 50_000_000
 TRIES = 4
+# GitHub itself ends a request after ten seconds.
+_TIMEOUT = 15
 _TIMEOUT_WHEN_DOWN = 3
 
 T = TypeVar("T")
@@ -125,7 +127,9 @@ class GitHubClient:
 
     def _exchange(self, method: str, url: str, content: object) -> tuple[requests.Response, bytes]:
         try:
-            timeout = min(timeout_seconds(), _TIMEOUT_WHEN_DOWN) if self._is_down else timeout_seconds()
+            timeout = (
+                min(timeout_seconds(), _TIMEOUT_WHEN_DOWN) if self._is_down else timeout_seconds(_TIMEOUT)
+            )
             response = self._session.request(
                 method, url, headers=self.headers(), json=content, timeout=timeout
             )

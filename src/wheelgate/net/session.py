@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
@@ -16,23 +17,24 @@ from requests.adapters import HTTPAdapter
 
 from wheelgate.errors import SourceError
 from wheelgate.net.failures import BrokenTransferError, reaching, shown
+from wheelgate.net.pacing import paced
 from wheelgate.plaintext import byte_size
 
 Result = TypeVar("Result")
 
 RETRIED_STATUSES = (408, 429, 500, 502, 503, 504, 520, 522, 524)
 DEFAULT_TIMEOUT_SECONDS = 25.0
-MAX_RETRY_AFTER_SECONDS = 20
-# Far below any working link, and enough to stop a server that trickles from holding a job for hours.
-MIN_BYTES_PER_SECOND = 2_000
+# A request that the server refused is not repeated later than this after its first try.
+RETRY_WINDOW_SECONDS = 20
 _TRANSFER_TRIES = 3
 _CA_VARIABLES = ("PIP_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_first_try: ContextVar[float] = ContextVar("first_try")
 
 
 class Session(requests.Session):
     """Times out, retries GET and HEAD, keeps credentials to their host, and raises only SourceError.
 
-    Bodies are streamed: read them with `read_body` or `body_chunks`, which bound their size and time.
+    Bodies are streamed: read them with `read_body` or `body_chunks`, which bound their size.
     """
 
     def __init__(self, retried_statuses: Collection[int] = RETRIED_STATUSES) -> None:
@@ -71,6 +73,7 @@ class Session(requests.Session):
     def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
         seconds = timeout_seconds()
         options.setdefault("timeout", (seconds / 2, seconds))  # Connecting is tried twice.
+        _first_try.set(time.monotonic())
         with reaching(url):
             return super().request(method, url, **options)
 
@@ -90,8 +93,8 @@ class Session(requests.Session):
         return request
 
 
-def timeout_seconds() -> float:
-    text = os.environ.get("WHEELGATE_TIMEOUT") or DEFAULT_TIMEOUT_SECONDS
+def timeout_seconds(default: float = DEFAULT_TIMEOUT_SECONDS) -> float:
+    text = os.environ.get("WHEELGATE_TIMEOUT") or default
     with suppress(ValueError):
         if 0 < float(text) < 86_400:
             return float(text)
@@ -101,18 +104,13 @@ def timeout_seconds() -> float:
 def body_chunks(response: requests.Response, limit: int) -> Iterator[bytes]:
     """The body as it arrives. Raises SourceError if it is over `limit` bytes, cut short, or trickles."""
     url = (response.history or [response])[0].url
-    patience = timeout_seconds()
-    deadline, received = time.monotonic() + patience, 0
+    received = 0
     with response, reaching(url):
-        # Unlike `read`, `read1` returns whatever has arrived, so that the clock is looked at.
+        # Unlike `read`, `read1` returns whatever has arrived, which keeps a progress bar moving.
         while chunk := response.raw.read1(1 << 18, decode_content=True):
             received += len(chunk)
             if received > limit:
                 raise SourceError(f"cannot fetch {shown(url)}: it is larger than {byte_size(limit)}")
-            now = time.monotonic()
-            deadline = min(deadline + len(chunk) / MIN_BYTES_PER_SECOND, now + patience)
-            if now > deadline:
-                raise SourceError(f"cannot fetch {shown(url)}: timed out, as the server sends too slowly")
             yield chunk
 
 
@@ -150,10 +148,13 @@ class _BoundedRetry(urllib3.Retry):
         response, error = options.get("response"), options.get("error")
         if isinstance(error, urllib3.exceptions.ReadTimeoutError):
             raise error  # A server that was silent for so long is not waited for again.
-        if response is not None and (self.get_retry_after(response) or 0) > MAX_RETRY_AFTER_SECONDS:
-            # Asking again before the time that the server named would only be refused again.
-            raise urllib3.exceptions.MaxRetryError(options["_pool"], "")
-        return super().increment(*arguments, **options)
+        following = super().increment(*arguments, **options)
+        if response is not None:
+            spent = int(time.monotonic() - _first_try.get())
+            if spent + (self.get_retry_after(response) or 0) > RETRY_WINDOW_SECONDS:
+                raise urllib3.exceptions.MaxRetryError(options["_pool"], "")
+            response.close()  # Or urllib3 would read its body, with no bound.
+        return following
 
 
 class _Adapter(HTTPAdapter):
@@ -164,6 +165,11 @@ class _Adapter(HTTPAdapter):
         if host["scheme"] == "https":
             pool["ssl_context"] = _trusting(tuple(filter(None, map(os.environ.get, _CA_VARIABLES))))
         return host, pool
+
+    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*arguments, **options)
+        pool.ConnectionCls = paced(type(pool).ConnectionCls)
+        return pool
 
     def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
         """The pool's TLS context already holds every CA."""
