@@ -109,6 +109,15 @@ def test_too_many_requests_become_a_download(index, open_baseline, monkeypatch):
     assert index.downloads == [OLD.filename]
 
 
+def test_ranges_that_end_in_a_download_are_reported_as_verified(index, monkeypatch):
+    index.add(OLD)
+    assert "read in parts" in compared()["baseline_reason"]
+    monkeypatch.setattr(ranges, "MAX_REQUESTS", 1)
+    result = compared()
+    assert result["baseline"]["verified"]
+    assert "read in parts" not in result["baseline_reason"]
+
+
 def test_the_benchmark_at_a_small_scale(offline):
     measure = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "ranges.py"))["measure"]
     fetched = measure(megabytes=20, modules=80)

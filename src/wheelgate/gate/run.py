@@ -98,13 +98,14 @@ class Checker:
         if self._observe:
             self._observe(comparison)
         project = comparison.new.metadata.name
+        in_parts = "; read in parts, each checked against its RECORD" if old.is_partial else ""
         return ComparisonResult(
             baseline=wheel_info(choice.found),
             candidate=wheel_info(candidate),
             findings=tuple(
                 with_status(each, project, policy.waivers, inherited, self.today) for each in findings
             ),
-            baseline_reason=choice.reason,
+            baseline_reason=choice.reason + in_parts,
             base=wheel_info(base) if base else None,
             changes=change_summary(comparison),
         )

@@ -44,9 +44,12 @@ class Catalogue:
         if identity(offer) not in self._wheels:
             self._wheels[identity(offer)] = self._open(offer.location, partly)
         wheel = self._wheels[identity(offer)]
-        has_digest = isinstance(offer.location, RemoteFile) and offer.location.digest is not None
-        verified = offer.verified or (has_digest and not wheel.is_partial)
-        return Found(wheel, offer.source, verified, offer.published, tuple(each.filename for each in release))
+        has_digest = offer.verified or (
+            isinstance(offer.location, RemoteFile) and bool(offer.location.digest)
+        )
+        return Found(
+            wheel, offer.source, has_digest, offer.published, tuple(each.filename for each in release)
+        )
 
     def forget(self, offer: Offer) -> None:
         """Close it now, and let go of all that was learnt about it."""

@@ -53,10 +53,7 @@ def choose(
         notes.append("a guess among its builds, which have no upload times")
     if distance(name.tags, offer.name.tags).differs:
         notes.append(f"the nearest wheel, as it has none for {min(map(str, name.tags))}")
-    found = catalogue.open(offer, release, partly=not as_base)
-    if found.wheel.is_partial:
-        notes.append("read in parts, each checked against its RECORD")
-    return Choice(found, "; ".join(notes))
+    return Choice(catalogue.open(offer, release, partly=not as_base), "; ".join(notes))
 
 
 def published_as(catalogue: Catalogue, candidate: Wheel, offers: list[Offer]) -> Offer | None:

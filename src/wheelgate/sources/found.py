@@ -11,11 +11,16 @@ class Found(NamedTuple):
 
     wheel: Wheel
     source: str
-    # Whether its bytes were checked against a digest that its host publishes.
-    verified: bool = False
+    # Whether its host publishes a digest, which every whole download is checked against.
+    has_digest: bool = False
     published: datetime | None = None
     # The file names of all the wheels of its release.
     release: tuple[str, ...] = ()
+
+    @property
+    def verified(self) -> bool:
+        """Reading a wheel by ranges can end in a whole download, so ask once the reading is done."""
+        return self.has_digest and not self.wheel.is_partial
 
 
 class Choice(NamedTuple):

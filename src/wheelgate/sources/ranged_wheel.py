@@ -14,13 +14,15 @@ from wheelgate.wheel.record import record_of
 class RangedWheel(Wheel):
     """Its digest cannot be checked, so each member is checked against RECORD. Any doubt fetches it all."""
 
-    is_partial = True
-
     def __init__(self, remote: RemoteFile, file: RangeFile) -> None:
         self._file = file
         self._checked = {RECORD}
         super().__init__(remote.filename, cast("BinaryIO", file), remote.sha256 or "")
         self.prefetch([METADATA, RECORD, DIST_INFO + "WHEEL", DIST_INFO + "entry_points.txt"])
+
+    @property
+    def is_partial(self) -> bool:  # type: ignore[override]
+        return not self._file.is_whole
 
     def prefetch(self, paths: Iterable[str]) -> None:
         self._file.fetch(self._zip.span(self.members[path]) for path in paths if path in self.members)
