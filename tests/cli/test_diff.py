@@ -200,3 +200,17 @@ def test_two_nightlies_open_with_what_matters():
     assert "+def upgrade():" in lines[:80]
     assert "  16 pages that differ only by build ids" in lines
     assert not any("sky/dashboard" in line or len(line) > 501 for line in lines)
+
+
+@pytest.mark.parametrize("flags", [(), ("--format", "html")])
+def test_only_raw_shows_secrets(flags):
+    old = WheelSpec(requires=("lib @ https://me:hunter1@example.com/lib.zip",))
+    new = WheelSpec(
+        requires=("lib @ https://me:hunter2@example.com/lib.zip",),
+        files={"pkg/.env": "KEY=hunter3", "pkg/tls.pem": "-----BEGIN PRIVATE KEY-----\nhunter4"},
+    )
+    shown = diff(*flags, old=old, new=new).out
+    assert "hunter" not in shown
+    assert shown.count("https://example.com/lib.zip [login or query") == 2
+    assert shown.count("may hold a secret") == 2
+    assert diff(*flags, "--raw", old=old, new=new).out.count("hunter") == 4

@@ -16,6 +16,7 @@ from wheelgate.diff.model import KINDS, FileDiff, Hunk, Noise, WheelDiff
 from wheelgate.diff.pairing import Pair, are_identical, pairs_of
 from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
 from wheelgate.diff.reordering import in_new_order
+from wheelgate.diff.secrets import is_secret, without_credentials
 from wheelgate.wheel.archive import METADATA, RECORD
 from wheelgate.wheel.record import record_of
 
@@ -69,8 +70,11 @@ class _Reader:
             return replace(file, omitted="over-budget")
         if (new := lines_in(self._new, pair.new)) is None or (old := lines_in(self._old, pair.old)) is None:
             return replace(file, omitted="too-large")
+        if self._fold and is_secret(pair, old + new):
+            return replace(file, omitted="secret")
         reordered = 0
         if self._fold and pair.path == METADATA:
+            old, new = without_credentials(old, new)
             old, reordered = in_new_order(old, new)
         hunks = self._hunks(pair, old, new)
         self._budget -= sum(max(len(hunk.text), _MIN_LINE_COST * len(hunk.signs)) for hunk in hunks)

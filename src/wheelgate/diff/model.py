@@ -10,7 +10,7 @@ Kind = Literal["metadata", "migrations", "code", "data", "binaries", "generated"
 Noise = Literal["record", "reordered", "bundles", "build-folders", "pages", "long-lines"]
 Change = Literal["added", "removed", "renamed", "changed"]
 # Why a file's lines were not compared.
-Omission = Literal["binary", "too-large", "over-budget"]
+Omission = Literal["binary", "secret", "too-large", "over-budget"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 

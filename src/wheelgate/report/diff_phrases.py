@@ -95,6 +95,8 @@ def remarks(file: FileDiff) -> list[str]:
         said.append("folded, contents changed" if file.rebuilt else "folded")
     if file.omitted == "binary":
         said.append(f"binary, {size}")
+    elif file.omitted == "secret":
+        said.append(f"may hold a secret, so only --raw shows it, {size}")
     elif file.omitted == "too-large":
         said.append(f"not compared: over {byte_size(MAX_SOURCE_BYTES)} or {MAX_LINES:,} lines, {size}")
     elif file.omitted:
