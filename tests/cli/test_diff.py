@@ -214,3 +214,12 @@ def test_only_raw_shows_secrets(flags):
     assert shown.count("https://example.com/lib.zip [login or query") == 2
     assert shown.count("may hold a secret") == 2
     assert diff(*flags, "--raw", old=old, new=new).out.count("hunter") == 4
+
+
+def test_a_patch_in_an_actions_log_is_no_command_and_still_applies(monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    patch = diff("--raw", "--path", "pkg/a.txt", new=OLD.but(files={"pkg/a.txt": "##[error]x\n"})).out
+    first, *_, last = patch.splitlines()
+    assert last == f"::{first.removeprefix('::stop-commands::')}::"
+    subprocess.run(["git", "apply"], input=patch, text=True, check=True)
+    assert Path("pkg/a.txt").read_text() == "##[error]x\n"

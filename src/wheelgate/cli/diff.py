@@ -1,6 +1,7 @@
 """`wheelgate diff`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
 
@@ -45,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
             if on_screen:
                 _show(patch_on_screen(patch, colour=wants_colour(None)))
             else:
-                emit_bytes(patch, destination)
+                is_logged = not destination and os.environ.get("GITHUB_ACTIONS")
+                emit_bytes(_without_workflow_commands(patch) if is_logged else patch, destination)
             return 0
         diff = diff_of(comparison, arguments.path, fold=not arguments.raw)
     if arguments.format == "html":
@@ -59,6 +61,14 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         emit_bytes((encoded(piece, destination) for piece in pieces), destination)
     return 0
+
+
+def _without_workflow_commands(patch: Iterator[bytes]) -> Iterator[bytes]:
+    """A patch must stay exact, so the runner is told to look away. `git apply` skips these lines."""
+    token = os.urandom(16).hex()
+    yield f"::stop-commands::{token}\n".encode()
+    yield from patch
+    yield f"::{token}::\n".encode()
 
 
 def _show(pieces: Iterator[str]) -> None:
