@@ -109,6 +109,10 @@ def test_no_policy_is_the_defaults():
     assert load_policy().path is None
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces():
+    assert load(PLAIN.replace(" ", "\xa0")) == MEANING
+
+
 def test_scalars_take_the_type_that_the_schema_gives_them():
     policy = load(
         "labels: no\nsize: {percent: 10%, megabytes: 0.5}\nbaseline: {My_Pkg: other}\n"
@@ -143,6 +147,7 @@ def test_scalars_take_the_type_that_the_schema_gives_them():
         ("? [a]\n: b", "a key must be a name"),
         ("rules:\n\tsize-grew: off", "line 2: not valid YAML"),
         ("files:\n  ignore: [*.js]", "put a glob that starts with * in quotes"),
+        ("```yaml\nlabels: no\n```", "remove the Markdown fence"),
         ("a: \x07", "line 1: not valid YAML"),
         ("labels: no\n---\nlabels: yes", "line 3: a second YAML document"),
         (b"\x81\x8d\x8f", "is not text"),
@@ -168,7 +173,12 @@ def test_refusal_names_the_cause(text, cause):
     ("text", "cause"),
     [
         ("[tool.wheelgate]\nlabels = true\nlabels = false", "line 3"),
-        ("[tool.wheelgate]\nlabel = true", "pyproject.toml: unknown key `label`; did you mean `labels`?"),
+        ("[tool.wheelgate]\nlabel = true", "line 2: unknown key `label`; did you mean `labels`?"),
+        (
+            "[a]\nrule = 1\n[[tool.wheelgate.waivers]]\nrule = '*'\nsubject = 'a'\nreason = 'b'\n"
+            "[[tool.wheelgate.waivers]]\n# expires = 0\nexpires = '01/02/2027'",
+            "pyproject.toml, line 9: `waivers.expires`: '01/02/2027' is ambiguous",
+        ),
         ("[tool.wheelgate]\n[tool.Wheelgate]", "twice"),
         pytest.param("[tool.wheelgate]\na = " + "[" * 5000 + "]" * 5000, "nest", id="too deep"),
     ],

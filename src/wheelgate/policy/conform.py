@@ -112,7 +112,7 @@ class _Reader:
                 self._refuse(written, "a key must be a name")
             if (key := normalise(written.data)) in pairs:
                 first = f" (first on line {pairs[key][0].line})" if written.line else ""
-                self._refuse(written, f"the key `{written.data}` is repeated{first}; keep one")
+                self._refuse(written, f"the key `{written.data}` is repeated{first}; merge the two")
             pairs[key] = (written, item)
         for defaults in value.data.defaults:
             pairs = self._pairs(defaults, at, normalise) | pairs

@@ -1,7 +1,9 @@
 """Turns a policy file's bytes into plain data that remembers its lines."""
 
 import codecs
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from wheelgate.errors import PolicyError
@@ -36,7 +38,7 @@ class Value:
     """Scalars stay text until the schema says what they are, so `off` and `1.10` survive YAML."""
 
     data: "str | list[Value] | Table | None"
-    line: int | None = None
+    line: int | None = field(default=None, compare=False)
 
 
 def encoding_of(content: bytes) -> str:
@@ -65,8 +67,10 @@ def decode(content: bytes, name: str) -> str:
 def compose_yaml(text: str, name: str) -> "yaml.Node | None":
     import yaml
 
+    # Text copied from a web page has no-break spaces, which YAML would take for part of a key or value.
+    spaced = text.replace("\xa0", " ")
     try:
-        documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value != ""]
+        documents = [node for node in yaml.compose_all(spaced, yaml.SafeLoader) if node.value != ""]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = f"{name}, line {mark.line + 1}" if mark else name
@@ -86,6 +90,8 @@ def compose_yaml(text: str, name: str) -> "yaml.Node | None":
 
 def _hint(text: str, mark: "yaml.Mark | None") -> str:
     line = "".join(text.splitlines()[mark.line : mark.line + 1]) if mark else ""
+    if line.startswith("```"):
+        return "; remove the Markdown fence"
     if "\t" in line:
         return "; YAML takes spaces, not tabs"
     return "; put a glob that starts with * in quotes" if " *" in line or "[*" in line else ""
@@ -131,14 +137,31 @@ def read_toml(text: str, name: str) -> Value | None:
         )
         if len(tables) > 1:
             raise PolicyError(f"{name} has [tool.wheelgate] twice, in different letter case")
-        return _from_toml(tables[0]) if tables else None
+        return _from_toml(tables[0], _keys_in(text)) if tables else None
     except tomllib.TOMLDecodeError as error:
         raise PolicyError(f"{name}: not valid TOML: {error}") from error
     except RecursionError as error:
         raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels") from error
 
 
-def _from_toml(data: object) -> Value:
-    if isinstance(data, dict):
-        return Value(Table([(Value(key), _from_toml(item)) for key, item in data.items()], []))
-    return Value([_from_toml(item) for item in data] if isinstance(data, list) else str(data))
+def _keys_in(text: str) -> Iterator[tuple[str, int]]:
+    """tomllib keeps no lines. These are the words that look like keys, from our table on, with theirs."""
+    is_ours = False
+    for number, line in enumerate(text.split("\n"), 1):
+        for key in re.findall(r"""(?<![\w-])([\w-]++)["']?\s*+[=.\]]""", line.partition("#")[0]):
+            if is_ours:
+                yield key, number
+            is_ours |= key.lower() == "wheelgate"
+
+
+def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None = None) -> Value:
+    """tomllib keeps the file's order, unless a table is resumed. Keys from there on get no line."""
+    if isinstance(data, list):
+        return Value([_from_toml(item, keys, line) for item in data], line)
+    if not isinstance(data, dict):
+        return Value(str(data), line)
+    pairs = []
+    for key, item in data.items():
+        found = next((number for word, number in keys if word == key), None)
+        pairs.append((Value(key, found), _from_toml(item, keys, found)))
+    return Value(Table(pairs, []), pairs[0][0].line if pairs else line)
