@@ -213,3 +213,10 @@ def test_python_api_raises_where_the_command_exits_2(options):
 
     with pytest.raises(package.WheelgateError, match=next(iter(options.values()))):
         package.check(new, **{"baseline": old, **options})
+
+
+def test_a_pass_with_errors_says_why():
+    assert (
+        "passed: 2 errors, 1 notice (fail-on is never)"
+        in wheelgate("check", *pair(), "--fail-on", "never").out
+    )

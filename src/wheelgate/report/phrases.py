@@ -7,6 +7,7 @@ from wheelgate.model import SEVERITIES, ComparisonResult, Finding, Report, Stale
 from wheelgate.plaintext import byte_size, count, some_of
 from wheelgate.policy.loading import POLICY_PATHS, is_toml
 from wheelgate.policy.snippet import as_toml, as_yaml, exact_waiver
+from wheelgate.policy.verdict import blocks
 from wheelgate.report.grouping import SharedFinding, distinct_findings
 
 REASON_PLACEHOLDER = "Say why this is safe to ship."
@@ -44,6 +45,8 @@ def headline(report: Report) -> str:
         counts = (
             "no findings" if any(each.baseline for each in report.comparisons) else "nothing to compare with"
         )
+    if report.verdict == "pass" and any(blocks(finding, "error") for finding in report.findings):
+        counts += " (fail-on is never)"
     return f"{VERDICT_WORDS[report.verdict]}: {counts}" if counts else VERDICT_WORDS[report.verdict]
 
 
