@@ -24,6 +24,13 @@ def test_a_named_policy_is_read_from_the_ref(job, github):
     assert job.run(policy_ref="main", policy="ci/my gate.yml").code == 2
 
 
+@pytest.mark.parametrize("ref", ["refs/heads/stable", "refs/tags/stable", "origin/stable"])
+def test_a_ref_may_have_its_long_name(job, github, ref):
+    github.refs["stable"] = {POLICY: WAIVER}
+    assert job.run(policy_ref=ref).code == 0
+    assert job.run(policy_ref=f"{ref}-typo").code == 2
+
+
 def test_a_ref_without_a_policy_means_the_defaults(job, github):
     github.refs["v1"] = {}
     assert job.run(policy_ref="v1").code == 1

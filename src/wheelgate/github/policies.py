@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from functools import cached_property, partial
 
 from wheelgate.errors import PolicyError
@@ -17,6 +18,8 @@ from wheelgate.policy.document import Value, decode, read_toml
 from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, load_policy, read_from_disk
 from wheelgate.policy.schema import Policy
 
+_QUALIFIER = re.compile(r"^(?:refs/(?:heads|tags)/|(?:refs/remotes/)?origin/)")
+
 
 class Policies:
     def __init__(self, inputs: Inputs, trigger: Trigger, repository: Repository, setbacks: Setbacks) -> None:
@@ -27,7 +30,15 @@ class Policies:
         self._setbacks = setbacks
 
     def for_check(self) -> PolicyFile:
-        return self._at(self._ref, self._path) if self._ref else load_policy(self._path, _read_in_workspace)
+        if not self._ref:
+            return load_policy(self._path, _read_in_workspace)
+        try:
+            return self._at(self._ref, self._path)
+        except PolicyError:
+            # Not every forge takes a ref's full name, and none takes a checkout's name for it.
+            if (short := _QUALIFIER.sub("", self._ref)) == self._ref or self._repository.has_ref(self._ref):
+                raise
+            return self._at(short, self._path)
 
     def behind(self, report: Report) -> Policy:
         """The policy that saved reports were checked under. If it cannot be read, one that waives nothing."""
