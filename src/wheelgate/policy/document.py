@@ -16,6 +16,9 @@ MAX_POLICY_BYTES = 1_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 20
 
+# Strings and comments match too, with an empty group, so that no word inside them does.
+_TOML_KEY = r"""([\w-]++)(?=\s*+[=.\]])|[\w-]++|"[^"]*+"|'[^']*+'|#.*"""
+
 # UTF-32 first: its little-endian mark begins with UTF-16's.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -146,12 +149,13 @@ def read_toml(text: str, name: str) -> Value | None:
 
 def _keys_in(text: str) -> Iterator[tuple[str, int]]:
     """tomllib keeps no lines. These are the words that look like keys, from our table on, with theirs."""
-    is_ours = False
+    is_ours, previous = False, ""
     for number, line in enumerate(text.split("\n"), 1):
-        for key in re.findall(r"""(?<![\w-])([\w-]++)["']?\s*+[=.\]]""", line.partition("#")[0]):
+        for key in filter(None, re.findall(_TOML_KEY, line)):
             if is_ours:
                 yield key, number
-            is_ours |= key.lower() == "wheelgate"
+            is_ours |= (previous, key.lower()) == ("tool", "wheelgate")
+            previous = key
 
 
 def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None = None) -> Value:
