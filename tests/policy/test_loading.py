@@ -175,7 +175,8 @@ def test_refusal_names_the_cause(text, cause):
         ("[tool.wheelgate]\nlabels = true\nlabels = false", "line 3"),
         ("[tool.wheelgate]\nlabel = true", "line 2: unknown key `label`; did you mean `labels`?"),
         (
-            "a = ['wheelgate']\nrule = 1\n[[tool.wheelgate.waivers]]\nrule = '*'\nsubject = 'a'\nreason = 'It expires.'\n"
+            "a = ['wheelgate']\nrule = 1\n"
+            "[[tool.wheelgate.waivers]]\nrule = '*'\nsubject = 'a'\nreason = 'It expires.'\n"
             "[[tool.wheelgate.waivers]]\n# expires = 0\nexpires = '01/02/2027'",
             "pyproject.toml, line 9: `waivers.expires`: '01/02/2027' is ambiguous",
         ),
