@@ -120,6 +120,11 @@ CASES = [
           "`t.?`"),
     harms("through a helper in the wheel", {"pkg/db.py": "from alembic import op\ndef drop(t): op.drop_table(t)"}
           | alembic("db.drop('t')", "from pkg import db"), "drops table `t`"),
+    *(harms(line, {"pkg/versions/b.py": f"{line}\nrevision, down_revision = 'b', 'a'\ndef upgrade(): {call}('t')"})
+      for line, call in [("from alembic import *", "op.drop_table"), ("from host.db import op", "op.drop_table"),
+                         ("from alembic.op import *", "drop_table")]),
+    fires("migration-added", "a call that only a star import explains", SHIPPED,
+          SHIPPED | alembic("wipe()", "from host import *"), "pkg/versions/b.py", says="cannot be read (wipe())"),
     harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
     may_harm("a computed name that may be its own table",
              alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),

@@ -40,7 +40,10 @@ _NO_STEP = frozenset({"get_bind", "get_context", "f", "inline_literal", "batch_a
 def is_operation(term: Term) -> bool:
     if term.root == "connection":  # Whatever a runner other than Alembic hands to its migrations.
         return term.last.name in _TABLE_ARGUMENT
-    return term.root == "alembic" and term.owner.last.name in ("op", "batch_alter_table", "Operations")
+    if term.owner.last.name not in ("op", "batch_alter_table", "Operations"):
+        return False
+    # Another package may pass Alembic's `op` on.
+    return term.root == "alembic" or term.last.name in _TABLE_ARGUMENT or term.last.name in _NO_STEP
 
 
 def operation_steps(term: Term) -> Iterator[Step]:

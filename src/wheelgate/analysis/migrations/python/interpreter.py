@@ -1,6 +1,7 @@
 """Follows calls and imports, into helpers anywhere in the wheel."""
 
 import ast
+import builtins as python_builtins
 import sys
 from contextlib import suppress
 from functools import partial
@@ -27,6 +28,9 @@ MAX_DEPTH = 12
 BASE_FUEL = 50_000
 # Known by name, even when the wheel under test is one of them.
 FRAMEWORKS = frozenset({"alembic", "sqlalchemy", "sqlmodel", "django", "yoyo"})
+_BUILT_IN = frozenset({*vars(python_builtins), "__file__"})
+# The root of a name whose binding is not in sight. Like any stranger, it may touch the database.
+_UNTRACED = "<untraced>"
 
 
 class Interpreter(Walker):
@@ -58,16 +62,19 @@ class Interpreter(Walker):
         for imported in scope.star_imports:
             if (other := self._scope_of(imported)) and name in other.names:
                 return other.get(name)
-            if imported.partition(".")[0] in FRAMEWORKS and name[0].isupper():
+        if name in _BUILT_IN:
+            return Term("builtins", (Link(name),))
+        for imported in scope.star_imports:
+            if imported.partition(".")[0] in FRAMEWORKS and (name[0].isupper() or imported == "alembic.op"):
                 return self.attribute(self._imported(imported), name)
-        return Term("builtins", (Link(name),))
+        return Term(_UNTRACED, (Link(name),))
 
     def member_of_module(self, module: Module, name: str) -> object:
         if self._contents and f"{module.name}.{name}" in self._contents.modules:
             return Module(f"{module.name}.{name}")
         scope = self._scope_of(module.name)
         value = self.look_up(name, scope) if scope else None
-        if scope is None or (isinstance(value, Term) and value.root == "builtins"):
+        if scope is None or (isinstance(value, Term) and value.root in ("builtins", _UNTRACED)):
             return Term(module.name, (Link(name),))
         return value
 
