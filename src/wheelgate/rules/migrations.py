@@ -54,8 +54,8 @@ def migration_destructive(comparison: Comparison) -> Iterator[Violation]:
     That is dropping or renaming a table or column, changing a type other than by plain widening, NOT NULL
     without a default, a new unique constraint, TRUNCATE, or DELETE without WHERE. It is harmless on a table
     created since the baseline, or a column added in the same file. Earlier types and constraints come from
-    the shipped migrations. Where the danger is only likely, as when a column's earlier type is unknown or
-    a SQLite rebuild keeps every column, the finding is a warning.
+    the shipped migrations. Where the danger is only likely, as when a column of unknown type becomes
+    `text`, the finding is a warning.
 
     Only the upgrade direction counts. A step that cannot be read is named by `migration-added`.
     """

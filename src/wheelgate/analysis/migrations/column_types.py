@@ -43,6 +43,7 @@ _KNOWN = frozenset(
 _ROOMY = frozenset(
     {"bigint", "double", "decimal", "varchar", "text", "mediumtext", "longtext", "mediumblob", "longblob"}
 )
+_ROOMY_LENGTH = 64
 
 
 def spelled(name: str, sizes: Iterable[object] = ()) -> str:
@@ -64,7 +65,7 @@ def holds_every_value(old: str, new: str) -> bool | None:
     if HOLE in old + new or new_name not in _KNOWN:
         return None
     if old_name not in _KNOWN:
-        return None if old or new_name in _ROOMY else False
+        return None if old or _is_roomy(new_name, new_sizes) else False
     if old_name == new_name == "enum":
         return set(old_sizes) <= set(new_sizes) if old_sizes and new_sizes else None
     if not _is_same_or_above(old_name, new_name):
@@ -72,6 +73,11 @@ def holds_every_value(old: str, new: str) -> bool | None:
     if new_name == "decimal":
         return _holds_digits(old_sizes, new_sizes)
     return _holds_size(old_name, old_sizes, new_name, new_sizes)
+
+
+def _is_roomy(name: str, sizes: list[str]) -> bool:
+    is_short = name == "varchar" and sizes and sizes[0].isdecimal() and float(sizes[0]) < _ROOMY_LENGTH
+    return name in _ROOMY and not is_short
 
 
 def _is_same_or_above(old: str, new: str) -> bool:

@@ -192,9 +192,8 @@ class Judge:
         found = [hazard for change in changes for hazard in self._hazards(change)]
         yield from (hazard._replace(words=f"{hazard.words} while rebuilding the table") for hazard in found)
         if not found:
-            yield Hazard(
-                f"drops table `{table}` and replaces it with a copy that keeps every column", certain=False
-            )
+            # The drop still takes the table's triggers with it, and can cascade to the rows of others.
+            yield Hazard(f"drops table `{table}` and replaces it with a copy that keeps every column")
 
 
 def _lacks_value(column: Column) -> bool:

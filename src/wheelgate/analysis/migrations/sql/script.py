@@ -103,6 +103,11 @@ def _drop_table(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]
         yield steps.DropTable(table, bool(found[2]), found[1].lower())
 
 
+def _replace_table(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:
+    yield steps.DropTable(table_name(found[1]), if_exists=True)
+    yield from create_table(table_name(found[1]), rest, dialect)
+
+
 def _drop_schema(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:
     if found[1].upper() == "DATABASE" or dialect == "mysql" or has("CASCADE", rest):
         yield from _drop_table(found, rest, dialect)
@@ -183,6 +188,7 @@ _READERS: tuple[tuple[str, _Reader], ...] = (
     (rf"(?:INSERT|REPLACE)(?: OR \w+| IGNORE)?(?: INTO)? ({NAME})", _insert),
     (rf"DELETE (?:(?:{NAME} )?FROM )?(?:ONLY )?({NAME})", _delete),
     (r"WITH\b", _with),
+    (rf"CREATE OR REPLACE TABLE ({NAME})", _replace_table),
     (
         rf"CREATE (?:\w+ ){{0,2}}?TABLE {IF_EXISTS}({NAME})",
         lambda found, rest, dialect: create_table(table_name(found[1]), rest, dialect),
