@@ -36,6 +36,8 @@ def kinds(folder, files, policy=None):
         ("pkg/res/1_x.sql", "-- migrate:up\n", "sql"),
         ("pkg/migrations/users.sql", "-- depends: base\n", "sql"),
         ("pkg/sql/001_x.sql", DDL, "sql"),
+        ("pkg/sql/001_x.sql", "DROP TABLE t;", "sql"),
+        ("pkg/db/001_x.sql", "CREATE UNIQUE INDEX i ON t (a);", "sql"),
         ("pkg/sql/001_x.sql", "SELECT 1;", None),
         ("pkg/queries/01.sql", DDL, None),
         ("pkg/migrations/schema.sql", DDL, None),

@@ -27,7 +27,7 @@ _DATABASE_FOLDERS = frozenset(
     {"sql", "db", "database", "schema", "schemas", "ddl", "versions", "updates", "patches", *DIALECTS}
 )
 _TOOL_MARKER = rb"(?im)^--\s*(migrate:up|\+goose up|\+migrate up|depends:|liquibase formatted)"
-_TABLE_DDL = rb"(?i)\b(create|alter)\s+table\b"
+_TABLE_DDL = rb"(?i)\b(create|alter|drop|truncate)\s+(table|(unique\s+)?index)\b"
 _LONG_STRING_OR_COMMENT = rb"(?s)#[^\r\n]*|\"{3}.*?\"{3}|'{3}.*?'{3}"
 
 
@@ -110,7 +110,7 @@ def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
             yield path, "sql"
         elif name.version and folder.rpartition("/")[2] in _DATABASE_FOLDERS:
             doubtful.append(path)
-    # Numbered files under `sql/` may be mere queries. They are a series if one of them defines a table.
+    # Numbered files under `sql/` may be mere queries. They are a series if one of them is DDL.
     if doubtful:
         series = {names[path].folder for path in contents.containing(re.compile(_TABLE_DDL), doubtful)}
         yield from ((path, "sql") for path in doubtful if names[path].folder in series)
