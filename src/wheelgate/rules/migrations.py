@@ -139,7 +139,7 @@ def migration_conflict(comparison: Comparison) -> Iterator[Violation]:
         yield Violation(
             folder,
             f"The migrations in `{folder}` have {'; '.join(listed[:3])}{more}.",
-            repr(sorted(node.path for fault in faults for node in fault.nodes)),
+            repr(sorted(fault.cause or fault.words for fault in faults)),
             path,
             details=tuple(listed) if more else (),
             uncertain=not any(fault.certain for fault in faults),

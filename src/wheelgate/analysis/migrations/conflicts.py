@@ -1,5 +1,6 @@
 """What is newly wrong with the shape of a chain."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ class Fault(NamedTuple):
     words: str
     nodes: list[Node]
     certain: bool = True
+    # What stays the same as the chain grows, where the words do not.
+    cause: str = ""
 
 
 def new_faults(chain: Chain, earlier: list[Chain]) -> list[Fault]:
@@ -57,7 +60,14 @@ def _heads(chain: Chain, earlier: list[Chain]) -> Iterator[Fault]:
         heads = [head for rivals in chain.rival_heads() for head in rivals]
         had = f" where the baseline had {allowed + 1}" if earlier else ""
         certain = not any(each.is_opaque for each in earlier)
-        yield Fault(f"{len(heads)} heads ({_ids(heads)}){had}", heads, certain)
+        yield Fault(f"{len(heads)} heads ({_ids(heads)}){had}", heads, certain, repr(_forks(chain)))
+
+
+def _forks(chain: Chain) -> list[str]:
+    """The migrations that start a branch."""
+    starts = [(node.id, parent) for node in chain.nodes for parent in node.parents or [""]]
+    children = Counter(parent for _, parent in starts)
+    return sorted({name for name, parent in starts if children[parent] > 1})
 
 
 def _ids(nodes: list[Node]) -> str:
