@@ -4,7 +4,7 @@ import ast
 from typing import NamedTuple
 
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.source import Source, parse
+from wheelgate.analysis.source import Source, UnreadableError, parse
 
 _MAX_HOPS = 4
 _MAX_SUBSTITUTIONS = 20
@@ -72,7 +72,10 @@ def _resolved(contents: Contents, module: str, value: str, hops: int) -> str:
 
 def _bindings(source: Source) -> _Bindings:
     bindings = _Bindings({}, {})
-    _collect(source.outline, "", bindings)
+    try:
+        _collect(source.outline, "", bindings)
+    except ValueError as error:
+        raise UnreadableError("it holds a number too long to compare") from error
     return bindings
 
 
@@ -86,6 +89,10 @@ def _collect(parent: ast.AST, prefix: str, bindings: _Bindings) -> None:
                 _assign(node.target, value, prefix, bindings)
             case ast.AugAssign():
                 _assign(node.target, ast.BinOp(node.target, node.op, node.value), prefix, bindings)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name) as changed)) as call) if (
+                prefix + name in bindings.assigned
+            ):
+                _assign(changed, call, prefix, bindings)
             case ast.ImportFrom():
                 for alias in node.names:
                     origin = (node.module or "") + ("" if alias.name == "*" else f".{alias.name}")
@@ -102,7 +109,11 @@ def _collect(parent: ast.AST, prefix: str, bindings: _Bindings) -> None:
 
 def _assign(target: ast.expr, value: ast.expr, prefix: str, bindings: _Bindings) -> None:
     if isinstance(target, ast.Name):
+        if isinstance(value, ast.Set):
+            value = ast.Set(sorted(value.elts, key=ast.unparse))
         bindings.assigned.setdefault(prefix + target.id, []).append((ast.unparse(value), target.lineno))
+    elif isinstance(target, ast.Subscript):
+        _assign(target.value, ast.Dict([target.slice], [value]), prefix, bindings)
     elif isinstance(target, ast.Tuple | ast.List):
         paired = isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(target.elts)
         for position, each in enumerate(target.elts):
