@@ -10,6 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import NormalizedName, canonicalize_name
 
 from wheelgate.analysis.contents import Contents
+from wheelgate.globs import matches_any
 from wheelgate.memo import once
 
 _NAME = re.compile(r"\s*([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)")
@@ -66,3 +67,7 @@ def extras_of(contents: Contents) -> frozenset[str]:
     declared = {canonicalize_name(extra) for extra in contents.metadata.all("Provides-Extra") if extra}
     named = {extra for needs in needs_of(contents).values() for need in needs for extra in need.extras}
     return frozenset(declared | named)
+
+
+def is_ignored_extra(contents: Contents, extra: str) -> bool:
+    return matches_any(extra, map(canonicalize_name, contents.settings.dependencies.ignore_extras))

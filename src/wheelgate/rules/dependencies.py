@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wheelgate.analysis.requirements import extras_of
+from wheelgate.analysis.requirements import extras_of, is_ignored_extra
 from wheelgate.compare import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.rules.requirement_changes import BASE, RequirementChange, requirement_changes
@@ -79,11 +79,13 @@ def dependency_changed(comparison: Comparison) -> Iterator[Violation]:
 def extra_removed(comparison: Comparison) -> Iterator[Violation]:
     """An extra is no longer provided.
 
-    Names are compared normalised, so `Foo_Bar` is `foo-bar`.
+    Names are compared normalised, so `Foo_Bar` is `foo-bar`. One of `dependencies.ignore-extras` serves
+    the project's own developers, so its loss is only a warning.
     """
     project = comparison.new.metadata.name
     for extra in sorted(extras_of(comparison.old) - extras_of(comparison.new)):
-        yield Violation(extra, f"The extra `{project}[{extra}]` is gone.", path=METADATA)
+        message = f"The extra `{project}[{extra}]` is gone."
+        yield Violation(extra, message, path=METADATA, uncertain=is_ignored_extra(comparison.new, extra))
 
 
 def _identity(change: RequirementChange) -> str:

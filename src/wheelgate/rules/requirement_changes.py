@@ -12,7 +12,7 @@ from packaging.utils import NormalizedName, canonicalize_name
 from wheelgate.analysis.bounds import Bounds, bounds_of
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.environments import Environment, environments_for
-from wheelgate.analysis.requirements import Need, extras_of, needs_of
+from wheelgate.analysis.requirements import Need, extras_of, is_ignored_extra, needs_of
 from wheelgate.compare import Comparison
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
@@ -155,10 +155,7 @@ def _adds_unpinned(old: _Side, extra: str, before: _Install, after: _Install) ->
 
 
 def _is_held_to_pins(contents: Contents, extra: str, environment: Environment) -> bool:
-    if (
-        matches_any(extra, map(canonicalize_name, contents.settings.dependencies.ignore_extras))
-        and extra != BASE
-    ):
+    if extra != BASE and is_ignored_extra(contents, extra):
         return False
     try:
         supported = SpecifierSet(contents.metadata.first("Requires-Python") or "")

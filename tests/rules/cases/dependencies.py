@@ -85,6 +85,7 @@ CASES = [
         needs('foo; python_version < "3.9"', requires_python=">=3.11"),
     ),
     fires("extra-removed", "gone", needs(), needs(extras=("a", "dev")), "b", says="pkg[b]"),
+    fires("extra-removed", "an ignored one", needs(), needs(extras=("a", "b")), "dev", severity="warning"),
     quiet("extra-removed", "respelled", needs(extras=("Foo_Bar",)), needs(extras=("foo-bar",))),
     quiet("extra-removed", "emptied", needs("foo" + A), needs()),
 ]
