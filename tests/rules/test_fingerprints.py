@@ -40,7 +40,7 @@ ROWS = [
         *map(script, ("DROP TABLE a", "-- Why\ndrop table a;", "DROP TABLE b")),
     ),
     ("migration-edited", *map(script, ("SELECT 1", "SELECT 2", "select  2;", "SELECT 3"))),
-    ("dependency-unpinned", needs(), needs("foo>=1"), needs("bar", "Foo (>=1)"), needs("foo>=2")),
+    ("dependency-unpinned", needs(), needs("foo>=1"), needs("bar==1", "Foo (>=1)"), needs("foo>=2")),
     (
         "signature-changed",
         *map(module, ("def f(a): 1", "def f(a, b): 1", "\ndef f(a, b: int): 2", "def f(): 1")),

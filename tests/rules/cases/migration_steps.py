@@ -126,7 +126,7 @@ CASES = [
       for line, call in [("from alembic import *", "op.drop_table"), ("from host.db import op", "op.drop_table"),
                          ("from alembic.op import *", "drop_table")]),
     fires("migration-added", "a call that only a star import explains", SHIPPED,
-          SHIPPED | alembic("wipe()", "from host import *"), "pkg/versions/b.py", says="cannot be read (wipe())"),
+          SHIPPED | alembic("wipe()", "from host import *"), "pkg/versions/b.py", says="be read (?.wipe())"),
     harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
     may_harm("a computed name that may be its own table",
              alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),

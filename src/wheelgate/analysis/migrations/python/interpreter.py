@@ -30,7 +30,7 @@ BASE_FUEL = 50_000
 FRAMEWORKS = frozenset({"alembic", "sqlalchemy", "sqlmodel", "django", "yoyo"})
 _BUILT_IN = frozenset({*vars(python_builtins), "__file__"})
 # The root of a name whose binding is not in sight. Like any stranger, it may touch the database.
-_UNTRACED = "<untraced>"
+_UNTRACED = "?"
 
 
 class Interpreter(Walker):

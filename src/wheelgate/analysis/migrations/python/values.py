@@ -62,9 +62,7 @@ class Term:
 
     def __str__(self) -> str:
         shown = [link.name for link in self.links if link.name.isidentifier()]
-        return (
-            ".".join(shown[-2:] if len(shown) > 1 else filter(str.isidentifier, [self.root, *shown])) or HOLE
-        )
+        return ".".join(shown[-2:] if len(shown) > 1 else filter(None, [self.root, *shown])) or HOLE
 
 
 UNKNOWN = Term("")
