@@ -51,6 +51,7 @@ class Judge:
         self._database = Database()
         for step in history:
             self._database.apply(step)
+        self._has_history = any(map(self._database.has, self._database.tables))
         # A name stays here after a DROP, since two branches of one migration may both drop it.
         self._new_tables: set[str] = set()
         self._new_columns: dict[tuple[str, str], Column] = {}
@@ -141,8 +142,7 @@ class Judge:
 
     def _is_scratch(self, table: str) -> bool:
         """Cleared away before it is created, and made by no shipped migration."""
-        has_history = any(map(self._database.has, self._database.tables.keys() - self._new_tables))
-        return table.lower() in self._created_here and has_history and not self._database.has(table)
+        return table.lower() in self._created_here and self._has_history and not self._database.has(table)
 
     def _altered(self, step: steps.AlterColumn) -> Iterator[Hazard]:
         before = step.before or Column(step.name, nullable=None)
