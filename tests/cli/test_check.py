@@ -220,3 +220,11 @@ def test_a_pass_with_errors_says_why():
         "passed: 2 errors, 1 notice (fail-on is never)"
         in wheelgate("check", *pair(), "--fail-on", "never").out
     )
+
+
+@pytest.mark.parametrize(("candidate", "code"), [("old", 0), ("./missing", 2)])
+def test_a_full_stderr_leaves_the_exit_code_alone(candidate, code):
+    pair()
+    command = [sys.executable, "-m", "wheelgate", "check", candidate, "--baseline", "old", "--output", "out"]
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(command, stderr=full, check=False).returncode == code

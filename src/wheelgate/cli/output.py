@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TextIO
 
 from wheelgate.atomic import write_atomically
 from wheelgate.errors import cause_of
@@ -14,7 +15,11 @@ _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗":
 
 
 def complain(message: str) -> None:
-    print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr)
+    """A log on a full disk must not change the exit code."""
+    try:
+        print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr, flush=True)
+    except OSError:
+        _abandon(sys.stderr)
 
 
 def explain(error: Exception) -> str:
@@ -57,7 +62,11 @@ def emit_bytes(pieces: Iterable[bytes], destination: str | None = None) -> None:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.flush()
     except OSError as error:
-        # Python flushes again on exit, and would then replace our exit code with its own.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):
             raise
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python flushes again on exit, and would then replace our exit code with its own."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
