@@ -113,6 +113,12 @@ def test_no_break_spaces_from_a_web_page_are_spaces():
     assert load(PLAIN.replace(" ", "\xa0")) == MEANING
 
 
+def test_reading_stops_at_the_limit_of_values(monkeypatch):
+    monkeypatch.setattr("wheelgate.policy.document.MAX_VALUES", 5)
+    with pytest.raises(PolicyError, match="more than the limit of 5 values"):
+        load("files: {ignore: [a, b, c, d]} and never read")
+
+
 def test_scalars_take_the_type_that_the_schema_gives_them():
     policy = load(
         "labels: no\nsize: {percent: 10%, megabytes: 0.5}\nbaseline: {My_Pkg: other}\n"
@@ -182,6 +188,7 @@ def test_refusal_names_the_cause(text, cause):
         ),
         ("[tool.wheelgate]\n[tool.Wheelgate]", "twice"),
         pytest.param("[tool.wheelgate]\na = " + "[" * 5000 + "]" * 5000, "nest", id="too deep"),
+        pytest.param("[tool.wheelgate]\n" + "a . 'b'." * 100_000 + "c = 1", "nest", id="too many dots"),
     ],
 )
 def test_toml_refusal_names_the_cause(text, cause):

@@ -4,7 +4,8 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from wheelgate.errors import PolicyError
 from wheelgate.plaintext import byte_size
@@ -16,6 +17,8 @@ MAX_POLICY_BYTES = 1_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 20
 
+# tomllib's time and memory grow with the square of a dotted key's parts.
+_DEEP_TOML_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}"""
 # Strings and comments match too, with an empty group, so that no word inside them does.
 _TOML_KEY = r"""([\w-]++)(?=\s*+[=.\]])|[\w-]++|"[^"]*+"|'[^']*+'|#.*"""
 
@@ -72,8 +75,16 @@ def compose_yaml(text: str, name: str) -> "yaml.Node | None":
 
     # Text copied from a web page has no-break spaces, which YAML would take for part of a key or value.
     spaced = text.replace("\xa0", " ")
+    nodes = count(1)
+
+    class Loader(yaml.SafeLoader):
+        def compose_node(self, parent: Any, index: Any) -> Any:
+            if next(nodes) > MAX_VALUES:
+                raise PolicyError(f"{name} holds more than the limit of {MAX_VALUES:,} values")
+            return super().compose_node(parent, index)
+
     try:
-        documents = [node for node in yaml.compose_all(spaced, yaml.SafeLoader) if node.value != ""]
+        documents = [node for node in yaml.compose_all(spaced, Loader) if node.value != ""]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = f"{name}, line {mark.line + 1}" if mark else name
@@ -132,6 +143,8 @@ def read_toml(text: str, name: str) -> Value | None:
     """`[tool.wheelgate]`, or None if there is no such table."""
     import tomllib
 
+    if re.search(_DEEP_TOML_KEY, text):
+        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels")
     try:
         # Without a final line break, an error on the last line comes with no line number.
         tools = tomllib.loads(text + "\n").get("tool")
