@@ -170,3 +170,9 @@ def test_a_url_is_verified_by_its_fragment_and_shown_without_secrets(index, file
     assert (baseline["source"], baseline["verified"]) == (f"{index.root}/files/{filename}", True)
     assert "hunter2" not in ran.out + ran.err
     assert check("--baseline", url + "0" * 64).code == 2
+
+
+def test_a_direct_reference_with_extras_is_a_url(index):
+    ran = check("--baseline", f"pkg[a,b] @ {index.root.replace('//', '//me:sec/ret@')}/{OLD.filename}")
+    assert "cannot fetch" in ran.err
+    assert "sec" not in ran.err

@@ -60,7 +60,9 @@ def parse_source(text: str) -> Source:
     text = text.strip()
     if text.startswith(("github-release:", "github-artifact:")):
         return OnGitHub(text)
-    if url := re.fullmatch(r"(?:[\w.-]+\s*@\s*)?(([a-z][a-z0-9+]+)://.*)", text, re.IGNORECASE | re.DOTALL):
+    if url := re.fullmatch(
+        r"(?:[\w.,\[\]-]+\s*@\s*)?(([a-z][a-z0-9+]+)://.*)", text, re.IGNORECASE | re.DOTALL
+    ):
         return _from_url(url[1], url[2].lower())
     if not _PATH_LIKE.search(text):
         with suppress(InvalidRequirement):
