@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.rule is None:
-        emit(rule_list())
+        emit(rule_list(terminal_width(None)))
         return 0
     if (rule := all_rules().get(keyword(arguments.rule))) is None:
         raise WheelgateError(f"unknown rule `{arguments.rule}`; {nearest(arguments.rule, all_rules())}")

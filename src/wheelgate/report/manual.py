@@ -1,6 +1,7 @@
 """The rules' own descriptions, as `wheelgate rules` prints them and docs/rules.md holds them."""
 
 import inspect
+import textwrap
 
 from wheelgate.rules.registry import Rule, all_rules
 
@@ -21,11 +22,14 @@ def section_of(rule: Rule) -> str:
     return "\n\n".join(filter(None, [f"## {rule.id}", summary, "\n".join(facts), rest])) + "\n"
 
 
-def rule_list() -> str:
-    width = max(map(len, all_rules()))
-    return "".join(
-        f"{each.id:<{width}}  {each.severity:<7}  {summary_of(each)}\n" for each in all_rules().values()
-    )
+def rule_list(width: int | None = None) -> str:
+    """With a `width`, summaries wrap in their column."""
+    longest, lines = max(map(len, all_rules())), []
+    for rule in all_rules().values():
+        lead = f"{rule.id:<{longest}}  {rule.severity:<7}  "
+        pieces = textwrap.wrap(summary_of(rule), max(width - len(lead), 20)) if width else [summary_of(rule)]
+        lines.append(lead + f"\n{' ' * len(lead)}".join(pieces) + "\n")
+    return "".join(lines)
 
 
 def _description(rule: Rule) -> str:
