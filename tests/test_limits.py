@@ -14,6 +14,7 @@ SOURCES = {
     "bytes": lambda: b"#" * (MAX_SOURCE_BYTES + 1),
     "tokens": lambda: b"x = [" + b"a," * MAX_TOKENS + b"]",
     "lines": lambda: b"def f():\n a\n" * MAX_LINES,
+    "dots": lambda: b"import a" + b".a" * 200_000,
     "brackets": lambda: b"x = " + b"(" * 100_000 + b")" * 100_000,
     "operators": lambda: b"x = 1" + b"+1" * 100_000,
     "blocks": lambda: b"".join(b" " * depth + b"if x:\n" for depth in range(500)) + b" " * 500 + b"pass",

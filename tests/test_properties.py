@@ -31,6 +31,8 @@ def pairs(draw):
     def mixed(side):
         specs = [getattr(case, side) for case in (*others, first)]
         files = {path: content for spec in specs for path, content in spec.files.items()}
+        # Two fixtures may put the same installed path in different places.
+        files = {path: content for path, content in files.items() if not path.startswith(".data/p")}
         return specs[-1].but(files=files, requires=tuple(line for spec in specs for line in spec.requires))
 
     return mixed("old"), mixed("new")

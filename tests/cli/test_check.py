@@ -122,7 +122,7 @@ def test_could_not_check_leaves_no_earlier_pass():
 
 
 def test_an_unexpected_exception_is_exit_2(monkeypatch):
-    monkeypatch.setattr("wheelgate.gate.run.run_rules", lambda *_: 1 / 0)
+    monkeypatch.setattr("wheelgate.gate.checker.run_rules", lambda *_: 1 / 0)
 
     ran = wheelgate("check", *pair())
 
@@ -138,6 +138,7 @@ def test_an_unexpected_exception_is_exit_2(monkeypatch):
     [
         (["--before", "01/02/2027"], "ambiguous"),
         (["--fail-on", "always"], "invalid choice"),
+        (["--index_url", "https://me:secret@example.com/"], "--index_url https://example.com/"),
         (["--output", "/dev/full"], "No space left"),
         (["--output", "old"], "cannot write old"),
     ],

@@ -5,11 +5,11 @@ A statement that runs on at the left margin may be cut in two. Its pieces then f
 
 import re
 
-from wheelgate.analysis.outline import _LINE
+from wheelgate.analysis.outline import LINE
 from wheelgate.analysis.source import Source
 from wheelgate.memo import once
 
-_BLOCK = rf"(?s)(?:\n++|{_LINE})+?(?![ \t\n#)\]}}]|(?:else|elif|except|finally)\b)|.+"
+_BLOCK = rf"(?s)(?:\n++|{LINE})+?(?![ \t\n#)\]}}]|(?:else|elif|except|finally)\b)|.+"
 
 
 @once

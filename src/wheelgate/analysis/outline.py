@@ -13,15 +13,15 @@ _STRING = (
     r"""'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n]++|\\.)*+'"""
 )
 _COMMENT = r"#[^\n]*+"
-_LINE = rf"""(?:[^"'#\\\n]++|{_STRING}|{_COMMENT}|\\\n)*+\n"""
+LINE = rf"""(?:[^"'#\\\n]++|{_STRING}|{_COMMENT}|\\\n)*+\n"""
 _DEF = r"(?:async[ \t]++)?def[ \t]++"
 
-_UP_TO_DEF = re.compile(rf"(?:(?![ \t]*+{_DEF}){_LINE})*+(?P<indent>[ \t]*+){_DEF}(?P<name>\w+)", re.DOTALL)
+_UP_TO_DEF = re.compile(rf"(?:(?![ \t]*+{_DEF}){LINE})*+(?P<indent>[ \t]*+){_DEF}(?P<name>\w+)", re.DOTALL)
 _HEADER_TOKEN = re.compile(rf"""(?:[^"'#()\[\]{{}}:]++|{_STRING}|{_COMMENT})*+([()\[\]{{}}:])""", re.DOTALL)
 # The header's own line break, then every line that is blank, a comment, or indented further.
-_BODY = rf"[ \t]*+(?:{_COMMENT})?\n(?:(?:[ \t\f]*+(?:{_COMMENT})?\n)*+(?=%s[ \t]){_LINE})++"
+_BODY = rf"[ \t]*+(?:{_COMMENT})?\n(?:(?:[ \t\f]*+(?:{_COMMENT})?\n)*+(?=%s[ \t]){LINE})++"
 _BODY_BY_INDENT: dict[str, re.Pattern[str]] = {}
-_ANY_LINE = re.compile(_LINE, re.DOTALL)
+_ANY_LINE = re.compile(LINE, re.DOTALL)
 TOKEN = rf"{_STRING}|{_COMMENT}|\w++|\S"
 
 

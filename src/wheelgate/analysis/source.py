@@ -13,6 +13,7 @@ from wheelgate.analysis.outline import TOKEN, FunctionText, split_functions
 # A syntax tree can take a kilobyte for each token.
 MAX_TOKENS = 1_000_000
 MAX_LINES = 400_000
+_ENDLESS_NAME = re.compile(r"\.[\s\\]*+(?:\w++[\s\\]*+\.[\s\\]*+){1000}")
 
 
 class UnreadableError(Exception):
@@ -27,6 +28,8 @@ class UnreadableError(Exception):
 def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Module:
     if len(text) > MAX_TOKENS and any(islice(re.finditer(TOKEN, text, re.DOTALL), MAX_TOKENS, None)):
         raise UnreadableError(f"longer than the limit of {MAX_TOKENS:,} tokens")
+    if _ENDLESS_NAME.search(text):  # Its memory is quadratic in the parser.
+        raise UnreadableError("too deeply nested to parse")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -7,6 +7,10 @@ from importlib import import_module
 
 from wheelgate import __version__
 
+TYPE_CHECKING = False  # Importing typing would slow `--version` down.
+if TYPE_CHECKING:
+    from typing import NoReturn
+
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
     "check": "compare wheels with their baseline and judge the change",
@@ -21,9 +25,17 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> "NoReturn":
+        """It repeats what was typed, which may hold a password."""
+        from wheelgate.plaintext import log_line, redact
+
+        super().error(log_line(redact(message)))
+
+
 def build_parser(commands: list[str]) -> argparse.ArgumentParser:
     """Only `commands` get their arguments, since loading a command takes time."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="wheelgate",
         description="A pre-release gate for Python wheels.",
         epilog="Exit codes: 0 pass, 1 the policy is violated, 2 could not check.",

@@ -6,13 +6,13 @@ If the scan goes wrong, a closing bracket is left behind and the skeleton fails 
 import re
 
 from wheelgate.analysis.api.facts import Deferred
-from wheelgate.analysis.outline import _LINE
+from wheelgate.analysis.outline import LINE
 
 _KEYWORD = r"(?:def|class|async +def) "
-_CONTINUATION = rf"(?:\n++|(?=[ \t#)\]}}]){_LINE})*+"
+_CONTINUATION = rf"(?:\n++|(?=[ \t#)\]}}]){LINE})*+"
 _NEXT_DEFINITION = (
-    rf"(?s)(?:\n++|(?!@|{_KEYWORD}){_LINE})*+"
-    rf"(?P<text>(?:@{_LINE}{_CONTINUATION})*+{_KEYWORD} *+(?P<name>\w++){_LINE}{_CONTINUATION})"
+    rf"(?s)(?:\n++|(?!@|{_KEYWORD}){LINE})*+"
+    rf"(?P<text>(?:@{LINE}{_CONTINUATION})*+{_KEYWORD} *+(?P<name>\w++){LINE}{_CONTINUATION})"
 )
 
 
