@@ -13,7 +13,8 @@ LINUX, NEWER, WINDOWS = "cp312-cp312-linux_x86_64", "cp313-cp313-linux_x86_64", 
 
 def history(*bounds):
     with Resolver(SourceOptions()) as resolver:
-        return [found.wheel.filename.removesuffix(".whl") for found in resolver.history("pkg", *bounds)]
+        (batch,) = resolver.history("pkg", *bounds)
+        return [found.wheel.filename.removesuffix(".whl") for found in batch]
 
 
 def pair(old, new):
@@ -58,13 +59,17 @@ def test_a_history_that_cannot_be(nine, bounds, message):
         history(*bounds)
 
 
-def test_history_keeps_two_wheels_open(nine):
+def test_a_long_history_keeps_one_batch_open(nine, monkeypatch):
+    monkeypatch.setattr("wheelgate.sources.resolver.HISTORY_BATCH", 3)
     with Resolver(SourceOptions()) as resolver:
-        wheels = resolver.history("pkg")
-        first, second, third = next(wheels), next(wheels), next(wheels)
-        assert second.wheel.read(METADATA) != third.wheel.read(METADATA)
+        batches = resolver.history("pkg")
+        first, second, third = batches
+        versions = [[found.wheel.filename[4] for found in batch] for batch in (first, second, third)]
+        assert ["".join(batch) for batch in versions] == ["1234", "4568", "89"]
+        assert third[-1].wheel.read(METADATA)
         with pytest.raises(ValueError, match="closed"):
-            first.wheel.read(METADATA)
+            first[0].wheel.read(METADATA)
+    assert len(nine.downloads) == 8
 
 
 def test_history_does_not_skip_a_release_that_is_gone(nine):

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from wheelgate.gate.run import Checker
+from wheelgate.gate.checker import Checker, Pair
 from wheelgate.model import FailOn, Report
+from wheelgate.net.progress import progress_bar
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.policy.verdict import judged
-from wheelgate.sources.found import Choice
 from wheelgate.sources.resolver import Resolver, SourceOptions
 
 
@@ -24,8 +24,12 @@ def run_history(
     checker = Checker(policy_file.policy)
     results = []
     with Resolver(sources) as resolver:
-        for old, new in pairwise(resolver.history(project, last, first_version, last_version)):
-            results.append(checker.compare(new, Choice(old, "the version before it"), new.release))
+        for batch in resolver.history(project, last, first_version, last_version):
+            pairs = [Pair(old, new, "the version before it") for old, new in pairwise(batch)]
+            with checker.comparing(pairs) as compared, progress_bar("Comparing", len(pairs)) as advance:
+                for result in compared:
+                    results.append(result)
+                    advance(1)
     return judged(
         Report(
             verdict="pass",

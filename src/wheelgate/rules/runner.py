@@ -4,32 +4,65 @@ import hashlib
 from collections.abc import Mapping
 from typing import Literal
 
+from wheelgate.analysis.source import UnreadableError
 from wheelgate.compare import Comparison
+from wheelgate.cores import in_halves
 from wheelgate.model import SEVERITIES, Finding, Severity
 from wheelgate.plaintext import encodable, shorten
 from wheelgate.rules.registry import Rule, Violation, all_rules
 
 Level = Literal["error", "warning", "notice", "off"]
+Unreadable = dict[str, UnreadableError]
 
 _MAX_TEXT = 4000
 # It reports the files that the others could not read, so it goes last.
 _NOT_ANALYSED = "not-analysed"
 # The policy itself names the files that these look at, so `files.ignore` does not hide them.
 _ABOVE_IGNORE = ("watched-changed", "bump-missing")
+# The families that follow names share their work, and together they are about half of it.
+_SECOND_CORE = tuple(f"wheelgate.rules.{family}" for family in ("api", "entry_points", "imports", "modules"))
+# With less changed source than this, a fork costs more than it saves.
+_FORK_BYTES = 300_000
 
 
 def run_rules(comparison: Comparison, levels: Mapping[str, Level]) -> list[Finding]:
     """One finding per rule and subject, the most severe first."""
-    findings: dict[tuple[str, str], Finding] = {}
-    for each in sorted(all_rules().values(), key=lambda each: each.id == _NOT_ANALYSED):
-        level = levels.get(each.id, each.severity)
-        if level == "off":
-            continue
-        for violation in each.check(comparison):
-            if violation.path and each.id not in _ABOVE_IGNORE and comparison.new.is_ignored(violation.path):
-                continue
-            findings.setdefault((each.id, violation.subject), _finding(each, violation, level))
-    return sorted(findings.values(), key=lambda finding: SEVERITIES.index(finding.severity))
+    old, new = comparison.old, comparison.new
+
+    def run(rules: list[Rule]) -> tuple[list[Finding], Unreadable, Unreadable]:
+        found = [finding for each in rules for finding in _findings_of(each, comparison, levels)]
+        return found, old.unreadable, new.unreadable
+
+    rules = [each for each in all_rules().values() if each.id != _NOT_ANALYSED]
+    halves = [
+        [each for each in rules if (each.check.__module__ in _SECOND_CORE) == half] for half in (False, True)
+    ]
+    findings = []
+    with in_halves(run, halves, worthwhile=_is_worth_forking(comparison)) as results:
+        for found, unreadable_before, unreadable_now in results:
+            findings += found
+            old.unreadable = unreadable_before | old.unreadable
+            new.unreadable = unreadable_now | new.unreadable
+    findings += _findings_of(all_rules()[_NOT_ANALYSED], comparison, levels)
+    order = {rule_id: position for position, rule_id in enumerate(all_rules())}
+    return sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), order[finding.rule]))
+
+
+def _is_worth_forking(comparison: Comparison) -> bool:
+    """A remote wheel's connection cannot be shared."""
+    sources = (path for path in comparison.changed if path.endswith(".py"))
+    return not comparison.old.wheel.is_partial and sum(map(comparison.new.size, sources)) > _FORK_BYTES
+
+
+def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]) -> list[Finding]:
+    level = levels.get(each.id, each.severity)
+    if level == "off":
+        return []
+    findings: dict[str, Finding] = {}
+    for violation in each.check(comparison):
+        if not violation.path or each.id in _ABOVE_IGNORE or not comparison.new.is_ignored(violation.path):
+            findings.setdefault(violation.subject, _finding(each, violation, level))
+    return list(findings.values())
 
 
 def _finding(each: Rule, violation: Violation, severity: Severity) -> Finding:

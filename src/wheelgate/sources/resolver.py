@@ -1,6 +1,5 @@
 """Turns the sources that a user names into open wheels."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
@@ -26,6 +25,7 @@ from wheelgate.wheel.archive import DigestMemo, Wheel
 
 __all__ = ["Resolver", "SourceOptions"]
 
+HISTORY_BATCH = 50
 _CONCURRENT_DOWNLOADS = 4
 
 
@@ -55,7 +55,7 @@ class Resolver:
         }
         if not named:
             raise SourceError("no candidate was named")
-        found = list(self._opening(list(named.values())))
+        found = self._open_all(list(named.values()))
         self._candidate_projects.update(name_of(each.wheel).project for each in found)
         return found
 
@@ -102,19 +102,18 @@ class Resolver:
         last: int | None = None,
         first_version: str | None = None,
         last_version: str | None = None,
-    ) -> Iterator[Found]:
-        """A wheel of each release, oldest first. Only the two that were yielded last stay open."""
+    ) -> Iterator[list[Found]]:
+        """A wheel of each release, oldest first, in batches that overlap by one. Only the latest stays open."""
         listing = self._catalogue.listing(parse_source(project))
         if len(listing.projects) > 1:
             raise SourceError(f"a history is of one project, not of {some_of(listing.projects)}")
         releases = consecutive(listing, last, first_version, last_version)
-        offers = one_wheel_each(releases)
-        with progress_bar(f"{listing.projects[0]}: {len(offers)} releases", len(offers)) as advance:
-            for position, found in enumerate(self._opening(list(zip(offers, releases, strict=True)))):
-                if position >= 2:
-                    self._catalogue.forget(offers[position - 2])
-                yield found
-                advance(1)
+        wanted = list(zip(one_wheel_each(releases), releases, strict=True))
+        for start in range(0, len(wanted) - 1, HISTORY_BATCH):
+            batch = wanted[start : start + HISTORY_BATCH + 1]
+            yield self._open_all(batch)
+            for offer, _ in batch[:-1]:
+                self._catalogue.forget(offer)
 
     def nightly_project(self, project: str) -> str | None:
         """`NAME-nightly` or `NAME`, whichever the last nightly would come from; None if neither is published."""
@@ -160,28 +159,28 @@ class Resolver:
                 return listing.of(other)
         return Listing([], lacking=f"the source has no wheel of {project}, only of {some_of(offered)}")
 
-    def _opening(self, wanted: list[tuple[Offer, Release]]) -> Iterator[Found]:
-        """In order, downloading a few ahead. They share digests, as they are likely to share files."""
+    def _open_all(self, wanted: list[tuple[Offer, Release]]) -> list[Found]:
+        """They share digests, as they are likely to share files."""
         if len(wanted) > 1 and any(isinstance(offer.location, RemoteFile) for offer, _ in wanted):
-            opened = self._downloading(wanted)
+            opened = self._download_all(wanted)
         else:
-            opened = (self._catalogue.open(*each) for each in wanted)
+            opened = [self._catalogue.open(*each) for each in wanted]
         for found in opened:
             found.wheel.memo = self._memo if len(wanted) > 1 else None
-            yield found
+        return opened
 
-    def _downloading(self, wanted: list[tuple[Offer, Release]]) -> Iterator[Found]:
-        from concurrent.futures import Future, ThreadPoolExecutor
+    def _download_all(self, wanted: list[tuple[Offer, Release]]) -> list[Found]:
+        from concurrent.futures import ThreadPoolExecutor
 
-        pool = ThreadPoolExecutor(_CONCURRENT_DOWNLOADS)
-        self._cleanup.callback(pool.shutdown, cancel_futures=True)
-        pending: deque[Future[Found]] = deque()
-        for offer, release in wanted:
-            pending.append(pool.submit(self._catalogue.open, offer, release))
-            if len(pending) > _CONCURRENT_DOWNLOADS:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        opened = []
+        with (
+            progress_bar(f"Fetching {len(wanted)} wheels", len(wanted)) as advance,
+            ThreadPoolExecutor(_CONCURRENT_DOWNLOADS) as pool,
+        ):
+            for found in pool.map(self._catalogue.open, *zip(*wanted, strict=True)):
+                opened.append(found)
+                advance(1)
+        return opened
 
 
 def _never_a_bare_name(text: str) -> Source:

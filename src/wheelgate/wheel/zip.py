@@ -8,6 +8,7 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
+from io import BufferedRandom, BufferedReader
 from itertools import pairwise
 from typing import BinaryIO
 from zipfile import ZipInfo
@@ -35,6 +36,7 @@ class Zip:
         self.filename = filename
         self.size = stream.seek(0, os.SEEK_END)
         self._stream = stream
+        self._is_file = isinstance(stream, BufferedReader | BufferedRandom) and hasattr(os, "pread")
         self._lock = threading.Lock()
         listed, directory_start = self._list()
         self.entries: dict[str, ZipInfo] = {}
@@ -45,6 +47,8 @@ class Zip:
         self._check_sizes(len(listed))
 
     def read_at(self, offset: int, length: int) -> bytes:
+        if self._is_file:  # A forked process shares the file's position, so none is used.
+            return os.pread(self._stream.fileno(), length, offset)
         with self._lock:
             self._stream.seek(offset)
             return self._stream.read(length)
