@@ -127,6 +127,9 @@ CASES = [
                          ("from alembic.op import *", "drop_table")]),
     fires("migration-added", "a call that only a star import explains", SHIPPED,
           SHIPPED | alembic("wipe()", "from host import *"), "pkg/versions/b.py", says="be read (?.wipe())"),
+    harms("after a name from a module that does much on load",
+          {"pkg/conf.py": "R = range(99)\nif [0 for a in R for b in R for c in R]:\n    T = 1"}
+          | alembic("op.add_column('t', sa.Column('x', T))\nop.drop_table('t')", "from pkg.conf import T")),
     harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
     may_harm("a computed name that may be its own table",
              alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),

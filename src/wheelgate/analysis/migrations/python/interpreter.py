@@ -72,11 +72,13 @@ class Interpreter(Walker):
     def member_of_module(self, module: Module, name: str) -> object:
         if self._contents and f"{module.name}.{name}" in self._contents.modules:
             return Module(f"{module.name}.{name}")
-        scope = self._scope_of(module.name)
-        value = self.look_up(name, scope) if scope else None
-        if scope is None or (isinstance(value, Term) and value.root in ("builtins", _UNTRACED)):
-            return Term(module.name, (Link(name),))
-        return value
+        # A module such as the application's settings may do far more on load than the migration does.
+        with suppress(builtins.TooMuchWorkError), self._reserving_fuel():
+            if scope := self._scope_of(module.name):
+                value = self.look_up(name, scope)
+                if not (isinstance(value, Term) and value.root in ("builtins", _UNTRACED)):
+                    return value
+        return Term(module.name, (Link(name),))
 
     def _scope_of(self, name: str) -> Scope | None:
         if name not in self._modules and self._contents:
@@ -146,7 +148,7 @@ class Interpreter(Walker):
         scope = self._frame(function, args, kwargs)
         self._stack.append(function.node)
         try:
-            with self._keeping_reserve(f"the rest of {function.name}()", scope):
+            with self._or_giving_up(f"the rest of {function.name}()", scope):
                 if self._block(self.body_of(function), scope) is None:
                     scope.results.append(None)
         finally:

@@ -60,19 +60,25 @@ class Walker(Evaluator):
             self._observer = previous
 
     @contextmanager
-    def _keeping_reserve(self, what: str, scope: Scope) -> Iterator[None]:
-        """One endless helper or loop must not hide the steps that come after it."""
+    def _reserving_fuel(self) -> Iterator[None]:
+        """One endless helper, loop or import must not hide the steps that come after it."""
         reserve = max(self.fuel, 0) // 8
         self.fuel -= reserve
         try:
             yield
+        finally:
+            self.fuel += reserve
+
+    @contextmanager
+    def _or_giving_up(self, what: str, scope: Scope) -> Iterator[None]:
+        try:
+            with self._reserving_fuel():
+                yield
         except TooMuchWorkError:
             if self._observer is None:
                 raise
             self._observer.gave_up(f"{what}, which is too long to follow")
             scope.results.append(UNKNOWN)
-        finally:
-            self.fuel += reserve
 
     def bind(self, target: ast.expr, value: object, scope: Scope) -> None:
         match target:
@@ -163,7 +169,7 @@ class Walker(Evaluator):
                         self.bind(each.optional_vars, entered, scope)
                 return self._block(body, scope)
             case ast.For() | ast.AsyncFor():
-                with self._keeping_reserve("the rest of a loop", scope):
+                with self._or_giving_up("the rest of a loop", scope):
                     self._loop(node, scope)
             case ast.While(test, body, orelse):
                 self.evaluate(test, scope)
