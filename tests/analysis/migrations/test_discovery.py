@@ -43,6 +43,7 @@ def kinds(folder, files, policy=None):
         ("pkg/migrations/schema.sql", DDL, None),
         ("pkg/migrations/env.py", "from alembic import context\n", None),
         ("pkg/migrations/script.py.mako", ALEMBIC, None),
+        ("pkg/test_utils/project/app/migrations/0001_a.py", DJANGO, None),
         ("pkg/migrations/_base.py", DJANGO, None),
         ("pkg/migration_utils.py", "def f(s):\n    revision = down_revision = s\n", None),
         ("pkg/migrations/writer.py", f'TEMPLATE = """\n{ALEMBIC}{DJANGO}"""\n', None),

@@ -15,7 +15,7 @@ from wheelgate.memo import once
 Kind = Literal["alembic", "django", "yoyo", "sql", "other"]
 
 _FIXTURE_FOLDER = (
-    r"tests?|.*_tests|unittests|e2e|test_?(apps?|project|data|migrations.*)"
+    r"tests?|.*_tests|unittests|e2e|test_?(apps?|project|data|utils|migrations.*)"
     r"|(project|app)_template|__\w+__|.*\{\{.*"
 )
 # These are also fair names for a Django app.
