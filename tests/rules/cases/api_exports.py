@@ -166,6 +166,15 @@ CASES = [
     kept("a name turns into a submodule", top(F), top("", f="")),
     kept("a submodule is no longer imported", top("from . import a", a=""), top("", a="")),
     kept("a removed submodule has its own rule", top("from . import a\n__all__ = ['a']", a=""), top("")),
+    gone(
+        "a star import's last name unlisted",
+        *(top("from .a import *", a=f"__all__ = {names}\n{F}") for names in (["f"], [])),
+        "pkg.f",
+    ),
+    kept(
+        "listed by a decorator instead",
+        *(top("from .a import *", a=start + F) for start in ("__all__ = ['f']\n", "__all__ = []\n@export\n")),
+    ),
     kept("only unlisted", top("__all__ = ['f']\n" + F), top("__all__ = []\n" + F)),
     kept("listed but never bound", top("__all__ = ['f']"), top("__all__ = []")),
     kept("never listed", top("__all__ = ['f']\n__all__.remove('f')\n" + F), top("__all__ = []")),

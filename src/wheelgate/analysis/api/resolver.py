@@ -1,5 +1,6 @@
 """Follows a name through imports, star imports and aliases to what it stands for."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from msgspec import Struct
@@ -160,9 +161,11 @@ class Resolver:
     def _grows_listing(self, space: Namespace) -> bool:
         """Whether a function, such as an `@export` decorator, may add to `__all__`."""
         listing = space.scope.listing
-        if listing is None or not listing.names:
+        if listing is None:
             return True
-        texts = self.contents.source(space.path).split[1]
+        outline, texts = self.contents.source(space.path).split
+        if not listing.names and re.search(r"(?m)^\s*@|^[\w.]+\(", outline):
+            return True
         return any("__all__." in function.text or "__all__ +=" in function.text for function in texts)
 
     def _included(self, space: Namespace, reference: str) -> Listing:
