@@ -130,6 +130,9 @@ CASES = [
     harms("after a name from a module that does much on load",
           {"pkg/conf.py": "R = range(99)\nif [0 for a in R for b in R for c in R]:\n    T = 1"}
           | alembic("op.add_column('t', sa.Column('x', T))\nop.drop_table('t')", "from pkg.conf import T")),
+    *(harms(call, alembic(call, "import host\ndef go(conn): op.drop_table('t')"))
+      for call in ("op.run_async(go)", "host.retry(lambda: go(1))", "list(map(go, [1]))")),
+    safe("a function that is only looked at", alembic("print(downgrade)")),
     harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
     may_harm("a computed name that may be its own table",
              alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),

@@ -130,6 +130,8 @@ class Interpreter(Walker):
         result = builtins.call_function(term)
         if result is term and self._observer:
             self._observer.called(term)
+            for callback in _callbacks(term):
+                self.call(callback, (), {HOLE: UNKNOWN})
         return result
 
     def body_of(self, function: Function) -> list[ast.stmt]:
@@ -178,3 +180,11 @@ class Interpreter(Walker):
         if signature.kwarg:
             scope.names[signature.kwarg.arg] = extra
         return scope
+
+
+def _callbacks(term: Term) -> list[Function]:
+    """Functions handed to something that most likely calls them, such as `retry` or `run_sync`."""
+    is_standard = term.root in sys.stdlib_module_names and term.last.name != "map"
+    if is_standard or term.last.name[:1].isupper():
+        return []
+    return [each for each in term.last.args if isinstance(each, Function)]
