@@ -110,6 +110,8 @@ CASES = [
     safe("a function's body", sql("CREATE FUNCTION f() RETURNS void AS $$ SELECT 1; TRUNCATE t; $$ LANGUAGE sql")),
     safe("a down section", sql("-- migrate:up\nDELETE FROM t WHERE n = 1;\n-- migrate:down\nDROP TABLE t;")),
     safe("a down file", {"pkg/migrations/002.down.sql": "DROP TABLE t"}),
+    quiet("module-removed", "an ignored migration is still no module", SHIPPED | alembic(""), SHIPPED,
+          {"migrations": {"ignore": ["pkg/versions/*"]}}),
     safe("what cannot be read", sql("CALL drop_everything()")),
 
     harms("in a batch", alembic("with op.batch_alter_table('t') as b:\n    b.drop_column('name')"), "`t.name`"),

@@ -33,26 +33,30 @@ _LONG_STRING_OR_COMMENT = rb"(?s)#[^\r\n]*|\"{3}.*?\"{3}|'{3}.*?'{3}"
 
 @once
 def migration_paths(contents: Contents) -> frozenset[str]:
-    """Every migration file, rollback scripts included."""
-    return frozenset(migration_kinds(contents))
+    """Every migration file, with rollback scripts and those that the policy ignores. None is ordinary code."""
+    return frozenset(_recognised(contents))
 
 
 @once
 def migration_kinds(contents: Contents) -> dict[str, Kind]:
     """The tool that each migration is written for, in order of path."""
+    ignored = contents.settings.migrations.ignore
+    return {path: kind for path, kind in _recognised(contents).items() if not matches_any(path, ignored)}
+
+
+@once
+def _recognised(contents: Contents) -> dict[str, Kind]:
     settings = contents.settings.migrations
     named = [path for path in contents.paths if matches_any(path, settings.paths)] if settings.paths else []
     kinds: dict[str, Kind] = {
-        path: "sql" if is_sql(path) else _kind_of_python(contents, path) or "other" for path in named
+        path: "sql" if is_sql(path) else _kind_of_python(contents, path) or "other"
+        for path in named
+        if not matches_any(path, settings.ignore)
     }
     for path, kind in (*_python_migrations(contents), *_sql_migrations(contents)):
         if not is_fixture(contents, path):
             kinds[path] = kind
-    return {
-        path: kinds[path]
-        for path in sorted(kinds)
-        if not matches_any(path, settings.ignore) and not path.endswith(("/__init__.py", ".pyc"))
-    }
+    return {path: kinds[path] for path in sorted(kinds) if not path.endswith(("/__init__.py", ".pyc"))}
 
 
 @once
