@@ -24,7 +24,6 @@ class Comparison:
         new_release: Sequence[str] = (),
     ) -> None:
         store = store or FactStore()
-        new.hash_all()
         self.settings = settings
         self.old = Contents(old, settings, store, twin=new)
         self.new = Contents(new, settings, store)

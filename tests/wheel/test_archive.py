@@ -94,7 +94,7 @@ def test_digests_of_members_of_every_size(compression):
     files = {f"{make.__name__}{size}": make(size) for size in sizes for make in (bytes, noise.randbytes)}
     content = zipped(WheelSpec(files).members(), compression)
     wheel = Wheel("pkg.whl", io.BytesIO(content))
-    wheel.hash_all()
+    wheel.hash_all(wheel.members)
     assert all(wheel.digest(path) == hashlib.sha256(files[path]).digest() for path in files)
     assert wheel.sha256 == hashlib.sha256(content).hexdigest()
 
@@ -102,12 +102,12 @@ def test_digests_of_members_of_every_size(compression):
 def test_wheels_that_share_a_memo_inflate_shared_members_once(monkeypatch):
     first, second = (Wheel("pkg.whl", io.BytesIO(zipped(SPEC.but(version=v).members()))) for v in "12")
     first.memo = second.memo = {}
-    first.hash_all()
+    first.hash_all(first.members)
     inflated, chunks = [], Zip.chunks
     monkeypatch.setattr(
         Zip, "chunks", lambda zip, entry: inflated.append(entry.filename) or chunks(zip, entry)
     )
-    second.hash_all()
+    second.hash_all(second.members)
     assert sorted(inflated) == ["pkg-2.dist-info/METADATA", "pkg-2.dist-info/RECORD"]
     assert first.digest(METADATA) != second.digest(METADATA)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TypeVar, cast
 
+from wheelgate.analysis.outline import Cut
 from wheelgate.analysis.source import Source, UnreadableError
 from wheelgate.globs import matches_any
 from wheelgate.plaintext import byte_size
@@ -28,15 +29,18 @@ class FactStore:
         self.searches: dict[bytes | re.Pattern[bytes], dict[bytes, bool]] = {}
         self._sources: dict[bytes, Source] = {}
         self._source_bytes = 0
+        self._cuts: dict[bytes, list[Cut] | None] = {}
 
     def source(self, digest: bytes, read: Callable[[], bytes]) -> Source:
         """Recently used sources are kept, since several rules ask about the same changed files."""
         source = self._sources.pop(digest, None)
         if source is None:
-            source = Source(read())
+            source = Source(read(), self._cuts.pop(digest, None))
             self._source_bytes += len(source.content)
         while self._sources and self._source_bytes > _PARSED_BYTES_KEPT:
-            self._source_bytes -= len(self._sources.pop(next(iter(self._sources))).content)
+            dropped = self._sources.pop(oldest := next(iter(self._sources)))
+            self._source_bytes -= len(dropped.content)
+            self._cuts[oldest] = dropped.cuts
         self._sources[digest] = source
         return source
 
@@ -136,6 +140,7 @@ def _identical_paths(wheel: Wheel, twin: Wheel) -> frozenset[str]:
         for path, entry in wheel.members.items()
         if (other := twin.members.get(path)) and (entry.CRC, entry.file_size) == (other.CRC, other.file_size)
     ]
+    twin.hash_all(alike)
     doubtful = [
         path for path in alike if not (path in record and record[path].vouches_for(twin.digest(path)))
     ]

@@ -6,6 +6,7 @@ the remainder of a body is left behind, the outline fails to parse, and the call
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _STRING = (
@@ -17,12 +18,16 @@ LINE = rf"""(?:[^"'#\\\n]++|{_STRING}|{_COMMENT}|\\\n)*+\n"""
 _DEF = r"(?:async[ \t]++)?def[ \t]++"
 
 _UP_TO_DEF = re.compile(rf"(?:(?![ \t]*+{_DEF}){LINE})*+(?P<indent>[ \t]*+){_DEF}(?P<name>\w+)", re.DOTALL)
+_PLAIN_HEADER = re.compile(r"""\([^"'#()]*+\)[^"'#():\n]*+:(?=\n)""")
 _HEADER_TOKEN = re.compile(rf"""(?:[^"'#()\[\]{{}}:]++|{_STRING}|{_COMMENT})*+([()\[\]{{}}:])""", re.DOTALL)
 # The header's own line break, then every line that is blank, a comment, or indented further.
 _BODY = rf"[ \t]*+(?:{_COMMENT})?\n(?:(?:[ \t\f]*+(?:{_COMMENT})?\n)*+(?=%s[ \t]){LINE})++"
-_BODY_BY_INDENT: dict[str, re.Pattern[str]] = {}
+_DEDENT = r"\n(?!%s[ \t]|[ \t\f]*+[#\n])"
 _ANY_LINE = re.compile(LINE, re.DOTALL)
 TOKEN = rf"{_STRING}|{_COMMENT}|\w++|\S"
+
+# A function's name, and the offsets of its first line, its body and its end.
+Cut = tuple[str, int, int, int]
 
 
 class FunctionText(NamedTuple):
@@ -33,28 +38,36 @@ class FunctionText(NamedTuple):
     text: str
 
 
-def split_functions(text: str) -> tuple[str, list[FunctionText]]:
+def find_cuts(text: str) -> list[Cut]:
+    """Where the outermost functions lie. One whose body shares its header's line is not worth cutting."""
+    cuts = []
+    position = 0
+    while header := _UP_TO_DEF.match(text, position):
+        plain = _PLAIN_HEADER.match(text, header.end())
+        if (colon := plain.end() if plain else _end_of_header(text, header.end())) is None:
+            break
+        if end := _end_of_body(text, colon, header["indent"]):
+            cuts.append((header["name"], header.start("indent"), colon, end))
+            position = end
+        elif rest := _ANY_LINE.match(text, colon):
+            position = rest.end()
+        else:
+            break
+    return cuts
+
+
+def split_functions(text: str, cuts: list[Cut]) -> tuple[str, list[FunctionText]]:
     """The text with `...` for each function body and line numbers kept, and the functions that were cut."""
     pieces: list[str] = []
     functions: list[FunctionText] = []
-    copied = scanned = 0
-    line = 1
-    while header := _UP_TO_DEF.match(text, scanned):
-        colon = _end_of_header(text, header.end())
-        if colon is None:
-            break
-        body = _body_pattern(header["indent"]).match(text, colon)
-        if body is None:  # The body shares the header's line, so there is little to cut.
-            if (rest := _ANY_LINE.match(text, colon)) is None:
-                break
-            scanned = rest.end()
-            continue
-        start = header.start("indent")
+    copied, line = 0, 1
+    for name, start, colon, end in cuts:
         line += text.count("\n", copied, start)
-        functions.append(FunctionText(header["name"], line, text[start : body.end()]))
-        pieces += [text[copied:colon], " ...", "\n" * text.count("\n", colon, body.end())]
-        line += text.count("\n", start, body.end())
-        copied = scanned = body.end()
+        functions.append(FunctionText(name, line, text[start:end]))
+        height = text.count("\n", colon, end)
+        pieces += [text[copied:colon], " ...", "\n" * height]
+        line += text.count("\n", start, colon) + height
+        copied = end
     return "".join([*pieces, text[copied:]]), functions
 
 
@@ -69,7 +82,18 @@ def _end_of_header(text: str, position: int) -> int | None:
     return None
 
 
-def _body_pattern(indent: str) -> re.Pattern[str]:
-    if indent not in _BODY_BY_INDENT:
-        _BODY_BY_INDENT[indent] = re.compile(_BODY % indent, re.DOTALL)
-    return _BODY_BY_INDENT[indent]
+def _end_of_body(text: str, colon: int, indent: str) -> int | None:
+    """Indentation alone tells, unless a line further left may be inside a string or continue another."""
+    dedent = _for_indent(_DEDENT, indent).search(text, colon)
+    if dedent and text[colon] == "\n" and (body := text[colon : dedent.start()].rstrip()):
+        quotes = body.count('"""')
+        only_docstring = quotes == 2 and body.lstrip().startswith('"""') and '\\"""' not in body
+        if (not quotes or only_docstring) and "'''" not in body and body[-1] != "\\":
+            return text.index("\n", colon + len(body)) + 1
+    scanned = _for_indent(_BODY, indent).match(text, colon)
+    return scanned.end() if scanned else None
+
+
+@lru_cache(maxsize=64)
+def _for_indent(template: str, indent: str) -> re.Pattern[str]:
+    return re.compile(template % indent, re.DOTALL)

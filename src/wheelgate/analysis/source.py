@@ -8,7 +8,7 @@ import warnings
 from functools import cached_property
 from itertools import islice
 
-from wheelgate.analysis.outline import TOKEN, FunctionText, split_functions
+from wheelgate.analysis.outline import TOKEN, Cut, FunctionText, find_cuts, split_functions
 
 # A syntax tree can take a kilobyte for each token.
 MAX_TOKENS = 1_000_000
@@ -66,8 +66,10 @@ def _decode(content: bytes) -> str:
 class Source:
     """Everything here but `content` raises UnreadableError if the file cannot be decoded or parsed."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, cuts: list[Cut] | None = None) -> None:
         self.content = content
+        # Small to keep and slow to find, so a later Source of the same content is given them.
+        self.cuts = cuts
 
     @cached_property
     def text(self) -> str:
@@ -105,7 +107,9 @@ class Source:
     @cached_property
     def split(self) -> tuple[str, list[FunctionText]]:
         """The outline's text and the functions cut from it, before a parse has confirmed the cut."""
-        return split_functions(self.text)
+        if self.cuts is None:
+            self.cuts = find_cuts(self.text)
+        return split_functions(self.text, self.cuts)
 
     @cached_property
     def _outlined(self) -> tuple[ast.Module, dict[int, FunctionText]]:

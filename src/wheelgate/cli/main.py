@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns any failure into exit 2."""
 
 import argparse
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -55,6 +56,7 @@ def build_parser(commands: list[str]) -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     # Syntax trees are many small objects, on which the collector's default pace wastes a fifth of the time.
     gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)  # Nor is there any point in its last pass.
     words = sys.argv[1:] if argv is None else argv
     try:
         arguments = build_parser(words[:1]).parse_args(words)

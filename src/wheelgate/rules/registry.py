@@ -63,8 +63,17 @@ def rule(
 
 
 @cache
+def families() -> tuple[str, ...]:
+    return tuple(sorted(module.name for module in pkgutil.iter_modules(wheelgate.rules.__path__)))
+
+
+def rules_of(family: str) -> list[Rule]:
+    """Loading a family loads its analysis, so each is loaded only when it is asked for."""
+    module = import_module(f"wheelgate.rules.{family}")
+    return [each for each in _DECLARED if each.check.__module__ == module.__name__]
+
+
+@cache
 def all_rules() -> dict[str, Rule]:
     """Every rule by id, family by family."""
-    for family in pkgutil.iter_modules(wheelgate.rules.__path__):
-        import_module(f"wheelgate.rules.{family.name}")
-    return {each.id: each for each in sorted(_DECLARED, key=lambda each: each.check.__module__)}
+    return {each.id: each for family in families() for each in rules_of(family)}

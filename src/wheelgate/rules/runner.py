@@ -1,7 +1,7 @@
 """Runs the rules over a comparison and turns their violations into findings."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from wheelgate.analysis.source import UnreadableError
@@ -9,7 +9,7 @@ from wheelgate.compare import Comparison
 from wheelgate.cores import in_halves
 from wheelgate.model import SEVERITIES, Finding, Severity
 from wheelgate.plaintext import encodable, shorten
-from wheelgate.rules.registry import Rule, Violation, all_rules
+from wheelgate.rules.registry import Rule, Violation, all_rules, families, rules_of
 
 Level = Literal["error", "warning", "notice", "off"]
 Unreadable = dict[str, UnreadableError]
@@ -20,7 +20,7 @@ _NOT_ANALYSED = "not-analysed"
 # The policy itself names the files that these look at, so `files.ignore` does not hide them.
 _ABOVE_IGNORE = ("watched-changed", "bump-missing")
 # The families that follow names share their work, and together they are about half of it.
-_SECOND_CORE = tuple(f"wheelgate.rules.{family}" for family in ("api", "entry_points", "imports", "modules"))
+_SECOND_CORE = ("api", "entry_points", "imports", "modules")
 # With less changed source than this, a fork costs more than it saves.
 _FORK_BYTES = 300_000
 
@@ -29,14 +29,14 @@ def run_rules(comparison: Comparison, levels: Mapping[str, Level]) -> list[Findi
     """One finding per rule and subject, the most severe first."""
     old, new = comparison.old, comparison.new
 
-    def run(rules: list[Rule]) -> tuple[list[Finding], Unreadable, Unreadable]:
+    def run(half: Sequence[str]) -> tuple[list[Finding], Unreadable, Unreadable]:
+        if half is not _SECOND_CORE:
+            new.wheel.hash_all(new.paths)  # A corrupt member is refused, whichever rules are on.
+        rules = (each for family in half for each in rules_of(family) if each.id != _NOT_ANALYSED)
         found = [finding for each in rules for finding in _findings_of(each, comparison, levels)]
         return found, old.unreadable, new.unreadable
 
-    rules = [each for each in all_rules().values() if each.id != _NOT_ANALYSED]
-    halves = [
-        [each for each in rules if (each.check.__module__ in _SECOND_CORE) == half] for half in (False, True)
-    ]
+    halves = [[family for family in families() if family not in _SECOND_CORE], _SECOND_CORE]
     findings = []
     with in_halves(run, halves, worthwhile=_is_worth_forking(comparison)) as results:
         for found, unreadable_before, unreadable_now in results:

@@ -34,9 +34,9 @@ class RangedWheel(Wheel):
         self._checked.add(path)
         return super().chunks(path)
 
-    def hash_all(self) -> None:
+    def hash_all(self, paths: Iterable[str]) -> None:
         self._file.fetch_all()
-        super().hash_all()
+        super().hash_all(paths)
 
     def whole_sha256(self) -> str:
         self._file.fetch_all()

@@ -96,9 +96,9 @@ class Wheel:
             self._digests[path] = self._hash(path)
         return self._digests[path]
 
-    def hash_all(self) -> None:
-        """Read every member, so that a corrupt one is found. Large ones go to other threads."""
-        sizes = {path: entry.file_size for path, entry in self.members.items() if path not in self._digests}
+    def hash_all(self, paths: Iterable[str]) -> None:
+        """Large ones go to other threads."""
+        sizes = {path: self.members[path].file_size for path in paths if path not in self._digests}
         _on_threads(
             self.digest,
             sorted(sizes, key=sizes.__getitem__),
