@@ -25,5 +25,10 @@ def blocks_of(source: Source) -> list[str]:
     return [*blocks, *pieces]
 
 
+def squeezed(block: str) -> str:
+    """Without the blank lines that stand for function bodies, whose number says nothing."""
+    return "\n".join(filter(None, block.split("\n")))
+
+
 def is_definition(block: str) -> bool:
     return block.startswith(("def ", "async def ", "class ", "@"))

@@ -19,8 +19,8 @@ _MAX_TEXT = 4000
 _NOT_ANALYSED = "not-analysed"
 # The policy itself names the files that these look at, so `files.ignore` does not hide them.
 _ABOVE_IGNORE = ("watched-changed", "bump-missing")
-# The families that follow names share their work, and together they are about half of it.
-_SECOND_CORE = ("api", "entry_points", "imports", "modules")
+# About half of the work. The rules for imports and syntax share much of theirs, and are the other half.
+_SECOND_CORE = ("api", "entry_points", "metadata", "modules", "schema")
 # With less changed source than this, a fork costs more than it saves.
 _FORK_BYTES = 300_000
 
@@ -30,7 +30,7 @@ def run_rules(comparison: Comparison, levels: Mapping[str, Level]) -> list[Findi
     old, new = comparison.old, comparison.new
 
     def run(half: Sequence[str]) -> tuple[list[Finding], Unreadable, Unreadable]:
-        if half is not _SECOND_CORE:
+        if half is _SECOND_CORE:
             new.wheel.hash_all(new.paths)  # A corrupt member is refused, whichever rules are on.
         rules = (each for family in half for each in rules_of(family) if each.id != _NOT_ANALYSED)
         found = [finding for each in rules for finding in _findings_of(each, comparison, levels)]

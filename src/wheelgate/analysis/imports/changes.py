@@ -1,8 +1,10 @@
 """Finds the imports that a change can have broken, so that no other is looked at."""
 
+import re
 from collections.abc import Iterator
 
 from wheelgate.analysis.api.resolver import resolver_of
+from wheelgate.analysis.blocks import blocks_of, is_definition, squeezed
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.imports.graph import graph_of, imports_of
 from wheelgate.analysis.imports.index import files_loaded, imported_names, importers_of, lineage
@@ -11,9 +13,12 @@ from wheelgate.analysis.imports.statements import Import, import_text, package_o
 from wheelgate.analysis.imports.worlds import supported_worlds
 from wheelgate.analysis.migrations.discovery import migration_paths
 from wheelgate.analysis.requirements import needs_of
-from wheelgate.wheel.modules import module_name
+from wheelgate.analysis.source import Source
+from wheelgate.wheel.modules import Module, module_name
 
 Site = tuple[str, Import]
+
+_DEFINED = r"(?m)^((?:async +)?(?:def|class) +\w+)"
 
 
 def code_among(contents: Contents, paths: list[str]) -> list[str]:
@@ -85,7 +90,11 @@ def _withdrawn_names(old: Contents, new: Contents, altered: list[str]) -> Iterat
             while (parent := name.rpartition(".")[0]) and parent not in new.modules:
                 name = parent
             yield name
-        elif graph_of(new).is_code(module.path) and not new.is_ignored(module.path):
+        elif (
+            _may_lose_names(old, new, module)
+            and graph_of(new).is_code(module.path)
+            and not new.is_ignored(module.path)
+        ):
             (bound, listed), (now_bound, now_listed) = _offered(old, name), _offered(new, name)
             # A first `__all__` hides every other name from star imports.
             hidden = bound - now_listed if now_listed and not listed else frozenset()
@@ -99,6 +108,25 @@ def _withdrawn_names(old: Contents, new: Contents, altered: list[str]) -> Iterat
             yield from (f"{name}.{each}" for each in (*lost, "*"))
             takers = map(module_name, importers_of(new, f"{name}.*"))
             pending += [(taker, lost) for taker in takers if taker]
+
+
+def _may_lose_names(old: Contents, new: Contents, module: Module) -> bool:
+    """False if the module only gained statements and changed its definitions' insides, as most do."""
+    path = module.source
+    if path is None or path not in old or old.modules[module.name].source != path:
+        return True
+    before, now = old.fact(path, _binders), new.fact(path, _binders)
+    return not (before and now and before <= now)
+
+
+def _binders(source: Source) -> frozenset[int]:
+    """Hashes of the top-level statements and defined names. Empty if one more could mean a name less."""
+    if any(word in source.split[0] for word in ("del ", "__all__", "__getattr__")):
+        return frozenset()
+    defined = (
+        (re.search(_DEFINED, block) if is_definition(block) else None, block) for block in blocks_of(source)
+    )
+    return frozenset(hash(found[1] if found else squeezed(block)) for found, block in defined)
 
 
 def _offered(contents: Contents, module: str) -> tuple[frozenset[str], frozenset[str]]:

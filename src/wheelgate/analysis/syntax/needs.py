@@ -2,7 +2,7 @@
 
 import re
 
-from wheelgate.analysis.blocks import blocks_of
+from wheelgate.analysis.blocks import blocks_of, squeezed
 from wheelgate.analysis.contents import Contents
 from wheelgate.analysis.source import Source, UnreadableError, parse
 from wheelgate.analysis.syntax.forms import Form, newest_form
@@ -57,5 +57,5 @@ def _piece_hashes(source: Source) -> frozenset[int]:
 
 def _pieces(source: Source) -> list[str]:
     """The outline's statements, without the blank lines that stand for bodies, and then the bodies."""
-    statements = ["\n".join(filter(None, block.split("\n"))) for block in blocks_of(source)]
+    statements = map(squeezed, blocks_of(source))
     return [piece for piece in (*statements, *(function.text for function in source.split[1])) if piece]
