@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.published import nightly
+from wheelgate.analysis.outline import without_tables
 from wheelgate.analysis.source import Source, UnreadableError
 
 AWKWARD = {
@@ -86,3 +87,20 @@ def test_decodes_as_python_would(content):
 def test_unreadable(content):
     with pytest.raises(UnreadableError):
         _ = Source(content).outline
+
+
+TABLE = "rows: list = [\n" + "    (1, 'a'),  # Note\n" * 1000 + "]\n"
+
+
+def test_a_huge_table_is_emptied_and_lines_stay_put():
+    tree = ast.parse(without_tables(f"import a\n{TABLE}import b\n"))
+
+    assert ast.unparse(tree) == "import a\nrows: list = [*_]\nimport b"
+    assert tree.body[2].lineno == 1004
+
+
+@pytest.mark.parametrize(
+    "text", [TABLE + "__all__ = rows", TABLE.replace("'a'", "(a := 1)"), TABLE[:-1] + ".pop()"]
+)
+def test_a_table_that_may_matter_is_kept(text):
+    assert without_tables(text) == text

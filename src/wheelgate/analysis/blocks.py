@@ -7,17 +7,21 @@ import re
 
 from wheelgate.analysis.outline import LINE
 from wheelgate.analysis.source import Source
-from wheelgate.memo import once
 
 _BLOCK = rf"(?s)(?:\n++|{LINE})+?(?![ \t\n#)\]}}]|(?:else|elif|except|finally)\b)|.+"
 
 
-@once
 def blocks_of(source: Source) -> list[str]:
     """They add up to the whole outline. A definition's block holds its decorators."""
+    if source.layout.blocks is None:
+        source.layout.blocks = _cut(source.split[0])
+    return source.layout.blocks
+
+
+def _cut(outline: str) -> list[str]:
     blocks: list[str] = []
     pieces: list[str] = []
-    for piece in re.findall(_BLOCK, source.split[0]):
+    for piece in re.findall(_BLOCK, outline):
         pieces.append(piece)
         if not piece.startswith("@"):
             blocks.append("".join(pieces))

@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TypeVar, cast
 
-from wheelgate.analysis.outline import Cut
-from wheelgate.analysis.source import Source, UnreadableError
+from wheelgate.analysis.source import Layout, Source, UnreadableError
 from wheelgate.globs import matches_any
 from wheelgate.plaintext import byte_size
 from wheelgate.settings import Settings
@@ -29,18 +28,16 @@ class FactStore:
         self.searches: dict[bytes | re.Pattern[bytes], dict[bytes, bool]] = {}
         self._sources: dict[bytes, Source] = {}
         self._source_bytes = 0
-        self._cuts: dict[bytes, list[Cut] | None] = {}
+        self._layouts: dict[bytes, Layout] = {}
 
     def source(self, digest: bytes, read: Callable[[], bytes]) -> Source:
         """Recently used sources are kept, since several rules ask about the same changed files."""
         source = self._sources.pop(digest, None)
         if source is None:
-            source = Source(read(), self._cuts.pop(digest, None))
+            source = Source(read(), self._layouts.setdefault(digest, Layout()))
             self._source_bytes += len(source.content)
         while self._sources and self._source_bytes > _PARSED_BYTES_KEPT:
-            dropped = self._sources.pop(oldest := next(iter(self._sources)))
-            self._source_bytes -= len(dropped.content)
-            self._cuts[oldest] = dropped.cuts
+            self._source_bytes -= len(self._sources.pop(next(iter(self._sources))).content)
         self._sources[digest] = source
         return source
 
@@ -99,6 +96,16 @@ class Contents:
 
         The result outlives the wheel: it must depend on nothing else, and should hold no syntax tree.
         """
+        fact = self.attempt(path, extract, *arguments)
+        if isinstance(fact, UnreadableError):
+            self.unreadable.setdefault(path, fact)
+            return None
+        return fact
+
+    def attempt(
+        self, path: str, extract: Callable[..., Fact], *arguments: Hashable
+    ) -> Fact | UnreadableError:
+        """The same, for a file that is only passed on the way: nobody needs to hear that it cannot be read."""
         key = (self.digest(path), extract, *arguments)
         if key not in self.store.facts:
             try:
@@ -107,11 +114,7 @@ class Contents:
                 self.store.facts[key] = UnreadableError(error.reason, error.line)  # Without its frames.
             except RecursionError:
                 self.store.facts[key] = UnreadableError("too deeply nested to analyse")
-        fact = self.store.facts[key]
-        if isinstance(fact, UnreadableError):
-            self.unreadable.setdefault(path, fact)
-            return None
-        return cast("Fact", fact)
+        return cast("Fact | UnreadableError", self.store.facts[key])
 
     def containing(self, needle: bytes | re.Pattern[bytes], paths: Iterable[str]) -> list[str]:
         """Those of `paths` whose bytes hold `needle`: far cheaper than parsing them to find out."""

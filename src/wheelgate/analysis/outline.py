@@ -23,6 +23,9 @@ _HEADER_TOKEN = re.compile(rf"""(?:[^"'#()\[\]{{}}:]++|{_STRING}|{_COMMENT})*+([
 # The header's own line break, then every line that is blank, a comment, or indented further.
 _BODY = rf"[ \t]*+(?:{_COMMENT})?\n(?:(?:[ \t\f]*+(?:{_COMMENT})?\n)*+(?=%s[ \t]){LINE})++"
 _DEDENT = r"\n(?!%s[ \t]|[ \t\f]*+[#\n])"
+_TABLE = r"(?m)^(?P<target>\w++(?::[^=\n]++=| =) )[\[{]\n(?:[ #].*+\n|\n)++[\]}]$"
+_HUGE_TABLE = 10_000
+_MADE_NAMES = r"""__all__(?! = [\[(](?:[\s,]|"\w+"|'\w+')*+[\])]\n)"""
 _ANY_LINE = re.compile(LINE, re.DOTALL)
 TOKEN = rf"{_STRING}|{_COMMENT}|\w++|\S"
 
@@ -69,6 +72,20 @@ def split_functions(text: str, cuts: list[Cut]) -> tuple[str, list[FunctionText]
         line += text.count("\n", start, colon) + height
         copied = end
     return "".join([*pieces, text[copied:]]), functions
+
+
+def without_tables(outline: str) -> str:
+    """Empties huge top-level lists and dicts, unless the module may make names out of them."""
+
+    def emptied(table: re.Match[str]) -> str:
+        text = table[0]
+        if len(text) < _HUGE_TABLE or text.count('"""') % 2 or "'''" in text or ":=" in text:
+            return text
+        return table["target"] + "[*_" + "\n" * text.count("\n") + "]"
+
+    if len(outline) < _HUGE_TABLE or re.search(_MADE_NAMES, outline) or "__getattr__" in outline:
+        return outline
+    return re.sub(_TABLE, emptied, outline)
 
 
 def _end_of_header(text: str, position: int) -> int | None:

@@ -63,13 +63,19 @@ def _decode(content: bytes) -> str:
         return text
 
 
+class Layout:
+    """Small to keep and slow to find, so it outlives its Source and is given to the next of the same content."""
+
+    cuts: list[Cut] | None = None
+    blocks: list[str] | None = None
+
+
 class Source:
     """Everything here but `content` raises UnreadableError if the file cannot be decoded or parsed."""
 
-    def __init__(self, content: bytes, cuts: list[Cut] | None = None) -> None:
+    def __init__(self, content: bytes, layout: Layout | None = None) -> None:
         self.content = content
-        # Small to keep and slow to find, so a later Source of the same content is given them.
-        self.cuts = cuts
+        self.layout = layout or Layout()
 
     @cached_property
     def text(self) -> str:
@@ -107,9 +113,9 @@ class Source:
     @cached_property
     def split(self) -> tuple[str, list[FunctionText]]:
         """The outline's text and the functions cut from it, before a parse has confirmed the cut."""
-        if self.cuts is None:
-            self.cuts = find_cuts(self.text)
-        return split_functions(self.text, self.cuts)
+        if self.layout.cuts is None:
+            self.layout.cuts = find_cuts(self.text)
+        return split_functions(self.text, self.layout.cuts)
 
     @cached_property
     def _outlined(self) -> tuple[ast.Module, dict[int, FunctionText]]:

@@ -23,6 +23,7 @@ from wheelgate.analysis.api.expressions import (
 from wheelgate.analysis.api.facts import Binding, Class, Deferred, Field, Function, Import, Scope, Value
 from wheelgate.analysis.api.listing import NameLists, attached_by
 from wheelgate.analysis.api.skeleton import skeleton_of
+from wheelgate.analysis.outline import without_tables
 from wheelgate.analysis.source import Source, UnreadableError, parse
 
 # Whether a statement runs on load: always, on some machines, or only for a type checker.
@@ -37,7 +38,7 @@ _ADDITIONS = frozenset({"setter", "getter", "deleter", "register", "expression",
 def scope_of(source: Source, is_stub: bool) -> Scope:
     """For `Contents.fact`. Top-level functions and classes stay deferred until `bindings_of` is asked."""
     block = _Block(is_stub, "", {})
-    skeleton, deferred = skeleton_of(source.split[0])
+    skeleton, deferred = skeleton_of(without_tables(source.split[0]))
     try:
         tree, block.deferred = parse(skeleton), deferred
     except UnreadableError:

@@ -18,7 +18,7 @@ from wheelgate.wheel.modules import Module, module_name
 
 Site = tuple[str, Import]
 
-_DEFINED = r"(?m)^((?:async +)?(?:def|class) +\w+)"
+_HEADER = r"(?m)^(?:async +)?(?:def|class) +\w+"
 
 
 def code_among(contents: Contents, paths: list[str]) -> list[str]:
@@ -120,13 +120,17 @@ def _may_lose_names(old: Contents, new: Contents, module: Module) -> bool:
 
 
 def _binders(source: Source) -> frozenset[int]:
-    """Hashes of the top-level statements and defined names. Empty if one more could mean a name less."""
-    if any(word in source.split[0] for word in ("del ", "__all__", "__getattr__")):
+    """Hashes of the top-level statements and defined names. Empty if they are not all that binds a name."""
+    if "def __getattr__" in (statements := [_binder(block) for block in blocks_of(source)]):
         return frozenset()
-    defined = (
-        (re.search(_DEFINED, block) if is_definition(block) else None, block) for block in blocks_of(source)
-    )
-    return frozenset(hash(found[1] if found else squeezed(block)) for found, block in defined)
+    # One more of these can mean a name less, so together they count as one.
+    withdrawing = tuple(each for each in statements if "del " in each or "__all__" in each)
+    return frozenset(map(hash, [*statements, withdrawing]))
+
+
+def _binder(block: str) -> str:
+    header = re.search(_HEADER, block) if is_definition(block) else None
+    return header[0] if header else squeezed(block)
 
 
 def _offered(contents: Contents, module: str) -> tuple[frozenset[str], frozenset[str]]:

@@ -19,7 +19,7 @@ from wheelgate.analysis.imports.statements import (
     package_of,
 )
 from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
-from wheelgate.analysis.source import Source, UnreadableError
+from wheelgate.analysis.source import Source
 from wheelgate.analysis.visibility import is_public
 from wheelgate.memo import once
 from wheelgate.wheel.modules import module_name
@@ -50,14 +50,6 @@ def is_counted_on(reach: Reach) -> Worlds:
 def imports_of(contents: Contents, path: str) -> Imports:
     """A file's imports on load. An unreadable file has none, and is noted as needed."""
     return contents.fact(path, imports_on_load) or Imports()
-
-
-def _tolerantly(source: Source, read: Reading) -> Imports:
-    """For files that are only passed on the way: nobody needs to hear that they cannot be read."""
-    try:
-        return read(source)
-    except (UnreadableError, RecursionError):
-        return Imports()
 
 
 class Graph:
@@ -187,7 +179,8 @@ class Graph:
         return self._by_target[importer, read].get(module_name(path) or "", [])
 
     def _read(self, path: str, read: Reading) -> Imports:
-        return self._contents.fact(path, _tolerantly, read) or Imports()
+        imports = self._contents.attempt(path, read)
+        return imports if isinstance(imports, Imports) else Imports()
 
 
 def _search(

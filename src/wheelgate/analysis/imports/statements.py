@@ -9,6 +9,7 @@ from wheelgate.analysis.blocks import blocks_of, is_definition
 from wheelgate.analysis.imports.conditions import Conditions, asks_about_version
 from wheelgate.analysis.imports.stdlib import standard_name, standard_worlds
 from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
+from wheelgate.analysis.outline import without_tables
 from wheelgate.analysis.source import Source, UnreadableError, parse
 
 # What happens to an ImportError: it propagates, it is reworded and raised again, or the code carries on.
@@ -77,7 +78,7 @@ def package_of(path: str) -> str:
 
 def imports_on_load(source: Source) -> Imports:
     try:
-        tree = parse("".join(_blocks_that_matter(source)))
+        tree = parse(without_tables("".join(_blocks_that_matter(source))))
     except UnreadableError:
         tree = source.outline
     return imports_in(tree)
