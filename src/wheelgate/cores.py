@@ -1,5 +1,6 @@
 """Shares work that is bound by Python's speed between two cores, by forking."""
 
+import gc
 import os
 import sys
 import threading
@@ -42,6 +43,7 @@ def in_halves(
     with _forked, open(reader, "rb") as pipe:
         child = _fork()
         if child == 0:
+            gc.freeze()  # Visiting the original's objects would copy their pages.
             pipe.close()
             _send(lambda: pickle.dumps([work(item) for item in items[middle:]]), writer)
         os.close(writer)
