@@ -30,9 +30,10 @@ jobs:
           test "$version" = "wheelgate ${GITHUB_REF_NAME#v}"
       - name: Push
         env:
+          REGISTRY: ${{ vars.IMAGE_REGISTRY }}
           TOKEN: ${{ github.token }}
         run: |
-          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
-          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          image="${REGISTRY:?Set the variable IMAGE_REGISTRY to the container registry of this GitHub}/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
+          docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
           docker tag wheelgate "$image"
           docker push "$image"
