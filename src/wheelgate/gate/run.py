@@ -1,7 +1,8 @@
 """One check: each candidate meets its baseline, the rules run, and the policy judges."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from wheelgate.compare import Comparison
 from wheelgate.gate.checker import Checker, Pair
@@ -18,8 +19,7 @@ from wheelgate.wheel.metadata import metadata_of
 Observer = Callable[[Comparison], None]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """What to check. A field that is set wins over the policy."""
 
     candidates: Sequence[str]

@@ -1,8 +1,9 @@
 """Finds the policy file and reads it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from wheelgate.errors import PolicyError
 from wheelgate.policy.document import MAX_POLICY_BYTES, Value, decode, read_toml, read_yaml
@@ -17,8 +18,7 @@ POLICY_PATHS = (
 )
 
 
-@dataclass(frozen=True)
-class PolicyFile:
+class PolicyFile(Struct, frozen=True):
     """A policy and where it was found. With no path, the defaults."""
 
     policy: Policy = field(default_factory=Policy)

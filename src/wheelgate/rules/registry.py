@@ -2,17 +2,17 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+
+from msgspec import Struct
 
 import wheelgate.rules
 from wheelgate.compare import Comparison
 from wheelgate.model import Severity
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(Struct, frozen=True):
     """What a rule found, before the policy gives it a severity and a status. `backticks` mark code."""
 
     subject: str
@@ -33,8 +33,7 @@ class Violation:
 Check = Callable[[Comparison], Iterable[Violation]]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str
     severity: Severity
     subject: str

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import NormalizedName, canonicalize_name
@@ -21,8 +21,7 @@ from wheelgate.plaintext import redact, some_of
 BASE = ""
 
 
-@dataclass(frozen=True)
-class RequirementChange:
+class RequirementChange(Struct, frozen=True):
     """`extras` are where it changed, BASE among them; if `unpinned`, only where it is so."""
 
     name: str

@@ -32,19 +32,20 @@ def run_rules(comparison: Comparison, levels: Mapping[str, Level]) -> list[Findi
     def run(half: Sequence[str]) -> tuple[list[Finding], Unreadable, Unreadable]:
         if half is _SECOND_CORE:
             new.wheel.hash_all(new.paths)  # A corrupt member is refused, whichever rules are on.
-        rules = (each for family in half for each in rules_of(family) if each.id != _NOT_ANALYSED)
-        found = [finding for each in rules for finding in _findings_of(each, comparison, levels)]
+        own = (each for family in half for each in rules_of(family) if each.id != _NOT_ANALYSED)
+        found = [finding for each in own for finding in _findings_of(each, comparison, levels)]
         return found, old.unreadable, new.unreadable
 
     halves = [[family for family in families() if family not in _SECOND_CORE], _SECOND_CORE]
     findings = []
     with in_halves(run, halves, worthwhile=_is_worth_forking(comparison)) as results:
         for found, unreadable_before, unreadable_now in results:
+            rules = all_rules()  # The other half's are loaded while it is still at work.
             findings += found
             old.unreadable = unreadable_before | old.unreadable
             new.unreadable = unreadable_now | new.unreadable
-    findings += _findings_of(all_rules()[_NOT_ANALYSED], comparison, levels)
-    order = {rule_id: position for position, rule_id in enumerate(all_rules())}
+    findings += _findings_of(rules[_NOT_ANALYSED], comparison, levels)
+    order = {rule_id: position for position, rule_id in enumerate(rules)}
     return sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), order[finding.rule]))
 
 

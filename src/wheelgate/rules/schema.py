@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.migrations.discovery import is_fixture, migration_paths
+from wheelgate.analysis.migrations.discovery import is_fixture, is_migration
 from wheelgate.analysis.schema.relevance import may_define_tables
 from wheelgate.analysis.visibility import is_test_code, is_vendored
 from wheelgate.compare import Comparison
@@ -65,7 +65,7 @@ def _relevant_paths(comparison: Comparison) -> list[str]:
         for path in sorted(differing)
         if not (path.startswith(".") or is_vendored(path) or new.is_ignored(path))
         and any(_may_define_tables(side, path) for side in (new, old) if path in side)
-        and not (path in migration_paths(new) or path in migration_paths(old))
+        and not (is_migration(new, path) or is_migration(old, path))
     ]
 
 

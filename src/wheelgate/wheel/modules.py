@@ -1,13 +1,12 @@
 """The modules and packages that a wheel's paths add up to."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from wheelgate.memo import once
 from wheelgate.wheel.archive import Wheel
 
 
-@dataclass
-class Module:
+class Module(Struct):
     """One importable name and the files behind it. A folder with no `__init__` has none of them."""
 
     name: str

@@ -14,7 +14,7 @@ from wheelgate.analysis.api.resolver import Resolver, resolver_of
 from wheelgate.analysis.api.targets import Definition, Outside, OwnModule, Target, Unknown
 from wheelgate.analysis.api.touched import touched_in
 from wheelgate.analysis.contents import Contents
-from wheelgate.analysis.migrations.discovery import migration_paths
+from wheelgate.analysis.migrations.discovery import is_migration
 from wheelgate.analysis.visibility import is_private, is_public, is_side_material, is_test_code, policy_on
 from wheelgate.wheel.modules import module_name, parents_of
 
@@ -124,7 +124,7 @@ class _Search:
         offer = offer_of(self.old, module, name)
         if not offer or not is_public(contents, f"{module}.{name}", path):
             return None
-        return None if path in migration_paths(contents) else offer
+        return None if is_migration(contents, path) else offer
 
     def _as_reported(self, change: Change) -> Change | None:
         """None for a change that is harmless, private, made up for elsewhere or in generated code."""

@@ -37,6 +37,19 @@ def migration_paths(contents: Contents) -> frozenset[str]:
     return frozenset(_recognised(contents))
 
 
+def is_migration(contents: Contents, path: str) -> bool:
+    """The same for one path. Ordinary code is ruled out without a search of the whole wheel."""
+    if path not in contents:
+        return False
+    if (
+        path.endswith(".py")
+        and not contents.settings.migrations.paths
+        and not _kind_of_python(contents, path)
+    ):
+        return False
+    return path in migration_paths(contents)
+
+
 @once
 def migration_kinds(contents: Contents) -> dict[str, Kind]:
     """The tool that each migration is written for, in order of path."""

@@ -29,7 +29,8 @@ def _mentions_tables(text: str, with_django: bool) -> bool:
 
 
 def may_define_tables(source: Source) -> bool:
-    return _mentions_tables(source.content.decode("latin-1"), b"django" in source.content)
+    # ASCII changes case many times faster, and the words are all ASCII.
+    return _mentions_tables(source.content.decode("ascii", "ignore"), b"django" in source.content)
 
 
 def relevant_parts(source: Source) -> dict[str, int]:
