@@ -15,6 +15,9 @@ from wheelgate.policy.waivers import with_status
 from wheelgate.rules.runner import run_rules
 from wheelgate.rules.watch import unmatched_watches
 from wheelgate.sources.found import Found
+from wheelgate.wheel.archive import Wheel
+
+_IN_PARTS = "; read in parts, each checked against its RECORD"
 
 
 class Pair(NamedTuple):
@@ -25,9 +28,13 @@ class Pair(NamedTuple):
     reason: str
     base: Found | None = None
 
+    @property
+    def wheels(self) -> list[Wheel]:
+        return [found.wheel for found in (self.baseline, self.candidate, self.base) if found]
+
     def release(self) -> None:
-        for found in filter(None, (self.baseline, self.candidate, self.base)):
-            found.wheel.release()
+        for wheel in self.wheels:
+            wheel.release()
 
 
 class Checker:
@@ -53,9 +60,8 @@ class Checker:
             self._unmatched.append(outcome[1])
             return outcome[0]
 
-        # A remote wheel's connection cannot be shared.
-        are_local = not any(pair.baseline.wheel.is_partial for pair in pairs)
-        with in_halves(self._compare, pairs, worthwhile=are_local) as outcomes:
+        are_shareable = all(wheel.is_shareable for pair in pairs for wheel in pair.wheels)
+        with in_halves(self._compare, pairs, worthwhile=are_shareable) as outcomes:
             yield map(noted, outcomes)
 
     def comparison_of(self, old: Found, new: Found) -> Comparison:
@@ -75,7 +81,7 @@ class Checker:
             findings=tuple(
                 with_status(each, project, policy.waivers, inherited, self.today) for each in findings
             ),
-            baseline_reason=pair.reason,
+            baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
             base=wheel_info(pair.base) if pair.base else None,
             changes=change_summary(comparison),
         )

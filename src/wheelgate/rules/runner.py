@@ -50,9 +50,9 @@ def run_rules(comparison: Comparison, levels: Mapping[str, Level]) -> list[Findi
 
 
 def _is_worth_forking(comparison: Comparison) -> bool:
-    """A remote wheel's connection cannot be shared."""
     sources = (path for path in comparison.changed if path.endswith(".py"))
-    return not comparison.old.wheel.is_partial and sum(map(comparison.new.size, sources)) > _FORK_BYTES
+    are_shareable = comparison.old.wheel.is_shareable and comparison.new.wheel.is_shareable
+    return are_shareable and sum(map(comparison.new.size, sources)) > _FORK_BYTES
 
 
 def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]) -> list[Finding]:

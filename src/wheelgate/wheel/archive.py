@@ -49,6 +49,8 @@ class Wheel:
             stream.close()
             raise
         self.size = self._zip.size
+        # Whether a forked process can read it too. A connection or a stream's position cannot be shared.
+        self.is_shareable = self._zip.is_file
         # Wheels that share a memo inflate the members that they have in common only once.
         self.memo: DigestMemo | None = None
         self._sha256 = sha256

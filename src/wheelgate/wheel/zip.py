@@ -36,7 +36,7 @@ class Zip:
         self.filename = filename
         self.size = stream.seek(0, os.SEEK_END)
         self._stream = stream
-        self._is_file = isinstance(stream, BufferedReader | BufferedRandom) and hasattr(os, "pread")
+        self.is_file = isinstance(stream, BufferedReader | BufferedRandom) and hasattr(os, "pread")
         self._lock = threading.Lock()
         listed, directory_start = self._list()
         self.entries: dict[str, ZipInfo] = {}
@@ -47,7 +47,7 @@ class Zip:
         self._check_sizes(len(listed))
 
     def read_at(self, offset: int, length: int) -> bytes:
-        if self._is_file:  # A forked process shares the file's position, so none is used.
+        if self.is_file:  # A forked process shares the file's position, so none is used.
             return os.pread(self._stream.fileno(), length, offset)
         with self._lock:
             self._stream.seek(offset)
