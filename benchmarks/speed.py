@@ -30,7 +30,7 @@ def show(work, measured, target, is_met):
 @cache
 def peers():
     folder = FOLDER / "peers"
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
     subprocess.run([folder / "bin/python", "-m", "pip", "install", "--quiet", *PEERS], check=True)
     return folder / "bin"
 
@@ -56,7 +56,7 @@ def skypilot():
 
 
 def nightly_check():
-    ours, theirs = measure(check(*skypilot()), griffe("sky", *skypilot()))
+    ours, theirs = measure(check(*skypilot()), griffe("sky", *skypilot()), runs=11)
     ratio = theirs.seconds / ours.seconds
     measured = f"{ours}; griffe {theirs}: {ratio:.1f}× faster"
     show("`check`, nightly", measured, "12× faster, under 80 MiB", ratio >= 12 and ours.mebibytes < 80)
