@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NoReturn, TypeVar
@@ -58,9 +59,19 @@ def in_halves(
 
 def _can_fork() -> bool:
     """A fork is unsafe beside other threads, and on macOS."""
-    if sys.platform != "linux" or _forked.locked():
+    if sys.platform != "linux" or _forked.locked() or len(os.sched_getaffinity(0)) < 2:
         return False
-    return threading.active_count() == 1 and len(os.sched_getaffinity(0)) > 1
+    if threading.active_count() == 1 and not _is_only_thread():
+        time.sleep(0.002)  # A thread that was just joined takes a moment to go.
+    return _is_only_thread()
+
+
+def _is_only_thread() -> bool:
+    """`threading` does not know of the threads that native libraries start."""
+    try:
+        return len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
 
 
 def _fork() -> int | None:
