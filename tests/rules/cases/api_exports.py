@@ -31,6 +31,7 @@ def listed_by(statements):
 
 
 CASES = [
+    kept("bound by a bare `:=`", top("A = 1"), top("(A := 1)")),
     gone("defined at the top", top(F), top(""), "pkg.f", says="The function `pkg.f` is gone."),
     gone("in a top-level module", {"solo.py": "LIMIT = 1"}, {"solo.py": ""}, "solo.LIMIT"),
     gone("a re-export", top("from .a import f", a=F), top("", a=F), "pkg.f", says="still at `pkg.a.f`"),

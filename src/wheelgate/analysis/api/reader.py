@@ -221,6 +221,8 @@ class _Block:
             case ast.Expr(ast.Call() as call):
                 self.lists.call(call)
                 self.filled_by = self.filled_by or filler_in(call)
+            case ast.Expr(ast.NamedExpr(target, value)):
+                self._assign(target, value, node, reach)
             case ast.AugAssign(ast.Name(name), operator, value):
                 self.lists.extend(name, value if isinstance(operator, ast.Add) else None)
             case ast.Try() | ast.TryStar():
