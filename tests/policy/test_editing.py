@@ -2,7 +2,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wheelgate.errors import PolicyError
@@ -122,7 +122,7 @@ def test_leaves_alone_what_it_cannot_edit_safely():
     assert Path("wheelgate.yml").read_text() == text
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60)
 @given(st.text(min_size=1).filter(lambda text: text == text.strip()), st.sampled_from(["w.yml", "w.toml"]))
 def test_any_subject_survives(subject, name):
     waiver = Waiver(rule="extra-removed", subject=subject, reason=subject, fingerprint="0012345678901234")

@@ -25,7 +25,7 @@ class UnreadableError(Exception):
         self.line = line
 
 
-def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Module:
+def parse(text: str) -> ast.Module:
     if len(text) > MAX_TOKENS and any(islice(re.finditer(TOKEN, text, re.DOTALL), MAX_TOKENS, None)):
         raise UnreadableError(f"longer than the limit of {MAX_TOKENS:,} tokens")
     if _ENDLESS_NAME.search(text):  # Its memory is quadratic in the parser.
@@ -33,7 +33,7 @@ def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Modu
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(text, feature_version=feature_version)
+            return ast.parse(text)
     except SyntaxError as error:
         raise UnreadableError(error.msg, error.lineno) from error
     except ValueError as error:
@@ -42,11 +42,11 @@ def parse(text: str, feature_version: tuple[int, int] | None = None) -> ast.Modu
         raise UnreadableError("too large or too deeply nested to parse") from error
 
 
-def parse_function(function: FunctionText, feature_version: tuple[int, int] | None = None) -> ast.stmt:
+def parse_function(function: FunctionText) -> ast.stmt:
     """A function with its body, at its own line numbers and without its decorators."""
     indented = function.text[0] in " \t"
     opening = "if 1:" if indented else ""
-    node = parse(opening + "\n" * (function.line - 1) + function.text, feature_version).body[0]
+    node = parse(opening + "\n" * (function.line - 1) + function.text).body[0]
     return node.body[0] if isinstance(node, ast.If) else node
 
 
