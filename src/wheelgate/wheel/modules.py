@@ -22,12 +22,17 @@ class Module(Struct):
 
     def absolute(self, imported: str) -> str:
         """The module that `from {imported} import …` means in this one."""
-        relative = imported.lstrip(".")
-        if relative == imported:
-            return imported
-        parts = self.name.split(".")
-        kept = len(parts) + self.is_package - (len(imported) - len(relative))
-        return ".".join(filter(None, [*parts[:kept], relative])) if kept > 0 else imported
+        return absolute(imported, self.name if self.is_package else self.name.rpartition(".")[0])
+
+
+def absolute(module: str, package: str) -> str:
+    """A name that climbs out of the top-level package keeps its dots."""
+    rest = module.lstrip(".")
+    if rest == module:
+        return module
+    parts = package.split(".") if package else []
+    kept = len(parts) + 1 - (len(module) - len(rest))
+    return ".".join([*parts[:kept], *filter(None, [rest])]) if kept > 0 else module
 
 
 def module_name(path: str) -> str | None:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
-from wheelgate.analysis.imports.statements import absolute, package_of
+from wheelgate.analysis.imports.statements import package_of
 from wheelgate.memo import once
+from wheelgate.wheel.modules import absolute
 
 # Each opens with a literal, which makes the search fast.
 _LISTED = rb"\((?:#.*+|[^()#]++)*+|(?:\\\r?\n|[^\n#;])*+"

@@ -11,6 +11,7 @@ from wheelgate.analysis.imports.stdlib import standard_name, standard_worlds
 from wheelgate.analysis.imports.worlds import EVERYWHERE, Worlds
 from wheelgate.analysis.outline import without_tables
 from wheelgate.analysis.source import Source, UnreadableError, parse
+from wheelgate.wheel.modules import absolute
 
 # What happens to an ImportError: it propagates, it is reworded and raised again, or the code carries on.
 Failure = Literal["raised", "explained", "handled"]
@@ -60,16 +61,6 @@ class Imports(NamedTuple):
 
     statements: tuple[Import, ...] = ()
     refused: Worlds = 0
-
-
-def absolute(module: str, package: str) -> str:
-    """A name that climbs out of the top-level package keeps its dots."""
-    rest = module.lstrip(".")
-    if rest == module:
-        return module
-    parts = package.split(".") if package else []
-    kept = len(parts) + 1 - (len(module) - len(rest))
-    return ".".join([*parts[:kept], *filter(None, [rest])]) if kept > 0 else module
 
 
 def package_of(path: str) -> str:
