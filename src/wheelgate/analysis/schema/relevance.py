@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wheelgate.analysis.blocks import squeezed
 from wheelgate.analysis.source import Source
 
 _DDL_OPENINGS = {"table": ("create ", "alter ", "create virtual "), "index": ("create ", "create unique ")}
@@ -62,4 +63,4 @@ def _statements(outline: str) -> Iterator[tuple[str, int]]:
         start = statement.end() - len(statement[0].lstrip())
         line += outline.count("\n", position, start)
         position = start
-        yield "\n".join(filter(None, statement[0].split("\n"))), line
+        yield squeezed(statement[0]), line
