@@ -1,0 +1,1 @@
+"""The only reader of Python source. Nothing here runs any of it."""

@@ -1,0 +1,202 @@
+"""What code evaluates on load that some Python or system lacks, though it parses there."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from wheelgate.python import stdlib_names
+from wheelgate.python.conditions import Condition
+from wheelgate.python.environments import EVERYWHERE, Environments, before
+from wheelgate.python.mentions import words_in
+from wheelgate.python.model import Binding, Block, Class, Import
+from wheelgate.python.nodes import dotted, last_part
+from wheelgate.python.on_load import Evaluated, LoadPart, evaluated_in
+from wheelgate.python.side_effects import attribute_set
+from wheelgate.python.stdlib import standard_environments, standard_name, system_environments
+from wheelgate.wheel.tags import Python
+
+_UNION, _GENERIC = (3, 10), (3, 9)
+# The built-ins that some Python 3 lacks, to spare looking every name up.
+LATER_BUILTINS = frozenset(
+    {"aiter", "anext", "breakpoint", "BaseExceptionGroup", "EncodingWarning", "ExceptionGroup", "frozendict"}
+    | {"ImportCycleError", "ModuleNotFoundError", "PythonFinalizationError", "RecursionError", "sentinel"}
+)
+# The callables that gained keywords and commonly run on load.
+_GAINED_KEYWORDS = ("dataclasses.dataclass", "dataclasses.field", "zip")
+
+
+class Feature(NamedTuple):
+    """Evaluating it raises `error` in the environments that `lack` it. `name` is worded for a reader."""
+
+    name: str
+    line: int
+    lack: Environments
+    error: str
+    # The first Python to have it, or else the first not to. Neither, if some system lacks it.
+    since: Python | None = None
+    removed: Python | None = None
+
+
+def features_in(parts: Iterable[LoadPart], environments: Environments) -> Iterator[Feature]:
+    """Those that one of `environments` is sure to evaluate and to lack, with nothing to catch the error."""
+    for part in parts:
+        found = _imported(part) if part.is_import else _used(part, environments)
+        for feature, condition in found:
+            if (lack := feature.lack & condition.sure & environments) and not condition.catches(
+                feature.error
+            ):
+                yield feature._replace(lack=lack)
+
+
+def _imported(part: LoadPart) -> Iterator[tuple[Feature, Condition]]:
+    for each in part.blocks[-1].imports_by_statement[part.statement]:
+        module = standard_name(each.target(""))
+        if (
+            module is None
+            or each.is_lazy
+            or each.module == "__future__"
+            or each.condition.failure != "raised"
+        ):
+            continue
+        found = [*_of_module(module, each.line)]
+        if each.member not in ("", "*") and module != each.target(""):
+            having = system_environments(module) & standard_environments(module)
+            found += [one for one in _of_name(each.target(""), each.line, "ImportError") if one.lack & having]
+        yield from ((feature, each.condition) for feature in found)
+
+
+def _of_module(module: str, line: int) -> Iterator[Feature]:
+    if (systems := system_environments(module)) != EVERYWHERE:
+        yield Feature(f"`{module}`", line, EVERYWHERE & ~systems, "ImportError")
+    if (having := standard_environments(module)) != EVERYWHERE:
+        since, removed = stdlib_names.lifetime(having)
+        if since:
+            yield Feature(f"the module `{module}`", line, _python_3_before(since), "ImportError", since=since)
+        if removed and removed > (3, 0):
+            yield Feature(f"the module `{module}`", line, ~before(removed), "ImportError", removed=removed)
+
+
+def _of_name(name: str, line: int, error: str) -> Iterator[Feature]:
+    if since := stdlib_names.added_in(name):
+        yield Feature(f"`{name}`", line, _python_3_before(since), error, since=since)
+    if removed := stdlib_names.removed_in(name):
+        yield Feature(f"`{name}`", line, ~before(removed), error, removed=removed)
+    if (systems := stdlib_names.systems_with(name)) != EVERYWHERE:
+        yield Feature(f"`{name}`", line, EVERYWHERE & ~systems, error)
+
+
+def _python_3_before(since: Python) -> Environments:
+    """Python 2 has some names that Python 3 got late, and wheels for both keep whole modules for Python 3."""
+    return before(since) & ~before((3, 0))
+
+
+def _used(part: LoadPart, environments: Environments) -> Iterator[tuple[Feature, Condition]]:
+    text, source = part.text, part.statement.source
+    has_old_operator = ("|" in text and environments & before(_UNION)) or (
+        "[" in text and environments & before(_GENERIC)
+    )
+    words = (each.decode() for each in words_in(text))
+    if not has_old_operator and not any(
+        word in LATER_BUILTINS
+        or ("=" in text and source.aliases.get(word, word) in _GAINED_KEYWORDS)
+        or _is_standard(source.aliases.get(word), text, word)
+        for word in words
+    ):
+        return
+    for each in evaluated_in(part):
+        for feature in _of_expression(each, part, environments):
+            yield feature, each.condition
+
+
+def _is_standard(origin: str | None, text: str, word: str) -> bool:
+    """Whether the text may take an attribute from a standard module."""
+    return (
+        origin is not None
+        and origin.partition(".")[0] in sys.stdlib_module_names
+        and "." in text
+        and ("." not in origin or word.islower())
+    )
+
+
+def _of_expression(each: Evaluated, part: LoadPart, environments: Environments) -> Iterator[Feature]:
+    node, line = each.node, each.node.lineno
+    match node:
+        case ast.BinOp(left, ast.BitOr(), right) if environments & before(_UNION):
+            if _is_union([left, right], each.is_type, part):
+                yield Feature("`X | Y` for a union of types", line, before(_UNION), "TypeError", since=_UNION)
+        case ast.Subscript(owner, ctx=ast.Load()) if environments & before(_GENERIC):
+            for name, where in _meanings(owner, part):
+                if stdlib_names.is_generic_class(name):
+                    yield Feature(f"`{name}[…]`", line, before(_GENERIC) & where, "TypeError", since=_GENERIC)
+        case ast.Call(called, keywords=[_, *_] as keywords):
+            for name, where in _meanings(called, part):
+                for keyword in keywords if name in _GAINED_KEYWORDS else ():
+                    if since := stdlib_names.keyword_added_in(name, keyword.arg or ""):
+                        lack = _python_3_before(since) & where
+                        yield Feature(f"`{name}({keyword.arg}=…)`", line, lack, "TypeError", since=since)
+        case ast.Attribute(ctx=ast.Load()) | ast.Name(ctx=ast.Load()):
+            is_name = isinstance(node, ast.Name)
+            for name, where in _meanings(node, part) if not is_name or dotted(node) in LATER_BUILTINS else ():
+                found = _of_name(name, line, "NameError" if is_name else "AttributeError")
+                lacking = [
+                    each._replace(lack=each.lack & where) for each in found if each.lack & environments
+                ]
+                yield from [] if lacking and _is_patched(part.blocks[0], node) else lacking
+
+
+def _meanings(node: ast.expr, part: LoadPart) -> Iterator[tuple[str, Environments]]:
+    """The standard name that a dotted name is sure to stand for, in each environment where it is sure to."""
+    first, dot, rest = (dotted(node) or "").partition(".")
+    module = part.blocks[0]
+    if not first or (len(part.blocks) > 1 and part.blocks[-1].may_bind(first)):
+        return
+    bindings = module.bindings_of(first)
+    if not bindings and not rest and not module.star_imports():
+        yield first, EVERYWHERE
+    origins = [(_origin(each), each.condition) for each in bindings]
+    for name, condition in dict.fromkeys(origins):
+        if standard_name(name) and not name.startswith("."):
+            others = reduce(or_, (where.possible for other, where in origins if other != name), 0)
+            yield name + dot + rest, condition.sure & ~others
+
+
+def _origin(binding: Binding) -> str:
+    return ".".join(filter(None, [binding.origin, binding.member])) if isinstance(binding, Import) else ""
+
+
+def _is_patched(module: Block, node: ast.expr) -> bool:
+    owner, _, name = (dotted(node) or "").rpartition(".")
+    return attribute_set(module, last_part(owner), name) is not None
+
+
+def _is_union(operands: list[ast.expr], is_type: bool, part: LoadPart) -> bool:
+    """A metaclass may define `|`, and typing_extensions does so for its special forms."""
+    kinds = [_kind_of(each, part) for each in operands]
+    if "own operator" in kinds or kinds in (["none", "none"], ["flag", "flag"]):
+        return False
+    return is_type or ({"unknown", "flag"}.isdisjoint(kinds) and kinds != ["named", "named"])
+
+
+def _kind_of(node: ast.expr, part: LoadPart) -> str:
+    if isinstance(node, ast.Constant):
+        return "none" if node.value is None else "own operator"
+    if isinstance(node, ast.BinOp):
+        return "own operator"  # The inner one is judged first, and fails first.
+    is_subscript = isinstance(node, ast.Subscript)
+    named = node.value if isinstance(node, ast.Subscript) else node
+    qualified = part.statement.source.qualified(named) or ""
+    if not qualified or (qualified.startswith("typing_extensions.") and not is_subscript):
+        return "own operator"
+    bindings = part.blocks[0].bindings_of(qualified)
+    if any(isinstance(each, Class) and "__or__" in part.statement.source.text for each in bindings):
+        return "own operator"
+    is_builtin = not bindings and isinstance(vars(builtins).get(qualified), type)
+    if is_builtin or qualified.startswith("typing.") or any(isinstance(each, Class) for each in bindings):
+        return "type"
+    if isinstance(named, ast.Attribute) and named.attr.isupper() and not is_subscript:
+        return "flag"
+    return "named" if last_part(qualified)[:1].isupper() and not last_part(qualified).isupper() else "unknown"

@@ -1,0 +1,75 @@
+"""Small questions about syntax nodes."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+DefinitionNode = FunctionNode | ast.ClassDef
+
+
+def dotted(node: ast.AST | None) -> str | None:
+    """`a.b.c`, or None for any other expression."""
+    if type(node) is ast.Name:
+        return node.id
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+
+
+def last_part(name: str | None) -> str:
+    return (name or "").rpartition(".")[2]
+
+
+def string_of(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def unsubscripted(node: ast.expr) -> ast.expr:
+    return node.value if isinstance(node, ast.Subscript) else node
+
+
+def flags_of(keywords: Iterable[ast.keyword]) -> dict[str, bool]:
+    """The keyword arguments that are plainly True or False."""
+    return {
+        keyword.arg: keyword.value.value
+        for keyword in keywords
+        if keyword.arg and isinstance(keyword.value, ast.Constant) and isinstance(keyword.value.value, bool)
+    }
+
+
+def assignments_in(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[ast.expr, ast.expr | None]]:
+    """Each single target, with its own value unless it is unpacked from something else than a display."""
+    if isinstance(target, ast.Starred):
+        yield from assignments_in(target.value, None)
+    elif not isinstance(target, ast.Tuple | ast.List):
+        yield target, value
+    else:
+        values = value.elts if isinstance(value, ast.Tuple | ast.List) else []
+        is_paired = len(values) == len(target.elts) and ast.Starred not in map(type, values)
+        for position, each in enumerate(target.elts):
+            yield from assignments_in(each, values[position] if is_paired else None)
+
+
+def own_nodes(roots: Iterable[ast.AST], *also_skipped: type) -> Iterator[ast.AST]:
+    """Every node, without entering the functions and classes among them."""
+    pending = list(roots)
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, (DefinitionNode, ast.Lambda, *also_skipped)):
+            pending += ast.iter_child_nodes(node)
+
+
+def walrus_targets(root: ast.AST) -> Iterator[str]:
+    """The names that `:=` binds in the scope that holds `root`. A comprehension binds them there too."""
+    parts = [root]
+    if isinstance(root, DefinitionNode):
+        parts = [each for each in ast.iter_child_nodes(root) if not isinstance(each, ast.stmt)]
+    return (each.target.id for each in own_nodes(parts) if isinstance(each, ast.NamedExpr))
+
+
+def captured_names(pattern: ast.pattern) -> Iterator[str]:
+    for node in ast.walk(pattern):
+        if isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
+            yield name

@@ -1,0 +1,1 @@
+"""The oldest Python that can parse a file."""
