@@ -1,0 +1,59 @@
+"""Tells the wheel's own code from Python files that only ride along, and for whom a module is written."""
+
+import re
+
+from wheelgate.memo import once_each
+from wheelgate.python.environments import EVERYWHERE, Environments, on_pythons, on_systems, systems_named
+from wheelgate.roles.migrations import migration_paths
+from wheelgate.roles.tests import is_test_code
+from wheelgate.roles.vendored import is_django_app, is_vendored
+from wheelgate.roles.visibility import is_side_material
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import module_name
+from wheelgate.wheel.tags import PYTHONS
+
+_STRAY_TOP_LEVEL = frozenset({"build", "doc", "example", "samples", "scripts", "test"})
+_MATERIAL = (
+    r"(?:\w*_)?(?:templates?|examples?|samples|demos?|fixtures|test_?data|scaffold(?:s|ing)?|skeletons?"
+    r"|vendored|typeshed|benchmarks)|node_modules"
+)
+_DATA_FOLDERS = frozenset({"data", "resources", "assets", "static", "files", "stubs"})
+
+
+@once_each
+def is_auxiliary_file(contents: Contents, path: str) -> bool:
+    """Tests, examples, templates, vendored code and data: they count only if real code imports them."""
+    *folders, filename = path.split("/")
+    if is_test_code(contents, path) or is_vendored(contents, path) or is_side_material(path):
+        return True
+    suspect = (
+        module_name(path) is None
+        or re.fullmatch(r"setup\.py|benchmark_\w+\.py|\w+_benchmarks?\.py", filename)
+        or not _STRAY_TOP_LEVEL.isdisjoint(folders[:1])
+        or any(
+            (
+                re.fullmatch(_MATERIAL, folder.lower())
+                and not _is_package_of_its_own(contents, folders[: depth + 1])
+            )
+            or (folder in _DATA_FOLDERS and "/".join([*folders[: depth + 1], "__init__.py"]) not in contents)
+            for depth, folder in enumerate(folders)
+            if depth
+        )
+    )
+    return suspect and path not in migration_paths(contents)
+
+
+def _is_package_of_its_own(contents: Contents, folders: list[str]) -> bool:
+    folder = "/".join(folders)
+    return f"{folder}/__init__.py" in contents and is_django_app(contents, folder) and "_" not in folders[-1]
+
+
+def implied_environments(module: str) -> Environments:
+    """What a name such as `_win32` or `compat_py310` says of a module that no statement imports."""
+    _, _, name = module.partition(".")
+    systems = systems_named(name)
+    environments = on_systems(systems) if systems else EVERYWHERE
+    if found := re.search(r"(?<![a-z])py(?:thon)?_?([23])_?(\d{0,2})(?![a-z\d])", name):
+        first = (int(found[1]), int(found[2] or 0))
+        environments &= on_pythons(python for python in PYTHONS if python[0] == first[0] and python >= first)
+    return environments
