@@ -1,0 +1,143 @@
+"""Compares pairs of open wheels under one policy."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.describe import change_summary, wheel_info
+from wheelgate.engine.registry import Note
+from wheelgate.engine.runner import notes_on, release_notes_on, run_rules
+from wheelgate.model import ComparisonResult, Finding, ProbeSummary
+from wheelgate.plaintext import encodable
+from wheelgate.policy.bump import required_bump
+from wheelgate.policy.schema import Policy
+from wheelgate.policy.waivers import inherited_from, with_status
+from wheelgate.report.release_notes import release_notes_from
+from wheelgate.sources.found import Found
+from wheelgate.wheel.archive import Wheel
+from wheelgate.wheel.contents import FactCache
+from wheelgate.wheel.metadata import metadata_of
+from wheelgate.workers import Workers, spare_cores
+
+if TYPE_CHECKING:
+    from wheelgate.probe.results import Probed
+
+_IN_PARTS = "; read in parts, each checked against its RECORD"
+# With no more pairs than this, other cores would take them all and leave this one idle.
+_MIN_SHARED = 3
+
+
+class Pair(NamedTuple):
+    """`reason` says why this baseline. `base` is the candidate as the target branch builds it."""
+
+    baseline: Found
+    candidate: Found
+    reason: str
+    base: Found | None = None
+
+    @property
+    def wheels(self) -> list[Wheel]:
+        return [found.wheel for found in (self.baseline, self.candidate, self.base) if found]
+
+    def release(self) -> None:
+        for wheel in self.wheels:
+            wheel.release()
+
+
+# Says what installing the wheels showed. The comparison is of the baseline with the candidate, or with the base.
+Probe = Callable[[Pair, Comparison], "Probed"]
+
+
+class Checker:
+    """What it learns about a file serves every later pair."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.today = datetime.now(UTC).date()
+        self.probe: Probe | None = None
+        self._policy = policy
+        self._cache = FactCache(Workers(spare_cores()))
+        self._notes: list[list[Note]] = []
+        self._siblings: dict[tuple[Wheel, Wheel], Comparison] = {}
+
+    def close(self) -> None:
+        self._cache.workers.close()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        given = dict.fromkeys(each for notes in self._notes for each in notes)
+        kept = (
+            each for each in given if not each.needs_every_pair or all(each in notes for notes in self._notes)
+        )
+        return tuple(encodable(each.text) for each in kept)
+
+    def comparison_of(self, old: Found, new: Found) -> Comparison:
+        return Comparison(old.wheel, new.wheel, self._policy, self._cache, old.release, new.release)
+
+    def compare_all(self, pairs: Sequence[Pair]) -> Iterator[ComparisonResult]:
+        """In order. Once the first has filled the cache, other cores take pairs from the far end."""
+        works = [partial(self._compare, pair, _siblings_of(pair, pairs)) for pair in pairs]
+        yield from (self._noted(*work()) for work in works[:1])
+        wheels = [wheel for pair in pairs for wheel in pair.wheels]
+        can_share = len(pairs) > _MIN_SHARED and not self.probe and all(each.can_fork for each in wheels)
+        size = sum(each.size for each in wheels) if can_share else 0
+        for job in reversed(self._cache.workers.submit_long([*reversed(works[1:])], size)):
+            yield self._noted(*job.result())
+
+    def _noted(self, result: ComparisonResult, notes: list[Note]) -> ComparisonResult:
+        self._notes.append(notes)
+        return result
+
+    def _compare(self, pair: Pair, siblings: Sequence[Pair]) -> tuple[ComparisonResult, list[Note]]:
+        """`siblings` are pairs of the other projects in the run, which this one may import."""
+        policy, comparison = self._policy, self.comparison_of(pair.baseline, pair.candidate)
+        comparison.siblings = [self._sibling(each.baseline, each.candidate) for each in siblings]
+        findings, probe = self._judge(pair, comparison)
+        is_probe_alone = bool(probe and probe.alone)
+        inherited = set()
+        if pair.base and findings:
+            before = self.comparison_of(pair.baseline, pair.base)
+            before.siblings = [self._sibling(each.baseline, each.base) for each in siblings if each.base]
+            inherited = inherited_from(self._judge(pair, before)[0], findings)
+        project = comparison.new.metadata.name
+        result = ComparisonResult(
+            baseline=wheel_info(pair.baseline),
+            candidate=wheel_info(pair.candidate),
+            findings=tuple(
+                with_status(each, project, policy.waivers, inherited, self.today) for each in findings
+            ),
+            baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
+            base=wheel_info(pair.base) if pair.base else None,
+            changes=change_summary(comparison),
+            release_notes=()
+            if is_probe_alone
+            else release_notes_from(findings, release_notes_on(comparison)),
+            probe=probe,
+        )
+        notes = [] if is_probe_alone else notes_on(comparison)
+        notes += map(Note, probe.notes if probe else ())
+        pair.release()
+        return replace(result, required_bump=required_bump(result)), notes
+
+    def _judge(self, pair: Pair, comparison: Comparison) -> tuple[list[Finding], ProbeSummary | None]:
+        if not self.probe:
+            return run_rules(comparison, self._policy.rules), None
+        from wheelgate.checks.probe.joining import rules_with, summary_of
+
+        probed = comparison.probed = self.probe(pair, comparison)
+        return run_rules(comparison, self._policy.rules, rules_with(probed)), summary_of(comparison, probed)
+
+    def _sibling(self, old: Found, new: Found) -> Comparison:
+        if (old.wheel, new.wheel) not in self._siblings:
+            self._siblings[old.wheel, new.wheel] = self.comparison_of(old, new)
+        return self._siblings[old.wheel, new.wheel]
+
+
+def _siblings_of(pair: Pair, pairs: Sequence[Pair]) -> list[Pair]:
+    """The first pair of each other project."""
+    first = {metadata_of(each.candidate.wheel).project: each for each in reversed(pairs)}
+    del first[metadata_of(pair.candidate.wheel).project]
+    return list(reversed(first.values()))

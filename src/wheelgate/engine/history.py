@@ -1,0 +1,45 @@
+"""Replays the policy over a project's published versions."""
+
+from contextlib import closing
+from itertools import pairwise
+
+from wheelgate.engine.checker import Checker, Pair
+from wheelgate.model import FailOn, Report
+from wheelgate.net.progress import progress_bar
+from wheelgate.policy.loading import PolicyFile
+from wheelgate.policy.verdict import judged
+from wheelgate.settings import Profile
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
+
+
+def run_history(
+    project: str,
+    policy_file: PolicyFile,
+    sources: SourceOptions,
+    *,
+    last: int | None = None,
+    first_version: str | None = None,
+    last_version: str | None = None,
+    fail_on: FailOn | None = None,
+    profile: Profile | None = None,
+) -> Report:
+    """One comparison for each version with the one before it, oldest first."""
+    policy = policy_file.under(profile)
+    checker = Checker(policy)
+    results = []
+    with SourceResolver(sources, policy.profile) as resolver, closing(checker):
+        for batch in resolver.history(project, last, first_version, last_version):
+            pairs = [Pair(old, new, "the version before it") for old, new in pairwise(batch)]
+            with progress_bar("Comparing", len(pairs)) as advance:
+                for result in checker.compare_all(pairs):
+                    results.append(result)
+                    advance(1)
+    return judged(
+        Report(
+            verdict="pass",
+            comparisons=tuple(results),
+            fail_on=fail_on or policy.fail_on,
+            policy=policy_file.path,
+            notes=checker.notes,
+        )
+    )

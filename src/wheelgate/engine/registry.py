@@ -1,0 +1,169 @@
+"""How a rule is declared, and the list of all of them."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from msgspec import Struct
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.model import Bump, ReleaseNote, Severity
+
+# The folders in checks/. Findings of one severity are listed in this order.
+SUBJECTS = (
+    "dependencies",
+    "database",
+    "api",
+    "imports",
+    "native",
+    "interfaces",
+    "probe",
+    "packaging",
+    "watch",
+    "release",
+)
+
+
+class Violation(Struct, frozen=True):
+    """What a rule found, before the policy gives it a severity and a status. `backticks` mark code."""
+
+    subject: str
+    # Says what changed, and makes sense on its own.
+    message: str
+    # Tells this change from another to the same subject, for the fingerprint. No version or line number.
+    change: str = ""
+    path: str | None = None
+    line: int | None = None
+    details: tuple[str, ...] = ()
+    # Only likely, so never an error, whatever the policy says of the rule.
+    uncertain: bool = False
+    # For a removal whose only doubt is that running code may supply the name: the sentence that says so.
+    runtime_doubt: str = ""
+    # Replaces the rule's default. A level in the policy wins, unless this one is below the rule's default.
+    severity: Severity | None = None
+    # These replace the rule's own.
+    effect: str = ""
+    fix: str = ""
+    # These are copied to the `Finding`, which explains them.
+    cause: str = ""
+    exported: bool | None = None
+    deprecated: bool | None = None
+    baseline_line: int | None = None
+    bump: Bump | None = None
+    follows: tuple[str, ...] = ()
+    # The version in which the baseline's deprecation said that it would go.
+    promised: str | None = None
+    # Tells apart the cases of one rule that a profile treats differently.
+    kind: str = ""
+
+
+class Note(Struct, frozen=True):
+    """Something that the reader should know, and that is no finding."""
+
+    text: str
+    # It is dropped unless every pair of the run gives it.
+    needs_every_pair: bool = False
+
+
+Check = Callable[[Comparison], Iterable[Violation]]
+NoteSource = Callable[[Comparison], Iterable[Note]]
+ReleaseNoteSource = Callable[[Comparison], Iterable[ReleaseNote]]
+Starter = Callable[[Comparison], None]
+
+
+class Rule(Struct, frozen=True):
+    id: str
+    severity: Severity
+    subject: str
+    effect: str
+    fix: str
+    check: Check
+    # It reports on the work of the others.
+    runs_last: bool = False
+    # The policy itself names the files that it looks at, so `files.ignore` does not hide them.
+    despite_ignore: bool = False
+    # It finds nothing unless the wheels were installed.
+    needs_probe: bool = False
+
+
+Grader = Callable[[Comparison, Rule, Violation], Violation]
+
+_RULES: list[Rule] = []
+_GRADERS: list[Grader] = []
+_NOTE_SOURCES: list[NoteSource] = []
+_RELEASE_NOTE_SOURCES: list[ReleaseNoteSource] = []
+_STARTERS: list[Starter] = []
+
+
+def rule(
+    rule_id: str, severity: Severity, *, subject: str, effect: str, fix: str, **traits: bool
+) -> Callable[[Check], Check]:
+    """Declare a rule. The function's docstring is its section in the manual, and opens with a summary line.
+
+    `subject` says what the subjects are, `effect` whom a violation hurts and `fix` how to mend it.
+    Findings are listed in the order in which the function yields them.
+    """
+
+    def declare(check: Check) -> Check:
+        _RULES.append(Rule(rule_id, severity, subject, effect, fix, check, **traits))
+        return check
+
+    return declare
+
+
+def grader(grade: Grader) -> Grader:
+    """Declare a function that may amend any rule's violations. A level in the policy wins over its severity."""
+    _GRADERS.append(grade)
+    return grade
+
+
+def note(source: NoteSource) -> NoteSource:
+    """Declare a source of notes. It runs after the rules."""
+    _NOTE_SOURCES.append(source)
+    return source
+
+
+def release_note(source: ReleaseNoteSource) -> ReleaseNoteSource:
+    """Declare a source of release notes, for changes that are no finding, such as what was added."""
+    _RELEASE_NOTE_SOURCES.append(source)
+    return source
+
+
+def on_start(starter: Starter) -> Starter:
+    """Declare work to hand to the other cores before any rule runs."""
+    _STARTERS.append(starter)
+    return starter
+
+
+@cache
+def _modules() -> list[str]:
+    """Loads every module that declares rules, and gives their names in order."""
+    packages = [import_module(f"wheelgate.checks.{subject}") for subject in SUBJECTS]
+    found = (
+        each.name for package in packages for each in iter_modules(package.__path__, f"{package.__name__}.")
+    )
+    return [import_module(name).__name__ for name in found if name.endswith("rules")]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    """Every rule by id, subject by subject."""
+    return {each.id: each for module in _modules() for each in _RULES if each.check.__module__ == module}
+
+
+def graders() -> list[Grader]:
+    return [each for module in _modules() for each in _GRADERS if each.__module__ == module]
+
+
+def note_sources() -> list[NoteSource]:
+    return [each for module in _modules() for each in _NOTE_SOURCES if each.__module__ == module]
+
+
+def release_note_sources() -> list[ReleaseNoteSource]:
+    return [each for module in _modules() for each in _RELEASE_NOTE_SOURCES if each.__module__ == module]
+
+
+def starters() -> list[Starter]:
+    """Those of the last subjects first, since this process reaches their work last."""
+    return [each for module in reversed(_modules()) for each in _STARTERS if each.__module__ == module]

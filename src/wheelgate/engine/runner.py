@@ -1,0 +1,101 @@
+"""Runs the rules over a comparison and turns their violations into findings."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.registry import (
+    Note,
+    Rule,
+    Violation,
+    all_rules,
+    graders,
+    note_sources,
+    release_note_sources,
+    starters,
+)
+from wheelgate.model import SEVERITIES, Finding, ReleaseNote, Severity
+from wheelgate.plaintext import encodable, shorten
+
+Level = Literal["error", "warning", "notice", "off"]
+
+_MAX_TEXT = 4000
+
+
+def run_rules(
+    comparison: Comparison, levels: Mapping[str, Level], chosen: Sequence[Rule] = ()
+) -> list[Finding]:
+    """One finding per rule and subject, the most severe first. Without `chosen` rules, all of them run."""
+    for start in () if comparison.probed and comparison.probed.alone else starters():
+        start(comparison)
+    # A corrupt member is refused, whichever rules are on.
+    comparison.new.wheel.hash_all(comparison.new.paths)
+    rules = sorted(chosen or all_rules().values(), key=lambda each: each.runs_last)
+    comparison.findings = []
+    for each in rules:
+        comparison.findings += _findings_of(each, comparison, levels)
+        comparison.new.cache.workers.close_if_idle()
+    return sorted(comparison.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def notes_on(comparison: Comparison) -> list[Note]:
+    return [each for source in note_sources() for each in source(comparison)]
+
+
+def release_notes_on(comparison: Comparison) -> list[ReleaseNote]:
+    found = (each for source in release_note_sources() for each in source(comparison))
+    return [replace(each, text=_text(each.text)) for each in found]
+
+
+def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]) -> list[Finding]:
+    level = levels.get(each.id)
+    if level == "off":
+        return []
+    findings: dict[str, Finding] = {}
+    for violation in each.check(comparison):
+        if not violation.path or each.despite_ignore or not comparison.new.is_ignored(violation.path):
+            graded = violation
+            for grade in graders():
+                graded = grade(comparison, each, graded)
+            if level:
+                graded = replace(graded, severity=violation.severity)
+            findings.setdefault(violation.subject, _finding(each, graded, level))
+    return list(findings.values())
+
+
+def _severity(each: Rule, violation: Violation, level: Severity | None) -> Severity:
+    own = violation.severity or each.severity
+    limits = [level or own]
+    limits += [own] if SEVERITIES.index(own) > SEVERITIES.index(each.severity) else []
+    limits += ["warning"] if violation.uncertain else []
+    return max(limits, key=SEVERITIES.index)
+
+
+def _finding(each: Rule, violation: Violation, level: Severity | None) -> Finding:
+    identity = "\0".join([each.id, violation.subject, violation.change])
+    return Finding(
+        rule=each.id,
+        severity=_severity(each, violation, level),
+        status="active",
+        subject=_text(violation.subject),
+        fingerprint=hashlib.sha256(encodable(identity).encode()).hexdigest()[:16],
+        message=_text(violation.message),
+        path=violation.path,
+        line=violation.line,
+        effect=_text(violation.effect or each.effect),
+        fix=_text(violation.fix or each.fix),
+        details=tuple(map(_text, violation.details)),
+        cause=_text(violation.cause),
+        exported=violation.exported,
+        deprecated=violation.deprecated,
+        baseline_line=violation.baseline_line,
+        bump=violation.bump,
+        follows=violation.follows,
+    )
+
+
+def _text(text: str) -> str:
+    return encodable(shorten(text, _MAX_TEXT))
