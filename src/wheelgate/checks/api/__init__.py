@@ -1,0 +1,1 @@
+"""The modules and names that a wheel offers, and how they are called."""

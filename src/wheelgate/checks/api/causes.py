@@ -1,0 +1,113 @@
+"""The one sentence under which findings with a common origin are shown together."""
+
+from collections import Counter
+
+from wheelgate.checks.api.changes import ApiChange
+from wheelgate.checks.api.constructors import constructor_of
+from wheelgate.checks.api.differences import Alteration, Loss
+from wheelgate.checks.api.drifts import Drift
+from wheelgate.checks.api.removed_modules import removed_modules
+from wheelgate.checks.api.search import api_changes
+from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once
+from wheelgate.plaintext import shorten, some_of
+from wheelgate.python.classes import Ancestor, ancestors_of, members_in
+from wheelgate.python.nodes import last_part
+from wheelgate.python.presence import presence
+from wheelgate.python.resolver import Resolver, resolver_of
+from wheelgate.python.targets import Definition
+from wheelgate.wheel.modules import lineage
+
+
+def cause_of(comparison: Comparison, change: ApiChange | str) -> str:
+    """For a change, or the name of a removed module. Empty for a finding that stands alone."""
+    return _shared_causes(comparison).get(change, "")
+
+
+@once
+def _shared_causes(comparison: Comparison) -> dict[ApiChange | str, str]:
+    siblings: dict[str, list[str]] = {}
+    for each in removed_modules(comparison):
+        siblings.setdefault(each.module.name.rpartition(".")[0] or each.module.name, []).append(
+            each.module.name
+        )
+    modules: dict[str, str] = {}
+    for parent, names in siblings.items():
+        listed = some_of([f"`{last_part(name)}`" for name in names])
+        several = f"The package `{parent}` lost the modules {listed}."
+        modules |= dict.fromkeys(names, several if len(names) > 1 else f"The module `{names[0]}` is gone.")
+    causes: dict[ApiChange | str, str] = dict(modules.items())
+    for change in api_changes(comparison):
+        match change.difference:
+            case Loss() as loss:
+                causes[change] = _of_loss(comparison, change, loss, modules)
+            case Alteration() as altered:
+                causes[change] = _of_alteration(comparison, altered)
+            case Drift() as drift:
+                causes[change] = _of_drift(resolver_of(comparison.old), drift)
+    counts = Counter(causes.values())
+    return {key: cause for key, cause in causes.items() if counts[cause] > 1}
+
+
+def _of_drift(old: Resolver, drift: Drift) -> str:
+    parts = some_of(
+        [
+            ("the result" if each.part == "return" else f"`{each.part}`")
+            + f" to `{shorten(each.after, 40)}`" * bool(each.after)
+            for each in drift.shifts
+        ]
+    )
+    if drift.aspect == "base":
+        return f"Classes no longer descend from {parts}."
+    owner_name, _, name = drift.old.name.rpartition(".")
+    owner = old.evaluate(drift.old.module, owner_name) if owner_name else None
+    if not isinstance(owner, Definition):
+        return ""
+    root = _first_to_have(old, owner, name)
+    return f"In `{name}`, classes based on `{root.dotted}` changed the {drift.aspect} of {parts}."
+
+
+def _of_loss(comparison: Comparison, change: ApiChange, loss: Loss, modules: dict[str, str]) -> str:
+    if not isinstance(old := loss.old, Definition):
+        return f"`{getattr(old, 'dotted', change.subject)}` is no longer offered."
+    if loss.owner:
+        name = last_part(old.name)
+        root = _first_to_have(resolver_of(comparison.old), loss.owner, name)
+        if root == loss.owner or presence(comparison.new, root.module, root.name) != "no":
+            return f"Classes based on `{root.dotted}` lost `{name}`."
+        old = root  # The member went with the base that had it.
+    if removed := next((each for each in lineage(old.module) if each in modules), None):
+        return modules[removed]
+    is_there = presence(comparison.new, old.module, old.name) == "yes"
+    return f"`{old.dotted}` is {'no longer re-exported' if is_there else 'gone'}."
+
+
+def _of_alteration(comparison: Comparison, altered: Alteration) -> str:
+    old, new = resolver_of(comparison.old), resolver_of(comparison.new)
+    owner_name, _, name = altered.old.name.rpartition(".")
+    owner = old.evaluate(altered.old.module, owner_name) if owner_name else None
+    if not isinstance(owner, Definition):
+        return ""
+    if altered.old.generated:
+        changed = (each for each in reversed(ancestors_of(old, owner)) if _has_other_fields(old, new, each))
+        return f"The fields of `{next(changed, owner).dotted}` changed."
+    before, after = (
+        {*each.functions[-1].signature} if each.functions else set() for each in (altered.old, altered.new)
+    )
+    differing = {each.name for each in before ^ after} or {*(altered.how.dropped if altered.how else ())}
+    names = some_of([f"`{each}`" for each in sorted(differing)])
+    root = _first_to_have(old, owner, name)
+    return f"Classes based on `{root.dotted}` changed {f'{names} in ' * bool(names)}`{name}`."
+
+
+def _has_other_fields(old: Resolver, new: Resolver, ancestor: Ancestor) -> bool:
+    if not isinstance(ancestor, Definition) or ancestor.module not in new.modules:
+        return False
+    now = new.evaluate(ancestor.module, ancestor.name)
+    before, after = constructor_of(old, ancestor), isinstance(now, Definition) and constructor_of(new, now)
+    return bool(before and after and not before.is_unchanged_in(after))
+
+
+def _first_to_have(resolver: Resolver, owner: Definition, name: str) -> Definition:
+    having = (each for each in reversed(ancestors_of(resolver, owner)) if name in members_in(each))
+    return next((each for each in having if isinstance(each, Definition)), owner)

@@ -1,0 +1,84 @@
+"""A breaking change, under the one path by which users should hear of it."""
+
+from msgspec import Struct
+
+from wheelgate.checks.api.differences import Alteration, Difference, Loss
+from wheelgate.checks.api.drifts import Drift
+from wheelgate.checks.api.exposure import Exposure, Offer
+from wheelgate.python.classes import ancestors_of
+from wheelgate.python.resolver import Resolver
+from wheelgate.python.targets import Definition
+
+
+class ApiChange(Struct, frozen=True, eq=False):
+    """A difference as users meet it, through `name` in `module`. `widest` is its most exported path.
+
+    `offer` is how openly the project offers what changed.
+    """
+
+    module: str
+    name: str
+    exposure: Exposure
+    difference: Difference
+    widest: str
+    offer: Offer
+
+    @property
+    def subject(self) -> str:
+        return f"{self.module}.{self.name}{self.difference.member}"
+
+    @property
+    def unlisted(self) -> str:
+        """A sentence, if that is why it is only a notice."""
+        return f"`{self.module}.__all__` leaves `{self.name}` out." if self.offer == "unlisted" else ""
+
+    @property
+    def audience(self) -> tuple[int, bool, int, str]:
+        """Sorts the most exported first."""
+        return self.widest.count("."), self.exposure.standing == "plain", self.module.count("."), self.subject
+
+
+def one_path_each(resolver: Resolver, changes: list[ApiChange]) -> list[ApiChange]:
+    """A lost name is reported on each of its paths, and a member or a signature on one."""
+    best: dict[tuple[str, ...], ApiChange] = {}
+    for change in sorted(changes, key=_preference):
+        best.setdefault(_identity(change), change)
+    return [change for change in best.values() if not _is_inherited_loss(resolver, change, best)]
+
+
+def _identity(change: ApiChange) -> tuple[str, ...]:
+    match change.difference:
+        case Alteration(old=old, new=new):
+            return "altered", old.dotted, new.dotted
+        case Drift(aspect="base", old=old):
+            return "base", old.dotted
+        case Drift(old=old, new=new, aspect=aspect):
+            return aspect, old.dotted, new.dotted
+        case Loss(old=Definition() as old, owner=Definition() as owner):
+            return "lost", owner.dotted, old.dotted
+    return "lost", change.subject
+
+
+def _preference(change: ApiChange) -> tuple[bool, int, int, str]:
+    """Where it is defined, else the shortest path."""
+    difference, subject = change.difference, change.subject
+    if isinstance(difference, Loss):
+        is_home = difference.owner is not None and difference.owner.dotted == subject.rpartition(".")[0]
+    else:
+        is_home = difference.old.dotted == subject
+    return not is_home, subject.count("."), len(subject), subject
+
+
+def _is_inherited_loss(
+    resolver: Resolver, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]
+) -> bool:
+    match change.difference:
+        case Loss(old=Definition() as old, owner=Definition() as owner):
+            return any(
+                ("lost", each.dotted, old.dotted) in reported for each in ancestors_of(resolver, owner)[1:]
+            )
+        case Drift(aspect="base", old=old, shifts=shifts):
+            above = (reported.get(("base", each.dotted)) for each in ancestors_of(resolver, old)[1:])
+            drifts = (each.difference for each in above if each and isinstance(each.difference, Drift))
+            return {*shifts} <= {shift for each in drifts for shift in each.shifts}
+    return False

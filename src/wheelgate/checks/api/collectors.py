@@ -1,0 +1,71 @@
+"""Corrects signatures for what a function's body does with its `*args` and `**kwargs`."""
+
+import ast
+
+from wheelgate.python.nodes import dotted, string_of
+from wheelgate.python.signatures import Parameter, Signature
+
+
+def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -> tuple[Signature, Signature]:
+    """A collector that was passed on or picked from never took just anything, so spelling it out is no change."""
+    collectors = {each.kind: each.name for each in old if "*" in each.kind}
+    unpacked = {
+        dotted(node.value)
+        for node in old_body
+        if isinstance(node, ast.Starred | ast.Attribute | ast.Subscript)
+        or (isinstance(node, ast.keyword) and node.arg is None)
+    }
+    unpacked |= {
+        dotted(value)
+        for node in old_body
+        if isinstance(node, ast.Dict)
+        for key, value in zip(node.keys, node.values, strict=True)
+        if key is None
+    }
+    used = {kind for kind, name in collectors.items() if name in unpacked}
+    # Parameters that arrive before an unused `*args` take its arguments.
+    by_position = "*" in used or ("**" in used and "*" not in collectors)
+    names, width = {each.name for each in old}, len(_positional(old))
+    spelled_out = {
+        each
+        for position, each in enumerate(new)
+        if each.name not in names
+        and "*" not in each.kind
+        and ("**" in used if each.kind == "keyword" else by_position and position >= width)
+    }
+    dropped = used if spelled_out else used & {each.kind for each in new} & {"**"}
+    return (
+        tuple(each for each in old if each.kind not in dropped),
+        tuple(each for each in new if each not in spelled_out),
+    )
+
+
+def with_shims(old: Signature, new: Signature, new_body: list[ast.AST]) -> Signature:
+    """Old calls still work if the body picks their argument from a collector, or hands it to its successor."""
+    collectors = {each.kind: each.name for each in new if "*" in each.kind}
+    before, after = _positional(old), _positional(new)
+    familiar, names = ({each.name for each in side} for side in (old, new))
+    quoted = set(map(string_of, new_body))
+    handed = {
+        (dotted(node.value), dotted(node.targets[0])) for node in new_body if isinstance(node, ast.Assign)
+    }
+    for position, (was, now) in enumerate(zip(before, after, strict=False)):
+        if was.name == now.name or now.name in familiar:
+            continue
+        is_picked = "**" in collectors and was.name not in names and was.name in quoted
+        if is_picked or (was.name in names and (was.name, now.name) in handed):
+            after[position] = Parameter(was.name, now.kind, now.optional)
+    after = list({each.name: each for each in after}.values())
+    is_new_collector = "*" in collectors and all(each.kind != "*" for each in old)
+    if is_new_collector and collectors["*"] in map(dotted, new_body):
+        keywords = {each.name: each for each in new if each.kind == "keyword"}
+        for was in before[len(after) :]:
+            if was.name not in keywords:
+                break
+            after.append(Parameter(was.name, "either", keywords[was.name].optional))
+    placed = {each.name for each in (*after, *_positional(new))}
+    return (*after, *(each for each in new if each.name not in placed))
+
+
+def _positional(signature: Signature) -> list[Parameter]:
+    return [each for each in signature if each.kind in ("positional", "either")]

@@ -1,0 +1,139 @@
+"""How a class is called: by its `__init__`, its `__new__`, or the fields that a library makes one from."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from wheelgate.checks.api.fields import DataField, fields_of
+from wheelgate.python.classes import Ancestor, ancestors_of
+from wheelgate.python.model import Class
+from wheelgate.python.nodes import flags_of, last_part
+from wheelgate.python.resolver import Resolver
+from wheelgate.python.signatures import Header, Parameter, opaque
+from wheelgate.python.targets import Definition, Outside
+
+Style = Literal["dataclass", "attrs", "pydantic", "struct", "tuple", "dict"]
+
+_SELF = Parameter("self", "positional")
+_ATTRS_DECORATORS = frozenset({"s", "attrs", "attributes", "define", "frozen", "mutable", "dataclass"})
+
+
+def constructor_of(resolver: Resolver, owner: Definition) -> Definition | None:
+    """None if it comes from outside the wheel, or cannot be told."""
+    ancestors = ancestors_of(resolver, owner)
+    fallback = None
+    for ancestor in ancestors:
+        if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
+            inherited = _inherited_style(ancestors)
+            return (
+                fallback
+                if not inherited or (fallback and inherited == "tuple")
+                else _generated(resolver, owner)
+            )
+        style, flags = _decorated_style(resolver, ancestor, code)
+        if "__init__" in ancestor.members:
+            return ancestor.member("__init__")
+        if style and flags.get("init", True):
+            return _generated(resolver, ancestor)
+        if "__new__" in ancestor.members:
+            fallback = fallback or ancestor.member("__new__")
+        if opaque(code.decorators) or last_part(code.metaclass) not in ("", "ABCMeta"):
+            return fallback
+        root = ancestor
+    return fallback or _made_up(root, [])
+
+
+def has_fields(resolver: Resolver, owner: Definition) -> bool:
+    """Whether the class's annotations become attributes of its instances."""
+    code = owner.as_class
+    decorated = code and _decorated_style(resolver, owner, code)[0]
+    return bool(decorated or _inherited_style(ancestors_of(resolver, owner)))
+
+
+def _decorated_style(
+    resolver: Resolver, owner: Definition, code: Class
+) -> tuple[Style | None, dict[str, bool]]:
+    for decorator in code.decorators:
+        name = resolver.outside_name(owner.module, decorator.name) or decorator.name
+        flags = dict(decorator.flags)
+        if name.startswith(("attr.", "attrs.")) and last_part(name) in _ATTRS_DECORATORS:
+            return "attrs", {"auto_attribs": last_part(name) not in ("s", "attrs", "attributes"), **flags}
+        if last_part(name) == "dataclass":
+            return "dataclass", flags
+    return None, flags_of(code.keywords)
+
+
+def record_style(resolver: Resolver, owner: Definition) -> Style | None:
+    """`tuple` for a named tuple, and `dict` for a `TypedDict`."""
+    return _inherited_style(ancestors_of(resolver, owner))
+
+
+def _inherited_style(ancestors: list[Ancestor]) -> Style | None:
+    outside = [each.dotted for each in ancestors if isinstance(each, Outside)]
+    if len(outside) != 1:
+        return None
+    library, name = outside[0].partition(".")[0], last_part(outside[0])
+    if (library, name) == ("pydantic", "BaseModel"):
+        return "pydantic"
+    if (library, name) == ("msgspec", "Struct"):
+        return "struct"
+    return "tuple" if name == "NamedTuple" else "dict" if name == "TypedDict" else None
+
+
+def _generated(resolver: Resolver, owner: Definition) -> Definition | None:
+    ancestors = ancestors_of(resolver, owner)
+    inherited = _inherited_style(ancestors)
+    parameters: dict[str, Parameter | None] = {}
+    for ancestor in reversed(ancestors):
+        if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
+            continue
+        style, flags = _decorated_style(resolver, ancestor, code)
+        if not (style := style or inherited):
+            continue
+        keyword_only = flags.get("kw_only", style in ("pydantic", "dict"))
+        for field in _fields(fields_of(resolver, ancestor), style, flags):
+            keyword_only |= field.specifier == "KW_ONLY"
+            earlier = parameters.get(field.name)
+            parameters[field.name] = _parameter(field, style, keyword_only, earlier)
+        if style == "tuple":  # Its subclasses add no fields.
+            break
+    taken = sorted(filter(None, parameters.values()), key=lambda each: each.kind == "keyword")
+    # A model ignores unknown keywords unless it is told otherwise.
+    return _made_up(
+        owner, [*taken, Parameter("data", "**", True)] if inherited in ("pydantic", "dict") else taken
+    )
+
+
+def _fields(fields: list[DataField], style: Style, flags: dict[str, bool]) -> list[DataField]:
+    annotated = [each for each in fields if each.annotated]
+    if style == "dict":
+        is_total = flags.get("total", True)
+        return [
+            replace(
+                each,
+                optional="NotRequired" in each.qualifiers or not (is_total or "Required" in each.qualifiers),
+            )
+            for each in annotated
+        ]
+    if style != "attrs" or (flags["auto_attribs"] and len(annotated) == len(fields)):
+        return annotated
+    return [each for each in fields if each.specifier]
+
+
+def _parameter(
+    field: DataField, style: Style, keyword_only: bool, earlier: Parameter | None
+) -> Parameter | None:
+    if not field.in_constructor or (style == "pydantic" and (field.aliased or field.name.startswith("_"))):
+        return None
+    if field.keyword_only is not None:
+        keyword_only = field.keyword_only
+    # A dataclass finds a default on its bases, and pydantic 1 gives one to whatever may be None.
+    implied = field.nullable if style == "pydantic" else bool(earlier and earlier.optional)
+    name = field.name.lstrip("_") if style == "attrs" else field.name
+    return Parameter(name, "keyword" if keyword_only else "either", field.optional or implied)
+
+
+def _made_up(owner: Definition, parameters: list[Parameter]) -> Definition:
+    return Definition(
+        owner.module, f"{owner.name}.__init__", owner.path, owner.bindings, Header((_SELF, *parameters))
+    )

@@ -1,0 +1,311 @@
+"""What is lost or incompatible between the two meanings of one name, members included."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Literal
+
+from msgspec import Struct
+
+from wheelgate.checks.api.awaiting import gives_coroutine
+from wheelgate.checks.api.compatibility import Incompatibility, described, incompatibility, is_declared_only
+from wheelgate.checks.api.constructors import constructor_of, has_fields, record_style
+from wheelgate.checks.api.drifts import Drift, DriftFinder
+from wheelgate.checks.api.keywords import keyword_break
+from wheelgate.checks.api.overrides import override_break
+from wheelgate.checks.api.setters import has_setter, lost_setter
+from wheelgate.checks.api.touched import forwarders, may_lose_keyword
+from wheelgate.plaintext import some_of
+from wheelgate.python.bodies import dropped_attributes, instance_attribute
+from wheelgate.python.classes import (
+    Ancestor,
+    ancestors_of,
+    declared_member,
+    member_of,
+    members_in,
+    standard_class,
+)
+from wheelgate.python.mentions import words_in
+from wheelgate.python.model import Assignment, Import, is_by_product, keys_of
+from wheelgate.python.nodes import last_part
+from wheelgate.python.records import as_record
+from wheelgate.python.resolver import Resolver
+from wheelgate.python.side_effects import attribute_set
+from wheelgate.python.source import Statement
+from wheelgate.python.targets import Definition, Outside, Target, Unknown
+
+_CONSTRUCTORS = ("__init__", "__new__")
+# Special names that no user calls or relies on: hooks for Python itself, and those of Python 2.
+_MACHINERY = frozenset(
+    f"__{name}__"
+    for group in (
+        "del post_init attrs_post_init attrs_pre_init init_subclass set_name subclasshook prepare missing",
+        "getattr getattribute setattr delattr dir getstate setstate reduce reduce_ex getnewargs copy deepcopy",
+        "unicode nonzero cmp div rdiv idiv long getslice setslice delslice",
+    )
+    for name in group.split()
+)
+# Python falls back on the second for the first.
+_FALLBACKS = {
+    "__contains__": "__iter__",
+    "__iter__": "__getitem__",
+    "__bool__": "",
+    "__reversed__": "__getitem__",
+}
+# Inner classes and attributes by which a class configures its framework.
+_CONFIGURATION = frozenset({"Meta", "Config", "Media", "model_config"})
+_MAX_NESTING = 8
+_NOBODY: Ancestor = Outside("")
+# The old and the new class on which a method is looked up.
+_Heirs = tuple[Definition | None, Definition | None]
+
+
+class Loss(Struct, frozen=True):
+    """`member` is empty for the name itself, or such as `.run` if `owner` had it and `heir` does not.
+
+    `kind` is `key` in a `TypedDict`, and `instance` for what only a method's `self.name = …` told of.
+    """
+
+    member: str
+    old: Target
+    doubt: Unknown | None = None
+    owner: Definition | None = None
+    heir: Definition | None = None
+    kind: Literal["", "key", "instance"] = ""
+
+
+class Alteration(Struct, frozen=True):
+    """`how` is None where a constructor changed harmlessly, which may still shift the fields of a subclass."""
+
+    member: str
+    old: Definition
+    new: Definition
+    how: Incompatibility | None
+
+
+Difference = Loss | Alteration | Drift
+
+
+class Differ:
+    def __init__(self, old: Resolver, new: Resolver) -> None:
+        self._old = old
+        self._new = new
+        self._sees_private = bool(old.contents.settings.public.include)
+        self._drifts = DriftFinder(old, new)
+        self._rebound: dict[tuple[str, str], set[str]] = {}
+        self._classes: dict[tuple[str, str, str], list[Difference]] = {}
+
+    def between(
+        self, before: Target, after: Target, member: str = "", heirs: _Heirs = (None, None)
+    ) -> list[Difference]:
+        before, after = as_record(self._old, before), as_record(self._new, after)
+        if not isinstance(before, Definition) or not isinstance(after, Definition):
+            return []
+        if not (before.as_class or after.as_class):
+            return [*self._callables(before, after, member, heirs)]
+        if not (before.as_class and after.as_class):
+            called = constructor_of(self._old, before) if before.as_class else before
+            now = constructor_of(self._new, after) if after.as_class else after
+            return [*self._callables(called, now, member)] if called and now else []
+        key = (before.dotted, after.dotted, member)
+        if key not in self._classes and member.count(".") < _MAX_NESTING:
+            self._classes[key] = [
+                *self._drifts.of_class(member, before, after),
+                *self._constructors(before, after, member),
+                *self._members(before, after, member),
+            ]
+        return self._classes.get(key, [])
+
+    def _callables(
+        self, before: Definition, after: Definition, member: str, heirs: _Heirs = (None, None)
+    ) -> Iterator[Difference]:
+        is_changed = not before.is_unchanged_in(after)
+        how = incompatibility(before, after) if is_changed else None
+        if how and how.aspect == "async":
+            sides = zip((self._old, self._new), (before, after), heirs, strict=True)
+            how = incompatibility(before, after, is_awaited=all(gives_coroutine(*each) for each in sides))
+        if (
+            how := how
+            or keyword_break(self._old, self._new, before, after)
+            or (override_break(self._new, before, after) if is_changed else None)
+        ):
+            yield Alteration(member, before, after, how)
+        if is_changed:
+            yield from self._drifts.of_function(member, before, after)
+
+    def _constructors(self, before: Definition, after: Definition, member: str) -> Iterator[Difference]:
+        old, new = constructor_of(self._old, before), constructor_of(self._new, after)
+        if not (old and new):
+            return
+        member = f"{member}.{last_part(old.name)}"
+        if not (old.generated or new.generated):
+            yield from self._callables(old, new, member)
+        elif not old.is_unchanged_in(new):
+            how = _for_records(record_style(self._new, after), old, new, incompatibility(old, new))
+            if how or has_fields(self._old, before):
+                yield Alteration(member, old, new, how)
+
+    def _members(self, before: Definition, after: Definition, prefix: str) -> Iterator[Difference]:
+        is_dict = record_style(self._old, before) == "dict"
+        for name in filter(self._is_compared, sorted(self._rebound_members(before, after))):
+            old, new = declared_member(self._old, before, name), declared_member(self._new, after, name)
+            member = f"{prefix}.{name}"
+            if old and new and old.is_unchanged_in(new) and not old.functions:
+                continue
+            if old and new and lost_setter(self._old, self._new, before, after, name):
+                example = "`{} = …` now fails: the property lost its setter"
+                yield Alteration(
+                    member, old, new, Incompatibility("form", example, "a property", "a read-only property")
+                )
+                continue
+            if old and new and not old.is_callable and has_fields(self._old, before):
+                yield from self._drifts.of_field(member, old, new)
+            if is_dict:
+                is_gone = not new and record_style(self._new, after) == "dict"
+                yield from [Loss(member, old, None, before, after, "key")] if old and is_gone else []
+                continue
+            found = new or member_of(self._new, after, name)
+            is_found = found is not None and not isinstance(found, Unknown)
+            doubt = found if isinstance(found, Unknown) else None
+            if is_found and (
+                old or (before.as_class and attribute_set(before.as_class.block, "self", name) is not None)
+            ):
+                yield from self.between(
+                    old or member_of(self._old, before, name), found, member, (before, after)
+                )
+            elif not is_found and old and self._is_missed(before, old, after, doubt):
+                yield Loss(member, old, doubt, before, after)
+            elif not is_found and (not old or is_declared_only(old.bindings[0])):
+                yield from self._lost_attribute(before, after, member, old, doubt)
+
+    def _lost_attribute(
+        self,
+        before: Definition,
+        after: Definition,
+        member: str,
+        declared: Definition | None,
+        doubt: Unknown | None,
+    ) -> Iterator[Loss]:
+        """One that a method set on `self`."""
+        name = last_part(member)
+        for ancestor in ancestors_of(self._old, before) if not doubt or doubt.chance != "likely" else ():
+            code = ancestor.as_class if isinstance(ancestor, Definition) else None
+            if isinstance(ancestor, Definition) and code and (node := instance_attribute(code, name)):
+                binding = Assignment(name, Statement.of(node, code.statement.source), "value")
+                old = declared or Definition(
+                    ancestor.module, f"{ancestor.name}.{name}", ancestor.path, (binding,)
+                )
+                is_told = declared or _documents(code.block.docstring, name)
+                yield Loss(
+                    member,
+                    old,
+                    doubt or self._standard_base(after),
+                    before,
+                    after,
+                    "" if is_told else "instance",
+                )
+                return
+
+    def _standard_base(self, heir: Definition) -> Unknown | None:
+        """What such a base sets on its instances cannot be seen on its class."""
+        for each in ancestors_of(self._new, heir):
+            if (
+                isinstance(each, Outside)
+                and "__init__" in vars(found := standard_class(each) or object)
+                and found.__module__ != "builtins"
+            ):
+                return Unknown("possible", f"its base `{each.dotted}`")
+        return None
+
+    def _rebound_members(self, before: Definition, after: Definition) -> set[str]:
+        """A member can only differ if it does in some pair of ancestors, which many heirs share."""
+        names: set[str] = set()
+        for old, new in zip_longest(
+            ancestors_of(self._old, before), ancestors_of(self._new, after), fillvalue=_NOBODY
+        ):
+            key = (old.dotted, new.dotted)
+            if key not in self._rebound:
+                self._rebound[key] = _rebound_in(old, new)
+            names |= self._rebound[key]
+        return names
+
+    def _is_compared(self, name: str) -> bool:
+        if name.startswith("__") and name.endswith("__"):
+            return name not in _CONSTRUCTORS and name not in _MACHINERY
+        return name not in _CONFIGURATION and (self._sees_private or not name.startswith("_"))
+
+    def _is_missed(self, owner: Definition, old: Definition, heir: Definition, doubt: Unknown | None) -> bool:
+        """Whether users could rely on a member that is no longer bound, and have probably lost it."""
+        name, binding = last_part(old.name), old.bindings[0]
+        if isinstance(binding, Import) or all(map(is_by_product, old.bindings)):
+            return False
+        if is_declared_only(binding) and not has_fields(self._old, owner):
+            return False
+        if name.startswith("__") and name.endswith("__") and not self._is_protocol_lost(old, heir):
+            return False
+        return not doubt or not (doubt.chance == "likely" or self._is_override(owner, old, heir))
+
+    def _is_protocol_lost(self, old: Definition, heir: Definition) -> bool:
+        name = last_part(old.name)
+        fallback = f"__{name[3:]}" if name.startswith("__i") else None  # `+=` falls back on `+`.
+        fallback = _FALLBACKS.get(name, fallback)
+        return bool(old.functions) and not (fallback and member_of(self._new, heir, fallback))
+
+    def _is_override(self, owner: Definition, old: Definition, heir: Definition) -> bool:
+        """Whether a base from outside the wheel evidently has the member, or has taken its place."""
+        before, after = (
+            {each.dotted for each in ancestors_of(resolver, side) if isinstance(each, Outside)}
+            for resolver, side in ((self._old, owner), (self._new, heir))
+        )
+        if after - before:
+            return True
+        if (
+            any(isinstance(each, Assignment) and not each.header and not each.callee for each in old.bindings)
+            and old.name[-1].islower()
+        ):
+            return bool(after) and not has_fields(self._old, owner)  # An option that the base reads.
+        overrides = any(each.last.startswith("override") for f in old.functions for each in f.decorators)
+        return bool(after) and (overrides or _calls_its_base(old))
+
+
+def _rebound_in(old: Ancestor, new: Ancestor) -> set[str]:
+    olds, news = members_in(old), members_in(new)
+    names = {name for name in olds | news if keys_of(olds.get(name)) != keys_of(news.get(name))}
+    names |= {name for name in olds if may_lose_keyword(olds[name], news.get(name, ()))} | forwarders(
+        olds, names
+    )
+    before, after = (each.as_class if isinstance(each, Definition) else None for each in (old, new))
+    if before and after:
+        names |= {name for name in olds if has_setter(before, name) and not has_setter(after, name)}
+    return names | dropped_attributes(before, after) if before else names
+
+
+def _for_records(
+    style: str | None, old: Definition, new: Definition, how: Incompatibility | None
+) -> Incompatibility | None:
+    """A `TypedDict` checks nothing when it is called, and a tuple's length matters to those who unpack it."""
+    before, after = (each.functions[0].signature for each in (old, new))
+    if how and style == "dict":
+        required = [f"`{each.name}`" for each in after if not each.optional and each not in before]
+        return how._replace(
+            aspect="keys", example=f"A `{{}}` now needs the key {some_of(required)}", dropped=()
+        )
+    if not how and style == "tuple" and len(before) < len(after):
+        example = f"`{{}}` now has {len(after) - 1} fields, not {len(before) - 1}"
+        excuse = "Only code that unpacks it fails."
+        return Incompatibility("length", example, described(old), described(new), excuse=excuse)
+    return how
+
+
+def _documents(docstring: str, attribute: str) -> bool:
+    _, *below = re.split(r"(?m)^Attributes\b|:ivar |\.\. attribute::", docstring)
+    return any(attribute.encode() in words_in(each) for each in below)
+
+
+def _calls_its_base(method: Definition) -> bool:
+    name = last_part(method.name)
+    return any(
+        isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.value, ast.Call)
+        for node in method.body
+    )

@@ -1,0 +1,206 @@
+"""Changes that leave every call valid: to bases, annotations and defaults."""
+
+import ast
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal
+
+from msgspec import Struct
+
+from wheelgate.checks.api.compatibility import shape_of
+from wheelgate.checks.api.decorators import is_framework_hook
+from wheelgate.checks.api.exporters import is_reachable
+from wheelgate.checks.api.fields import field_of
+from wheelgate.checks.api.subtypes import TypeComparer, Typed, is_structural
+from wheelgate.python.classes import Ancestor, ancestors_of, standard_class
+from wheelgate.python.model import Assignment
+from wheelgate.python.nodes import last_part
+from wheelgate.python.resolver import Resolver
+from wheelgate.python.signatures import Header, opaque
+from wheelgate.python.source import Statement
+from wheelgate.python.targets import Definition, Outside
+from wheelgate.roles.visibility import is_private
+
+
+class Shift(Struct, frozen=True):
+    """`part` is a parameter, a field, `return` or a base class."""
+
+    part: str
+    before: str = ""
+    after: str = ""
+
+
+class Drift(Struct, frozen=True):
+    """`doubt` is a base that cannot be read, and may descend from a lost one."""
+
+    member: str
+    old: Definition
+    new: Definition
+    aspect: Literal["base", "type", "default"]
+    shifts: tuple[Shift, ...]
+    doubt: str | None = None
+
+
+class DriftFinder:
+    def __init__(self, old: Resolver, new: Resolver) -> None:
+        self._old = old
+        self._new = new
+        self._types = TypeComparer(old, new)
+
+    def of_function(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
+        """One with overloads or several definitions has no one type."""
+        if len(old.functions) != 1 or len(new.functions) != 1 or shape_of(old) != shape_of(new):
+            return
+        before, after = old.functions[0], new.functions[0]
+        if not (before.node and after.node) or is_framework_hook(before) or is_framework_hook(after):
+            return
+        olds, news = _parameters(old.module, before), _parameters(new.module, after)
+        pairs = {name: (olds[name], news[name]) for name in olds if name in news and not is_private(name)}
+        returns = [
+            Typed(side.module, getattr(each.node, "returns", None))
+            for side, each in ((old, before), (new, after))
+        ]
+        is_comparable = before.is_async == after.is_async and _wrappers(before) == _wrappers(after)
+        result = (
+            [_retyped("return", *returns)]
+            if is_comparable and _is_reannotated(*returns) and self._types.widens(*returns)
+            else []
+        )
+        yield from self._of_parts(member, old, new, pairs, result)
+
+    def of_field(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
+        before, after = _field(self._old, old), _field(self._new, new)
+        if before and after:
+            yield from self._of_parts(member, old, new, {last_part(old.name): (before, after)}, [])
+
+    def _of_parts(
+        self,
+        member: str,
+        old: Definition,
+        new: Definition,
+        pairs: dict[str, tuple[Typed, Typed]],
+        result: list[Shift],
+    ) -> Iterator[Drift]:
+        narrowed = [
+            _retyped(name, *pair)
+            for name, pair in pairs.items()
+            if _is_reannotated(*pair) and self._types.narrows(*pair)
+        ]
+        if narrowed or result:
+            yield Drift(member, old, new, "type", (*narrowed, *result))
+        defaults = [
+            Shift(name, ast.unparse(was.default), ast.unparse(now.default))
+            for name, (was, now) in pairs.items()
+            if was.default and now.default and _are_other_literals(was.default, now.default)
+        ]
+        if defaults:
+            yield Drift(member, old, new, "default", tuple(defaults))
+
+    def of_class(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
+        before, after = ancestors_of(self._old, old)[1:], ancestors_of(self._new, new)
+        names = {each.dotted for each in after}
+        missing = [each for each in before if each.dotted not in names]
+        if not missing or "?" in names or self._is_registered(new):
+            return
+        unread = [each for each in after if isinstance(each, Outside) and not standard_class(each)]
+        # A new base from outside has probably taken the place of the old one.
+        is_replaced = any(each not in before for each in unread)
+        lost = [
+            each
+            for each in missing
+            if not (is_replaced and isinstance(each, Outside)) and self._is_lost(each, after)
+        ]
+        if lost:
+            doubt = unread[0].dotted if unread and all(isinstance(each, Outside) for each in lost) else None
+            shifts = tuple(Shift(_title(each)) for each in lost)
+            yield Drift(member, old, new, "base", shifts, doubt)
+
+    def _is_lost(self, base: Ancestor, ancestors: list[Ancestor]) -> bool:
+        """A base that is itself gone has its own finding."""
+        if isinstance(base, Definition):
+            now = self._new.evaluate(base.module, base.name) if base.module in self._new.modules else None
+            if not (isinstance(now, Definition) and now.as_class) or now.dotted in {
+                each.dotted for each in ancestors
+            }:
+                return False
+            return not is_structural(self._new, now) and is_reachable(self._old, base)
+        if (wanted := standard_class(base)) is None:
+            is_namesake = any(last_part(each.dotted) == last_part(base.dotted) for each in ancestors[1:])
+            return base.dotted != "?" and not is_namesake and not any(map(is_private, base.dotted.split(".")))
+        if wanted is PendingDeprecationWarning:  # A deprecation is moving on as planned.
+            return False
+        standard = filter(None, (standard_class(each) for each in ancestors if isinstance(each, Outside)))
+        is_by_methods = "__subclasshook__" in vars(wanted) or wanted.__module__ == "typing"
+        return not is_by_methods and not any(issubclass(each, wanted) for each in standard)
+
+    def _is_registered(self, owner: Definition) -> bool:
+        """With an abstract class, as `Mapping.register(Owner)` does."""
+        code, block = owner.as_class, self._new.namespace(owner.module).block
+        calls = (
+            each.text
+            for each in block.search(owner.name)
+            if isinstance(each, Statement) and each.kind == "simple"
+        )
+        is_decorated = code and "register" in map(last_part, code.decorator_names)
+        return bool(is_decorated) or any("register" in text for text in calls)
+
+
+def _title(base: Ancestor) -> str:
+    """`NamedTuple` is no class at run time, and `tuple` is."""
+    standard = standard_class(base) if isinstance(base, Outside) else None
+    return standard.__name__ if standard and standard.__module__ == "builtins" else base.dotted
+
+
+def _parameters(module: str, function: Header) -> dict[str, Typed]:
+    if function.node is None:
+        return {}
+    given = function.node.args
+    positional = [*given.posonlyargs, *given.args]
+    defaults = [*[None] * (len(positional) - len(given.defaults)), *given.defaults, *given.kw_defaults]
+    named = zip([*positional, *given.kwonlyargs], defaults, strict=True)
+    return {
+        each.arg: Typed(module, each.annotation, default)
+        for each, default in named
+        if each.arg not in ("self", "cls")
+    }
+
+
+def _field(resolver: Resolver, member: Definition) -> Typed | None:
+    binding = member.bindings[-1]
+    field = field_of(resolver, member.module, binding) if isinstance(binding, Assignment) else None
+    if field is None or not isinstance(binding, Assignment):
+        return None
+    return Typed(member.module, binding.annotation, field.default)
+
+
+def _wrappers(function: Header) -> set[str]:
+    """The decorators that may turn what it returns into something else."""
+    names = opaque(function.decorators) | {
+        each.last for each in function.decorators if "contextmanager" in each.last
+    }
+    return {name for name in names if not name.endswith("property")}
+
+
+def _is_reannotated(before: Typed, after: Typed) -> bool:
+    """An expression too deep to print is not judged."""
+    with suppress(RecursionError):
+        if before.annotation and after.annotation:
+            return ast.unparse(before.annotation) != ast.unparse(after.annotation)
+    return False
+
+
+def _retyped(part: str, before: Typed, after: Typed) -> Shift:
+    texts = (ast.unparse(each.annotation or ast.Constant(None)) for each in (before, after))
+    return Shift(
+        part, *(text[1:-1] if text[0] == text[-1] == "'" and text.count("'") == 2 else text for text in texts)
+    )
+
+
+def _are_other_literals(before: ast.expr, after: ast.expr) -> bool:
+    """In a stub, `...` stands for any default."""
+    try:
+        old, new = ast.literal_eval(before), ast.literal_eval(after)
+    except (ValueError, TypeError, RecursionError):
+        return False
+    is_respelled = isinstance(old, list | tuple) and isinstance(new, list | tuple) and [*old] == [*new]
+    return old != new and not is_respelled and old is not ... and new is not ...

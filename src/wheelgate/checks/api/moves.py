@@ -1,0 +1,122 @@
+"""Where code that left one module has reappeared."""
+
+import keyword
+from collections import Counter
+from functools import cached_property
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once
+from wheelgate.python.mentions import words_in
+from wheelgate.python.model import Assignment, Binding, Block, Nested
+from wheelgate.python.nodes import last_part
+from wheelgate.python.reader import model_of
+from wheelgate.roles.tests import is_test_code
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import Module, module_name
+
+# A name that arrives in more modules than this, such as `main`, points nowhere.
+_MAX_HOMES = 8
+_FILLER = words_in(" ".join(keyword.kwlist) + " self cls __init__ super str int bool")
+
+
+class Moves:
+    """`arrivals` are the candidate's added and changed files."""
+
+    def __init__(self, old: Contents, new: Contents, arrivals: list[str]) -> None:
+        self._old = old
+        self._new = new
+        named = ((path, module_name(path)) for path in arrivals if not is_test_code(new, path))
+        self._arrivals = {path: name for path, name in named if name and not path.endswith(".pyi")}
+
+    def of_name(self, name: str, old: Binding) -> str | None:
+        """The one module that newly defines `name`, as something like `old`."""
+        homes = self._homes_of(name, old)
+        return homes[0] if len(homes) == 1 else None
+
+    def _homes_of(self, name: str, old: Binding) -> list[str]:
+        homes = self._homes.get(name, [])
+        return [home for home, new in homes if _resembles(old, new)] if len(homes) <= _MAX_HOMES else []
+
+    def of_module(self, module: Module, inner: list[Module]) -> str | None:
+        """A package has moved if most of what it held has, and to one place."""
+        holders = [
+            each
+            for each in (module, *inner)
+            if each.compiled or (each.source and self._has_code(each.source))
+        ]
+        votes: Counter[str] = Counter()
+        for each in holders:
+            if home := self._of_file(each):
+                votes[home.removesuffix(each.name.removeprefix(module.name))] += 1
+        return next((home for home, count in votes.most_common(1) if count * 2 >= len(holders)), None)
+
+    def _has_code(self, path: str) -> bool:
+        return not path.endswith("__init__.py") or bool(_names_in(self._old, path))
+
+    def _of_file(self, module: Module) -> str | None:
+        namesakes = self._namesakes.get(last_part(module.name), [])
+        if not module.source:
+            return namesakes[0] if len(namesakes) == 1 else None
+        if self._old.size(module.source) and (copies := self._copies.get(self._old.digest(module.source))):
+            return (
+                copies[0] if len(copies) == 1 else next((each for each in copies if each in namesakes), None)
+            )
+        names = _names_in(self._old, module.source)
+        votes = Counter(home for name, old in names.items() for home in self._homes_of(name, old))
+        best = max(
+            votes,
+            key=lambda home: (votes[home], last_part(home) == last_part(module.name), home),
+            default=None,
+        )
+        return best if best and votes[best] * 2 > len(names) else None
+
+    @cached_property
+    def _homes(self) -> dict[str, list[tuple[str, Binding]]]:
+        homes: dict[str, list[tuple[str, Binding]]] = {}
+        for path, module in sorted(self._arrivals.items()):
+            names = _names_in(self._new, path)
+            for gained in names.keys() - _names_in(self._old, path).keys():
+                homes.setdefault(gained, []).append((module, names[gained]))
+        return homes
+
+    @cached_property
+    def _copies(self) -> dict[bytes, list[str]]:
+        copies: dict[bytes, list[str]] = {}
+        for path, module in self._arrivals.items():
+            copies.setdefault(self._new.digest(path), []).append(module)
+        return copies
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[str]]:
+        namesakes: dict[str, list[str]] = {}
+        for module in dict.fromkeys(self._arrivals.values()):
+            if module not in self._old.modules:
+                namesakes.setdefault(last_part(module), []).append(module)
+        return namesakes
+
+
+@once
+def moves_in(comparison: Comparison) -> Moves:
+    return Moves(comparison.old, comparison.new, [*comparison.added, *comparison.changed])
+
+
+def _resembles(old: Binding, new: Binding) -> bool:
+    """Whether it is of the same kind, and keeps at least half of the words in the old code."""
+    before, after = (words_in(each.statement.text) - _FILLER - words_in(each.name) for each in (old, new))
+    return type(old) is type(new) and len(before & after) * 2 >= len(before)
+
+
+def _names_in(contents: Contents, path: str) -> dict[str, Binding]:
+    model = model_of(contents, path, needed=False) if path in contents and path.endswith(".py") else None
+    return _defined(model) if model else {}
+
+
+@once
+def _defined(model: Block) -> dict[str, Binding]:
+    """Its functions, classes and constants."""
+    return {
+        each.name: each
+        for each in model.bindings
+        if each.condition.placement == "top"
+        and (isinstance(each, Nested) or (isinstance(each, Assignment) and each.name[0].isupper()))
+    }

@@ -1,0 +1,45 @@
+"""Says when the policy's globs of public names do nothing."""
+
+import re
+from collections.abc import Iterator
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.registry import Note, note
+from wheelgate.globs import matches
+from wheelgate.python.mentions import files_mentioning
+from wheelgate.python.model import Class
+from wheelgate.python.namespaces import namespace_of
+from wheelgate.wheel.contents import Contents
+
+
+@note
+def _unmatched_public_globs(comparison: Comparison) -> Iterator[Note]:
+    settings = comparison.settings.public
+    for key, patterns in (("include", settings.include), ("exclude", settings.exclude)):
+        for pattern in patterns:
+            if not any(_names_something(side, pattern) for side in (comparison.new, comparison.old)):
+                yield Note(
+                    f"`public.{key}` has `{pattern}`, which matches nothing in the wheels.",
+                    needs_every_pair=True,
+                )
+
+
+def _names_something(contents: Contents, pattern: str) -> bool:
+    if any(matches(module, pattern) for module in contents.modules):
+        return True
+    stem, (*_, last) = re.split(r"[*?]", pattern)[0], re.split(r"[.*?]", pattern)
+    # The modules that may hold it, of which only those that mention its last word need reading.
+    mentioning = set(files_mentioning(contents, last)) if f".{last}" in pattern else set(contents.paths)
+    for name, module in contents.modules.items():
+        if (stem.startswith(f"{name}.") or name.startswith(stem)) and module.path in mentioning:
+            space = namespace_of(contents, name)
+            for local, bindings in (space.declared | space.block.bound).items():
+                members = [
+                    f"{local}.{each}"
+                    for owner in bindings
+                    if isinstance(owner, Class)
+                    for each in owner.block.bound
+                ]
+                if any(matches(f"{name}.{each}", pattern) for each in (local, *members)):
+                    return True
+    return False

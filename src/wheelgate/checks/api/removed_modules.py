@@ -1,0 +1,90 @@
+"""The public modules that a candidate lacks, and whether they may still be imported."""
+
+from typing import NamedTuple
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once
+from wheelgate.python.module_aliases import aliases_of, may_register, supplier_of
+from wheelgate.roles.migrations import migration_paths
+from wheelgate.roles.visibility import is_public
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import Module, module_name, parents_of
+
+
+class RemovedModule(NamedTuple):
+    """`inner` are the modules that left with a package. `supplier` may still make it importable."""
+
+    module: Module
+    inner: list[Module]
+    supplier: str | None = None
+    is_alias: bool = False
+
+
+@once
+def removed_modules(comparison: Comparison) -> list[RemovedModule]:
+    """The topmost ones only."""
+    old, new = comparison.old, comparison.new
+    if not any(map(module_name, (*comparison.removed, *comparison.changed))):
+        return []
+    found = [*_removed_files(old, new), *_removed_aliases(comparison)]
+    suppliers = [supplier_of(new, each.module.name) for each in found]
+    return [
+        each._replace(
+            supplier=f"`{supplier.path}`, which registers modules itself,"
+            if supplier
+            else _compiled_parent(new, each.module.name)
+        )
+        for each, supplier in zip(found, suppliers, strict=True)
+        if not (supplier and supplier.is_certain)
+    ]
+
+
+def _removed_aliases(comparison: Comparison) -> list[RemovedModule]:
+    old, new = comparison.old, comparison.new
+    altered = [path for path in (*comparison.changed, *comparison.removed) if path.endswith(".py")]
+    if not (may_register(old, altered) or any(path.endswith("/__init__.py") for path in altered)):
+        return []
+    return [
+        RemovedModule(Module(name, source=path), [], is_alias=True)
+        for name, path in aliases_of(old).items()
+        if name not in _importable(new)
+        and name.rpartition(".")[0] in new.modules
+        and is_public(old, name, path)
+    ]
+
+
+def _removed_files(old: Contents, new: Contents) -> list[RemovedModule]:
+    gone = {name: old.modules[name] for name in _importable(old) if name not in _importable(new)}
+    if not gone:
+        return []
+    missed = [each for each in gone.values() if is_missed(old, each)]
+    chains = {path.rpartition("/")[0].replace("/", ".") for path in migration_paths(old)}
+    exempt = {name for chain in chains for name in (*parents_of(chain), chain)}
+    # A package that only leads to migrations goes with them, unless it is the whole project.
+    counted = {each.name for each in missed if each.name not in exempt or "." not in each.name}
+    folders = {parent for name in counted for parent in parents_of(name)}
+    counted |= {name for name in folders if name in gone and is_public(old, name, gone[name].path)}
+    groups: dict[str, list[Module]] = {}
+    for name in sorted(gone):
+        if top := next((each for each in (*parents_of(name), name) if each in counted), None):
+            groups.setdefault(top, []).append(gone[name])
+    return [RemovedModule(module, inner) for module, *inner in groups.values()]
+
+
+@once
+def _importable(contents: Contents) -> set[str]:
+    """A stub alone cannot be imported."""
+    real = [name for name, module in contents.modules.items() if module.source or module.compiled]
+    return {*real, *(parent for name in real for parent in parents_of(name))}
+
+
+def is_missed(old: Contents, module: Module) -> bool:
+    has_code = bool(module.source or module.compiled)
+    return has_code and is_public(old, module.name, module.path) and module.path not in migration_paths(old)
+
+
+def _compiled_parent(new: Contents, name: str) -> str | None:
+    parent = new.modules.get(name.rpartition(".")[0])
+    if parent and parent.compiled and not parent.source:
+        return f"the compiled `{parent.name}`"
+    return None

@@ -1,0 +1,154 @@
+"""Whether a value of one annotated type is plainly no value of another."""
+
+import ast
+from inspect import isabstract
+from typing import NamedTuple
+
+from wheelgate.python.annotations import ANYTHING, NONE, TypeOption, annotation_of
+from wheelgate.python.classes import ancestors_of, standard_class
+from wheelgate.python.nodes import dotted, last_part, unsubscripted
+from wheelgate.python.resolver import Resolver
+from wheelgate.python.targets import Definition, Outside
+
+Union = tuple[TypeOption, ...]
+
+# Type checkers take the first for the second.
+_PROMOTIONS = ((int, float), (int, complex), (float, complex), (bytearray, bytes), (memoryview, bytes))
+# Their arguments are the types of their items, which a caller passes in or gets out.
+_CONTAINERS = (
+    "list",
+    "set",
+    "frozenset",
+    "dict",
+    "Sequence",
+    "Iterable",
+    "Iterator",
+    "Mapping",
+    "Collection",
+)
+
+
+_INSTANCE_HOOKS = frozenset({"__subclasshook__", "__instancecheck__", "__subclasscheck__"})
+
+
+class Typed(NamedTuple):
+    """An annotation, and the default that goes with it, in `module`."""
+
+    module: str
+    annotation: ast.expr | None
+    default: ast.expr | None = None
+
+
+class TypeComparer:
+    """Both types are judged by the candidate's classes."""
+
+    def __init__(self, old: Resolver, new: Resolver) -> None:
+        self._old = old
+        self._new = new
+
+    def narrows(self, before: Typed, after: Typed) -> bool:
+        old, new = self._unions(before, after)
+        return self._has_misfit(old, new)
+
+    def widens(self, before: Typed, after: Typed) -> bool:
+        """Nobody uses the result of a function that returned None."""
+        old, new = self._unions(before, after)
+        return old != (NONE,) and self._has_misfit(
+            tuple(each for each in new if not self._only_abstracts(each, old)), old
+        )
+
+    def _only_abstracts(self, option: TypeOption, old: Union) -> bool:
+        """`Iterable` for `Generator` promises less of what is most likely the same value."""
+        origin = option.origin
+        if not (isinstance(origin, Outside) and isabstract(standard_class(origin))):
+            return False
+        heirs = (each.origin for each in old if each.origin and each.origin != origin)
+        return any(self._is_subclass(each, origin) for each in heirs)
+
+    def _unions(self, before: Typed, after: Typed) -> tuple[Union, Union]:
+        return tuple(map(self._in_candidate, _union(self._old, before))), _union(self._new, after)
+
+    def _in_candidate(self, option: TypeOption) -> TypeOption:
+        origin = option.origin
+        if isinstance(origin, Definition):
+            now = (
+                self._new.evaluate(origin.module, origin.name) if origin.module in self._new.modules else None
+            )
+            if not (isinstance(now, Definition) and now.as_class):
+                return ANYTHING
+            origin = now
+        arguments = tuple(tuple(map(self._in_candidate, each)) for each in option.arguments)
+        return TypeOption(origin, arguments, option.literal)
+
+    def _has_misfit(self, given: Union, taken: Union) -> bool:
+        # A class from outside that stood beside an option is no alias that includes it.
+        others = [each for each in taken if not (each in given and _is_opaque(each))]
+        return any(
+            each.origin and each not in taken and all(self._excludes(other, each) for other in others)
+            for each in given
+        )
+
+    def _excludes(self, taken: TypeOption, given: TypeOption) -> bool:
+        if taken.origin is None or given.origin is None or _is_opaque(taken) or _is_opaque(given):
+            return False
+        if self._is_subclass(given.origin, taken.origin) is False:
+            return True
+        if taken.literal:  # A plain `str` that became a list of its choices is only documented better.
+            return bool(given.literal) and given.literal != taken.literal
+        kinds = [
+            standard_class(each) if isinstance(each, Outside) else None
+            for each in (given.origin, taken.origin)
+        ]
+        is_container = all(each and each.__name__ in _CONTAINERS for each in kinds)
+        if not is_container or len(given.arguments) != len(taken.arguments):
+            return False
+        return any(map(self._has_misfit, given.arguments, taken.arguments))
+
+    def _is_subclass(self, given: Definition | Outside, taken: Definition | Outside) -> bool | None:
+        ancestors = ancestors_of(self._new, given) if isinstance(given, Definition) else [given]
+        if taken.dotted in {each.dotted for each in ancestors}:
+            return True
+        if Outside("?") in ancestors:
+            return None
+        if isinstance(taken, Definition):
+            return None if is_structural(self._new, taken) else False
+        standard = [standard_class(each) for each in ancestors if isinstance(each, Outside)]
+        if (wanted := standard_class(taken)) is None or None in standard or wanted is object:
+            return None
+        if any(each and (issubclass(each, wanted) or (each, wanted) in _PROMOTIONS) for each in standard):
+            return True
+        # The wheel's own class may be registered with an abstract one, or just have its methods.
+        return None if isinstance(given, Definition) and type(wanted) is not type else False
+
+
+def is_structural(resolver: Resolver, owner: Definition) -> bool:
+    """Whether a value may pass for one of its instances without descending from it."""
+    code = owner.as_class
+    bases = (
+        {last_part(code.statement.source.qualified(unsubscripted(each))) for each in code.bases}
+        if code
+        else set()
+    )
+    outside = {last_part(each.dotted) for each in ancestors_of(resolver, owner) if isinstance(each, Outside)}
+    meta = (
+        next((dotted(each.value) for each in code.keywords if each.arg == "metaclass"), None)
+        if code
+        else None
+    )
+    metaclass = resolver.evaluate(owner.module, meta) if meta else None
+    hooks = {*owner.members, *(metaclass.members if isinstance(metaclass, Definition) else ())}
+    return "Protocol" in bases or bool(outside & {"TypedDict", "?"} or hooks & _INSTANCE_HOOKS)
+
+
+def _is_opaque(option: TypeOption) -> bool:
+    if not isinstance(option.origin, Outside):
+        return False
+    found = standard_class(option.origin)
+    # The classes of `typing` itself, such as `IO`, are not what values descend from.
+    return found is None or found.__module__ == "typing"
+
+
+def _union(resolver: Resolver, typed: Typed) -> Union:
+    """`x: int = None` takes None too."""
+    is_nullable = isinstance(typed.default, ast.Constant) and typed.default.value is None
+    return annotation_of(resolver, typed.module, typed.annotation).options + (NONE,) * is_nullable
