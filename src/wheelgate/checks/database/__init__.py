@@ -1,0 +1,1 @@
+"""Migrations, and table definitions that change without one."""

@@ -1,0 +1,1 @@
+"""Alembic's revisions and operations, and the SQLAlchemy terms in them."""

@@ -1,0 +1,1 @@
+"""Django's migration graph, operations and model fields."""

@@ -1,0 +1,1 @@
+"""Table definitions in ordinary code, and how they change."""

@@ -1,0 +1,32 @@
+"""What one file says about tables."""
+
+from collections.abc import Hashable
+
+from msgspec import Struct
+
+# Stands in the place of a column for a table's constraints and indexes.
+CONSTRAINTS = ""
+
+
+class TableDefinition(Struct):
+    # As the code calls it: the table's name if it gives one, else the class's.
+    name: str
+    line: int
+    # A table may be defined once for each dialect, so a column has a set of forms.
+    columns: dict[str, set[Hashable]] = {}
+    # The Django model, in lower case.
+    model: str = ""
+    # Its columns belong to whichever tables inherit them.
+    is_mixin: bool = False
+
+    def add(self, column: str, form: Hashable) -> None:
+        self.columns.setdefault(column.lower(), set()).add(form)
+
+
+class Definitions(Struct):
+    tables: dict[str, TableDefinition] = {}
+    # ALTER TABLE and CREATE INDEX statements by their normal form, each with its text and line.
+    alterations: dict[tuple[str, ...], tuple[str, int]] = {}
+
+    def table(self, name: str, line: int) -> TableDefinition:
+        return self.tables.setdefault(name.lower(), TableDefinition(name, line))

@@ -1,0 +1,85 @@
+"""The rule about tables that change without a migration."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from wheelgate.checks.database.pending import migration_changes
+from wheelgate.checks.database.schema.relevance import may_define_tables
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.registry import Violation, rule
+from wheelgate.plaintext import some_of
+from wheelgate.python.mentions import files_mentioning
+from wheelgate.roles.migrations import is_fixture, is_migration
+from wheelgate.roles.tests import is_test_code
+from wheelgate.roles.vendored import is_vendored
+from wheelgate.wheel.contents import Contents
+
+_LISTED = 5
+
+
+@rule(
+    "schema-changed",
+    "warning",
+    subject="path",
+    effect="Existing databases keep the old tables, unless the code upgrades them itself.",
+    fix="Add a migration, or check that the code brings existing databases up to date.",
+)
+def schema_changed(comparison: Comparison) -> Iterator[Violation]:
+    """Table definitions change in ordinary code, and no new migration covers them.
+
+    Definitions are SQLAlchemy tables and mapped classes, Django models, DDL in string literals, and a changed
+    `.sql` file that is no migration. Only what reaches the database counts: not help text, choices, defaults
+    that Python applies, or a move to another file or a mixin. A new or edited migration covers a change if it
+    touches that column, or creates, drops or renames that table. Test code is left out.
+
+    Lengths and types are followed into the wheel's other modules.
+    """
+    if not (paths := _relevant_paths(comparison)):
+        return
+    from wheelgate.checks.database.schema.changes import schema_changes
+    from wheelgate.checks.database.schema.coverage import Coverage
+
+    found = list(schema_changes(comparison.old, comparison.new, paths))
+    migrations = migration_changes(comparison) if found else None
+    coverage = Coverage(migrations.readings() if migrations else ())
+    by_path = defaultdict(list)
+    for change in found:
+        if not coverage.covers(change):
+            by_path[change.path].append(change)
+    for path, changes in by_path.items():
+        if not (listed := [change.words for change in changes if not change.is_apparent]):
+            continue
+        yield Violation(
+            path,
+            f"The code {some_of(listed, _LISTED)}, and no new migration covers that.",
+            repr(sorted((change.words, change.form) for change in changes)),
+            path,
+            line=changes[0].table.line if changes[0].form or path not in comparison.old else None,
+            details=tuple(listed) if len(listed) > _LISTED else (),
+        )
+
+
+def _relevant_paths(comparison: Comparison) -> list[str]:
+    old, new = comparison.old, comparison.new
+    differing = {path for path in (*comparison.added, *comparison.removed) if path.endswith(".py")}
+    differing |= {path for path in comparison.changed if path.endswith((".py", ".sql"))}
+    # An unchanged file may take a length or a type from one that changed.
+    if any(path.endswith(".py") for path in differing):
+        differing |= {
+            path for word in ("sqlalchemy", "sqlmodel", "django") for path in files_mentioning(new, word)
+        }
+    return [
+        path
+        for path in sorted(differing)
+        if not (
+            path.startswith(".") or path.endswith(".pyi") or is_vendored(new, path) or new.is_ignored(path)
+        )
+        and any(_may_define_tables(side, path) for side in (new, old) if path in side)
+        and not (is_migration(new, path) or is_migration(old, path))
+    ]
+
+
+def _may_define_tables(side: Contents, path: str) -> bool:
+    return bool(side.fact(path, may_define_tables)) and not (
+        is_test_code(side, path) or is_fixture(side, path)
+    )

@@ -1,0 +1,1 @@
+"""Reads SQL scripts, and the SQL inside Python migrations."""
