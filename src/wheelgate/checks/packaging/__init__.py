@@ -1,0 +1,1 @@
+"""The wheel's files, metadata and tags."""

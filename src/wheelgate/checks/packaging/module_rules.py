@@ -1,0 +1,57 @@
+"""The rule about files that compete for one module name."""
+
+from collections.abc import Iterator
+
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.registry import Violation, rule
+from wheelgate.python.imports import is_imported
+from wheelgate.roles.tests import is_test_code
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import lineage, module_name
+
+
+@rule(
+    "module-shadowed",
+    "warning",
+    subject="dotted name",
+    effect="Python loads only one of them, so users may run stale code or miss a module.",
+    fix="Delete the one that is left over, and build from a clean checkout: an old `build/` folder keeps files.",
+)
+def module_shadowed(comparison: Comparison) -> Iterator[Violation]:
+    """Two shipped files claim one module name.
+
+    A package `x/__init__.py` hides `x.py` and an extension module `x`. Either of those hides a folder `x/`
+    that has no `__init__.py`, which counts if a module in it is imported, or could be in the baseline.
+    An extension module beside its own source, as mypyc and Cython build them, is no conflict.
+    """
+    old, new = comparison.old, comparison.new
+    touched = (*comparison.added, *comparison.removed)
+    for name in sorted({each for path in touched for each in lineage(module_name(path) or "")}):
+        if not (rivals := _rivals(new, name)) or _rivals(old, name) or is_test_code(new, rivals[0]):
+            continue
+        loaded, hidden = rivals
+        if hidden.endswith("/"):
+            inner = (
+                each
+                for each, module in new.modules.items()
+                if module.path.startswith(hidden) and (module.source or module.compiled)
+            )
+            if not any(each in old.modules or is_imported(new, each) for each in inner):
+                continue
+        message = f"`{loaded}` and `{hidden}` are both `{name}`, and Python never loads the second."
+        yield Violation(name, message, path=hidden.rstrip("/"))
+
+
+def _rivals(contents: Contents, name: str) -> tuple[str, str] | None:
+    """The file that is loaded, and the file or folder that it hides."""
+    module, folder = contents.modules.get(name), name.replace(".", "/")
+    if module is None or not module.is_package:
+        return None
+    files = [
+        *module.compiled,
+        *(path for path in (f"{folder}/__init__.py", f"{folder}.py") if path in contents),
+    ]
+    inside = [path for path in files if path.startswith(f"{folder}/")]
+    if not (beside := [path for path in files if path not in inside]):
+        return None
+    return (inside[0], beside[0]) if inside else (beside[0], f"{folder}/")

@@ -1,0 +1,1 @@
+"""What the policy names under `watch`."""
