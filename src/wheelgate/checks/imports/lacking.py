@@ -1,0 +1,167 @@
+"""What the candidate newly needs on load that some of its environments lack."""
+
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
+from wheelgate.checks.imports.providers import providers_of
+from wheelgate.checks.imports.suspects import files_to_read_whole, shipped_as
+from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once, once_each
+from wheelgate.python.environments import (
+    EVERYWHERE,
+    SYSTEMS,
+    Environments,
+    claimed_systems,
+    on_pythons,
+    on_systems,
+    pythons_in,
+    supported_environments,
+)
+from wheelgate.python.features import Feature, features_in
+from wheelgate.python.imports import imports_of
+from wheelgate.python.model import Block
+from wheelgate.python.on_load import new_parts
+from wheelgate.python.reader import model_of
+from wheelgate.python.stdlib import standard_name
+from wheelgate.python.syntax.needs import whole_need
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.pythons import claim_of, tagged_pythons
+from wheelgate.wheel.tags import Python
+
+
+class Lack(NamedTuple):
+    path: str
+    feature: Feature
+    where: Environments
+
+
+@once
+def lacks_newly(comparison: Comparison) -> list[Lack]:
+    """Not where the baseline's copy of the file failed too."""
+    old, new, found = comparison.old, comparison.new, []
+    whole = files_to_read_whole(comparison)
+    for path in loading_of(new).code_among(sorted({*comparison.added, *comparison.changed, *whole})):
+        model, earlier = model_of(new, path), shipped_as(comparison, path)
+        before = model_of(old, earlier, needed=False) if earlier and path not in whole else None
+        features = _new_features(model, (before, _judged_in(new))) if model else []
+        if features := [each for each in features if not _is_supplied(new, each)]:
+            open_to = _audience(new, path) & ~(
+                _failing(old, earlier) & _audience(old, earlier) if earlier else 0
+            )
+            found += [Lack(path, each, each.lack & open_to) for each in features if each.lack & open_to]
+    return [
+        each
+        for each in found
+        if each.feature.since or each.feature.removed or _is_unportable(comparison, each)
+    ]
+
+
+def python_lacks(comparison: Comparison) -> dict[str, list[Lack]]:
+    """By file, the one that needs the newest Python first."""
+    by_path: dict[str, list[Lack]] = {}
+    for each in lacks_newly(comparison) if claim_of(comparison.new).pythons else ():
+        if each.feature.since or each.feature.removed:
+            by_path.setdefault(each.path, []).append(each)
+    return {
+        path: sorted(lacks, key=lambda each: each.feature.since or (), reverse=True)
+        for path, lacks in by_path.items()
+    }
+
+
+def soften_for_python(
+    comparison: Comparison, path: str, hurt: list[Python], *, by_syntax: bool = False
+) -> str:
+    """Why a failure on those Pythons may hurt nobody, as a sentence. Empty if there is no such reason."""
+    if tagged_pythons(comparison.new).isdisjoint(hurt):
+        return " This wheel's tag rules that out, but the same source would fail there."
+    if _does_not_parse(comparison.old, hurt[-1]) or (
+        not by_syntax and _lacks_at_root(comparison.old, hurt[-1])
+    ):
+        return " The baseline could not be imported there either."
+    if not by_syntax and (package := _optional_package(comparison.new, path)):
+        return f" It also needs the optional `{package}`, which may not run there."
+    return ""
+
+
+@once_each
+def _new_features(model: Block, against: tuple[Block | None, Environments]) -> list[Feature]:
+    before, environments = against
+    return list(features_in(new_parts(model, before), environments))
+
+
+@once
+def _judged_in(contents: Contents) -> Environments:
+    pythons = claim_of(contents).pythons or pythons_in(supported_environments(contents))
+    return on_pythons(pythons) & on_systems(claimed_systems(contents) or SYSTEMS)
+
+
+def _is_supplied(contents: Contents, feature: Feature) -> bool:
+    """A backport, or the wheel itself, may provide a module under its standard name."""
+    name = feature.name.partition("`")[2].partition("`")[0].partition("[")[0]
+    if not standard_name(name):
+        return False
+    is_module = feature.name.startswith("the module")
+    return name.partition(".")[0] in contents.modules or (is_module and bool(providers_of(contents).of(name)))
+
+
+def _audience(contents: Contents, path: str) -> Environments:
+    loading = loading_of(contents)
+    return loading.audience(path, runs_ungated) & loading.audience(path, is_counted_on)
+
+
+@once_each
+def _failing(contents: Contents, path: str) -> Environments:
+    """Where loading the file meets something that is lacking, whatever the wheel claims."""
+    model = model_of(contents, path, needed=False)
+    features = _new_features(model, (None, EVERYWHERE)) if model else ()
+    where = reduce(or_, (each.lack for each in features if not _is_supplied(contents, each)), 0)
+    return where & _judged_in(contents) if claim_of(contents).pythons else where
+
+
+def _is_unportable(comparison: Comparison, lack: Lack) -> bool:
+    new = comparison.new
+    if claimed_systems(new) or not (lack.path in comparison.old or lack.path in loading_of(new).with_root):
+        return False
+    return not all(
+        _lacks_at_root_in(comparison.old, lack.where & on_systems([system]))
+        for system in SYSTEMS
+        if lack.where & on_systems([system])
+    )
+
+
+def _lacks_at_root(old: Contents, python: Python) -> bool:
+    return python in claim_of(old).pythons and _lacks_at_root_in(old, on_pythons([python]) & _judged_in(old))
+
+
+def _lacks_at_root_in(contents: Contents, environments: Environments) -> bool:
+    """Whether importing the top-level package fails in all of them."""
+    for path, where in loading_of(contents).with_root.items():
+        if not (environments := environments & ~(where & _failing(contents, path))):
+            break
+    return not environments
+
+
+@once_each
+def _does_not_parse(old: Contents, python: Python) -> bool:
+    """Whether importing the baseline's top-level package met a syntax error on that Python."""
+    smallest_first = sorted(loading_of(old).with_root.items(), key=lambda item: old.size(item[0]))
+    return python in claim_of(old).pythons and any(
+        python in pythons_in(where) and (form := whole_need(old, path)) and form.fails_on(python)
+        for path, where in smallest_first
+    )
+
+
+def _optional_package(contents: Contents, path: str) -> str | None:
+    """One that the file imports on load, and that the base install does not bring."""
+    for each in imports_of(contents, path) if path not in loading_of(contents).with_root else ():
+        top = each.module.partition(".")[0]
+        is_foreign = top and top not in contents.modules and not standard_name(top)
+        if (
+            is_foreign
+            and each.condition.sure
+            and all(need.extras for need in providers_of(contents).of(each.module))
+        ):
+            return top
+    return None

@@ -1,0 +1,195 @@
+"""When each file is loaded, and by whom."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+
+from packaging.utils import canonicalize_name
+
+from wheelgate.memo import once
+from wheelgate.python.conditions import Condition
+from wheelgate.python.environments import EVERYWHERE, Environments
+from wheelgate.python.imports import imports_naming, possible_importers, surely_loaded
+from wheelgate.python.namespaces import namespace_of
+from wheelgate.python.reader import model_of
+from wheelgate.python.side_effects import extends_path
+from wheelgate.roles.auxiliary import implied_environments, is_auxiliary_file
+from wheelgate.roles.migrations import is_migration
+from wheelgate.roles.visibility import is_public
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.entry_points import entry_points_of
+from wheelgate.wheel.modules import lineage, module_name, parents_of
+
+# The interpreters on which an import statement counts as loading its module.
+Measure = Callable[[Condition], Environments]
+# The files that load a given one, each with where it does so. None stands for the wheel's users.
+Steps = Iterator[tuple[str | None, Environments]]
+
+
+def may_run(condition: Condition) -> Environments:
+    return condition.possible
+
+
+def runs_ungated(condition: Condition) -> Environments:
+    return 0 if condition.gated else condition.possible
+
+
+def must_succeed(condition: Condition) -> Environments:
+    return 0 if condition.failure == "handled" else condition.possible
+
+
+def is_counted_on(condition: Condition) -> Environments:
+    return condition.sure if condition.failure == "raised" else 0
+
+
+class Loading:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._used: dict[str, bool] = {}
+        self._audiences: dict[Measure, dict[str, Environments]] = {}
+
+    @cached_property
+    def with_root(self) -> dict[str, Environments]:
+        """Each file that importing the top-level package is sure to load and to fail with, and where.
+
+        If one top-level package is named after the project, the others are tools beside it.
+        """
+        contents = self._contents
+        tops = [path for path in contents.python_paths if path.endswith("/__init__.py") or "/" not in path]
+        roots = [path for path in tops if self.is_root(path)]
+        named = [
+            path for path in roots if canonicalize_name(module_name(path) or "") == contents.metadata.project
+        ]
+        return surely_loaded(contents, named or roots)
+
+    def is_root(self, path: str) -> bool:
+        """Whether it is a top-level package or module, or the first real one inside a namespace."""
+        parent = (module_name(path) or "").rpartition(".")[0]
+        while parent and self.is_namespace(parent):
+            parent = parent.rpartition(".")[0]
+        in_folder = "/" in path and not path.endswith("/__init__.py")
+        return not (parent or in_folder or is_auxiliary_file(self._contents, path))
+
+    def is_namespace(self, package: str) -> bool:
+        module = self._contents.modules[package]
+        if not module.source:
+            return not module.compiled
+        return extends_path(namespace_of(self._contents, package).block)
+
+    def audience(self, path: str, measure: Measure) -> Environments:
+        """Where the file can be loaded at all: everywhere, unless each import of it is guarded."""
+        steps = partial(self._possible_steps, measure=measure)
+        known = self._audiences.setdefault(measure, {})
+        return _search(path, steps, known, 0 if is_auxiliary_file(self._contents, path) else EVERYWHERE)
+
+    def is_code(self, path: str) -> bool:
+        """Whether anything is meant to load the file."""
+        if not is_auxiliary_file(self._contents, path):
+            return True
+        return self._may_be_used(path) and bool(self.audience(path, may_run))
+
+    def _may_be_used(self, path: str) -> bool:
+        """Whether code imports the outermost auxiliary package around it. This spares parsing a test suite."""
+        contents, name = self._contents, module_name(path) or ""
+        around = (contents.modules[each] for each in (*parents_of(name), name) if each in contents.modules)
+        top = next(
+            (each for each in around if each.source and is_auxiliary_file(contents, each.source)), None
+        )
+        if top is None or any(top.name in lineage(each) for each in _entry_modules(contents)):
+            return top is not None
+        if top.name not in self._used:
+            self._used[top.name] = False  # Such packages may import each other.
+            self._used[top.name] = any(
+                (not is_auxiliary_file(contents, importer) or self._may_be_used(importer))
+                and any(imports_naming(contents, importer, top.name, later=later) for later in (False, True))
+                for importer in self._candidates(top.path)
+            )
+        return self._used[top.name]
+
+    def code_among(self, paths: Iterable[str]) -> list[str]:
+        """The Python files that something is meant to load, and that the policy does not ignore."""
+        contents = self._contents
+        sources = [path for path in paths if path.endswith(".py") and not path.startswith(".")]
+        return [
+            path
+            for path in sources
+            if (module_name(path) or is_migration(contents, path))
+            and not contents.is_ignored(path)
+            and self.is_code(path)
+        ]
+
+    def _possible_steps(self, path: str, measure: Measure) -> Steps:
+        contents, name = self._contents, module_name(path) or ""
+        if self.is_root(path) or name in _entry_modules(contents):
+            yield None, EVERYWHERE
+            return
+        is_auxiliary, is_imported = is_auxiliary_file(contents, path), False
+        importers = [
+            each for each in self._candidates(path) if is_auxiliary or not is_auxiliary_file(contents, each)
+        ]
+        for later in (False, True):
+            for importer in importers:
+                for each in imports_naming(contents, importer, name, later=later):
+                    # Running a file as a program is one more way in which an import may come about.
+                    is_run = each.condition.placement == "main"
+                    condition = (
+                        each.condition._replace(sure=EVERYWHERE, possible=EVERYWHERE)
+                        if is_run
+                        else each.condition
+                    )
+                    # Users load a public module even if the wheel only names it for type checkers.
+                    if condition.possible or condition.gated or not is_public(contents, name, path):
+                        is_imported = True
+                        yield importer, measure(condition)
+        if not is_imported and not is_auxiliary:
+            parent = contents.modules.get(name.rpartition(".")[0])
+            above = parent.source if parent else None
+            model = model_of(contents, above, needed=False) if above else None
+            yield above, implied_environments(name) & ~(model.refused if model else 0)
+
+    def _candidates(self, path: str) -> list[str]:
+        """Nearest to the top first. A package's own modules cannot be the first to load it."""
+        inside, name = path.removesuffix("__init__.py"), module_name(path)
+        found = possible_importers(self._contents, name) if name else []
+        outside = [each for each in found if not each.startswith(inside)]
+        return sorted(outside, key=lambda each: (each.count("/"), not each.endswith("/__init__.py")))
+
+
+def _search(
+    start: str, steps: Callable[[str], Steps], known: dict[str, Environments], unguarded_cycle: Environments
+) -> Environments:
+    """Where some chain of steps leads from `start` out of the wheel. What it learns goes into `known`.
+
+    It goes depth first, so that one plain way out ends it. `unguarded_cycle` is the answer for modules
+    that only import each other.
+    """
+    if start in known:
+        return known[start]
+    total, guarded, seen = 0, False, {start: EVERYWHERE}
+    trail = [(start, steps(start), EVERYWHERE)]
+    while trail and total != EVERYWHERE:
+        if (step := next(trail[-1][1], None)) is None:
+            trail.pop()
+            continue
+        importer, environments = step[0], step[1] & trail[-1][2] & known.get(step[0] or "", EVERYWHERE)
+        guarded |= environments != EVERYWHERE
+        if importer is None or importer in known:
+            total |= environments
+            known.update({path: EVERYWHERE for path, _, _ in trail if environments == EVERYWHERE})
+        elif environments & ~seen.get(importer, 0):
+            seen[importer] = seen.get(importer, 0) | environments
+            trail.append((importer, steps(importer), environments))
+    if not total:
+        total = 0 if guarded else unguarded_cycle
+        known.update({path: total for path, environments in seen.items() if environments == EVERYWHERE})
+    known[start] = total
+    return total
+
+
+@once
+def _entry_modules(contents: Contents) -> frozenset[str]:
+    return frozenset(each.target.partition(":")[0] for each in entry_points_of(contents) or ())
+
+
+@once
+def loading_of(contents: Contents) -> Loading:
+    return Loading(contents)

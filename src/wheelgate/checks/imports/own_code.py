@@ -1,0 +1,212 @@
+"""Whether the wheel has the modules and names that its own code asks of it."""
+
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from wheelgate.checks.imports.loading import loading_of
+from wheelgate.checks.imports.providers import providers_of
+from wheelgate.memo import once
+from wheelgate.python.imports import files_loaded, imports_of
+from wheelgate.python.model import Import
+from wheelgate.python.module_aliases import edits_search_path, may_register, supplier_of
+from wheelgate.python.module_attributes import files_filling
+from wheelgate.python.namespaces import namespace_of
+from wheelgate.python.nodes import last_part
+from wheelgate.python.presence import Presence, presence
+from wheelgate.python.reader import model_of
+from wheelgate.python.side_effects import extends_path, is_quoted
+from wheelgate.python.stars import stars_of
+from wheelgate.python.stdlib import standard_name
+from wheelgate.roles.tests import is_test_code
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import Module, lineage, package_of
+
+
+class Gap(NamedTuple):
+    """A dotted name that the wheel lacks. It is not `certain` if something unseen may supply it."""
+
+    name: str
+    certain: bool = True
+
+
+class OwnCode:
+    """`other` is the wheel on the other side. What it ships as a file is no trick of the import system."""
+
+    def __init__(self, contents: Contents, other: Contents) -> None:
+        self._contents = contents
+        self._other = other
+
+    def owns(self, module: str) -> bool:
+        """Whether this wheel is the one to supply it, rather than a sibling in a shared namespace."""
+        if standard_name(module) and module.partition(".")[0] not in self._contents.modules:
+            return False
+        missing = self._first_missing(module)
+        if missing is None:
+            return True
+        parent = missing.rpartition(".")[0]
+        if parent and not self._is_shared(parent):
+            return True
+        named_like_project = canonicalize_name(parent) == self._contents.metadata.project
+        claimed = (
+            providers_of(self._contents).extending(missing)
+            if parent
+            else providers_of(self._contents).of(missing)
+        )
+        return (self.was_shipped(missing) or named_like_project) and not claimed
+
+    def module_gap(self, module: str) -> Gap | None:
+        """For a module that the wheel `owns`."""
+        contents = self._contents
+        if (missing := self._first_missing(module)) is None:
+            return None
+        parent = missing.rpartition(".")[0]
+        supplier = supplier_of(contents, missing)
+        if supplier and supplier.is_certain:
+            return None
+        if self.was_shipped(missing):
+            is_doubtful = supplier or self._may_be_supplied(missing) or self._may_be_virtual(parent)
+            return Gap(missing, certain=not is_doubtful)
+        if self._may_be_virtual(parent) or self._may_be_supplied(missing):
+            return None
+        if missing in contents.modules and any(each.compiled for each in contents.modules.values()):
+            return None  # A stub, for something that an extension may register.
+        # A package may hand itself to a library that makes up its submodules from a table.
+        spaces = [namespace_of(contents, name) for name in lineage(parent) if name in contents.modules]
+        makers = [each for each in spaces if each.filler or (supplier and each.path == supplier.path)]
+        if any(is_quoted(each.block, last_part(missing)) for each in makers):
+            return None
+        return Gap(missing, certain=not (supplier or makers))
+
+    def name_gap(self, module: str, name: str, importer: str) -> Gap | None:
+        """For `from module import name` in the file `importer`, where `module` has no gap."""
+        contents, dotted = self._contents, f"{module}.{name}"
+        if self._exists(dotted) or not self._exists(module):
+            return None
+        if module not in contents.modules:  # A folder that is left with nothing but data.
+            return Gap(module) if self.was_shipped(module) else None
+        if dotted in contents.modules:  # Only its stub is left.
+            return self.module_gap(dotted)
+        found = self.presence(module, name)
+        if found == "maybe" and self.was_shipped(dotted) and self.owns(dotted):
+            return None if self._binds(module, name) else Gap(dotted, certain=self._is_shared(module))
+        if found != "no" or self._passes_on(module, name, importer):
+            return None
+        if self._may_be_filled(module):
+            return Gap(dotted, certain=False) if self.was_bound(dotted) else None
+        return Gap(dotted, certain=not self._may_be_supplied(dotted))
+
+    def presence(self, module: str, name: str) -> Presence:
+        """What tests patch in does not count."""
+        return presence(self._contents, module, name, lambda path: not is_test_code(self._contents, path))
+
+    def is_bundled(self, name: str, importer: str) -> bool:
+        """Whether the wheel holds a copy in some folder, and has a means to put that on the search path."""
+        contents = self._contents
+        if not (folder := _inner_names(contents).get(name)):
+            return False
+        around = [importer, *files_loaded(contents, package_of(importer)), *files_loaded(contents, folder)]
+        models = filter(None, (model_of(contents, path, needed=False) for path in around))
+        return any(map(edits_search_path, models)) or _has_path_file(contents)
+
+    def was_shipped(self, name: str) -> bool:
+        module = self._other.modules.get(name)
+        return bool(module and (module.is_package or _has_code(module)))
+
+    def was_bound(self, name: str) -> bool:
+        module, _, last = name.rpartition(".")
+        return module in self._other.modules and presence(self._other, module, last) == "yes"
+
+    def _first_missing(self, module: str) -> str | None:
+        parts = module.split(".")
+        names = (".".join(parts[: n + 1]) for n in range(len(parts)))
+        return next((name for name in names if not self._exists(name)), None)
+
+    def _exists(self, name: str) -> bool:
+        module = self._contents.modules.get(name)
+        if _has_code(module):
+            return True
+        if module and not module.is_package:
+            return False
+        return ("." in name and name.replace(".", "/") in _other_importables(self._contents)) or bool(module)
+
+    def _is_shared(self, package: str) -> bool:
+        """Whether it is a namespace package, and was one before: otherwise its `__init__` got lost."""
+        while package:
+            for side in (self._contents, self._other):
+                if package in side.modules and not loading_of(side).is_namespace(package):
+                    return False
+            package = package.rpartition(".")[0]
+        return True
+
+    def _may_be_virtual(self, parent: str) -> bool:
+        """Whether `parent` can conjure up submodules, as `six` and compiled modules do."""
+        modules = self._contents.modules
+        while parent and not _has_code(modules.get(parent)):
+            parent = parent.rpartition(".")[0]
+        if not parent:
+            return False
+        space = namespace_of(self._contents, parent)
+        if not space.module.is_package:  # Only a trick gives a module submodules.
+            return (
+                not space.module.source
+                or extends_path(space.block)
+                or bool(may_register(self._contents, [space.path]))
+            )
+        return not space.module.source or extends_path(space.block)
+
+    def _may_be_supplied(self, name: str) -> bool:
+        return bool(providers_of(self._contents).extending(name))
+
+    def _may_be_filled(self, module: str) -> bool:
+        """By other code. An empty module with a stub is there for nothing else."""
+        contents = self._contents
+        is_blank = contents.modules[module].stub and not namespace_of(contents, module).block.bindings
+        return bool(is_blank) or not all(is_test_code(contents, e) for e in files_filling(contents, module))
+
+    def _binds(self, module: str, name: str) -> bool:
+        return name in namespace_of(self._contents, module).block.bound
+
+    def _passes_on(self, module: str, name: str, importer: str) -> bool:
+        """Whether `module` only passes the name on, so that its own import is the one to judge."""
+        source = self._contents.modules[module].source
+        if source is None:
+            return False
+        if any(each.sure for each in stars_of(self._contents).origins(module, name)):
+            return True
+        if source == importer:
+            history = namespace_of(self._contents, module).block.history.get(name, ())
+            return not all(isinstance(each, Import) for each in history)
+        statements = imports_of(self._contents, source)
+        is_tried = any(each.member == name and each.condition.failure == "handled" for each in statements)
+        return self._binds(module, name) and not is_tried
+
+
+def _has_code(module: Module | None) -> bool:
+    return bool(module and (module.source or module.compiled))
+
+
+@once
+def _inner_names(contents: Contents) -> dict[str, str]:
+    """The last part of each module's name, with the shallowest package that has such a module."""
+    deepest_first = sorted(contents.modules, key=lambda name: -name.count("."))
+    return {name.rpartition(".")[2]: name.rpartition(".")[0] for name in deepest_first}
+
+
+@once
+def _has_path_file(contents: Contents) -> bool:
+    return any(path.endswith(".pth") and "/" not in path and "nspkg" not in path for path in contents.paths)
+
+
+@once
+def _other_importables(contents: Contents) -> frozenset[str]:
+    """Any folder imports as a namespace package, and so do bytecode and libraries beside the source."""
+    found: set[str] = set()
+    for path in contents.paths:
+        folder, _, filename = path.rpartition("/")
+        if filename.endswith((".pyc", ".so", ".pyd", ".pyx")):
+            found.add(f"{folder}/{filename.partition('.')[0]}")
+        while folder and folder not in found:
+            found.add(folder)
+            folder = folder.rpartition("/")[0]
+    return frozenset(found)

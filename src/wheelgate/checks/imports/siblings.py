@@ -1,0 +1,68 @@
+"""Imports from the other projects that are checked in the same run."""
+
+from collections.abc import Iterator
+
+from packaging.version import InvalidVersion, Version
+
+from wheelgate.checks.imports.faults import ImportFault
+from wheelgate.checks.imports.loading import loading_of, must_succeed
+from wheelgate.checks.imports.own_code import Gap, OwnCode
+from wheelgate.checks.imports.suspects import new_imports, sites_naming, withdrawn_names
+from wheelgate.engine.comparison import Comparison
+from wheelgate.python.environments import supported_environments
+from wheelgate.python.model import Import
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import package_of
+from wheelgate.wheel.requirements import needs_of
+
+
+def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
+    """Each with the name of the project whose candidate lacks what is imported."""
+    old, new = comparison.old, comparison.new
+    for sibling in (each for each in comparison.siblings if _may_be_installed_with(new, each.new)):
+        now, before = OwnCode(sibling.new, sibling.old), OwnCode(sibling.old, sibling.new)
+        gone = set(withdrawn_names(sibling.old, sibling.new, [*sibling.changed, *sibling.removed]))
+        for path, statement in sorted({*new_imports(comparison), *sites_naming(new, gone)}, key=_place):
+            gap = _gap(now, new, path, statement)
+            if gap is None or any(_gap(before, old, *site) == gap for site in sites_naming(old, {gap.name})):
+                continue
+            loading, condition = loading_of(new), statement.condition
+            if (
+                where := condition.possible
+                & supported_environments(new)
+                & loading.audience(path, must_succeed)
+            ):
+                at_root = bool(condition.sure & where & loading.with_root.get(path, 0))
+                is_certain = gap.certain and bool(condition.sure & where)
+                fault = ImportFault("missing", gap.name, path, statement.line, where, at_root, is_certain)
+                yield fault, sibling.new.metadata.name
+
+
+def _place(site: tuple[str, Import]) -> tuple[str, int, str]:
+    return site[0], site[1].line, site[1].name
+
+
+def _may_be_installed_with(contents: Contents, sibling: Contents) -> bool:
+    """A requirement that leaves the sibling's new version out keeps users on an older one."""
+    try:
+        version = Version(sibling.metadata.version)
+    except InvalidVersion:
+        return False
+    required = (need.requirement for need in needs_of(contents).get(sibling.metadata.project, ()))
+    return all(each.specifier.contains(version, prereleases=True) for each in required if each)
+
+
+def _gap(sibling: OwnCode, contents: Contents, path: str, statement: Import) -> Gap | None:
+    source, target = statement.source(package_of(path)), statement.target(package_of(path))
+    is_ours = target in contents.modules or (source in contents.modules and contents.modules[source].source)
+    if (
+        is_ours
+        or statement.condition.failure == "handled"
+        or source.startswith(".")
+        or not sibling.owns(source)
+    ):
+        return None
+    if gap := sibling.module_gap(source):
+        return gap
+    takes_name = statement.member not in ("", "*") and sibling.owns(target)
+    return sibling.name_gap(source, statement.member, "") if takes_name else None

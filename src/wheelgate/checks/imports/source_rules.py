@@ -1,0 +1,209 @@
+"""Rules about what the compiler can tell: code that it refuses, and names that nothing binds."""
+
+import sys
+from collections.abc import Iterator
+
+from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
+from wheelgate.checks.imports.suspects import shipped_as
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.registry import Violation, rule
+from wheelgate.python.environments import before, supported_environments
+from wheelgate.python.exports import listed_in
+from wheelgate.python.imports import is_imported
+from wheelgate.python.model import Block
+from wheelgate.python.namespaces import namespace_of
+from wheelgate.python.nodes import last_part
+from wheelgate.python.on_load import postpones_annotations, run_alike
+from wheelgate.python.presence import presence
+from wheelgate.python.reader import model_of
+from wheelgate.python.side_effects import declares_global, is_set_elsewhere
+from wheelgate.python.syntax.compiling import globals_used
+from wheelgate.python.syntax.needs import new_code_of, whole_compile_error
+from wheelgate.python.undefined import (
+    BUILT_IN,
+    PYTHON_2_BUILT_IN,
+    GlobalUse,
+    early_uses,
+    named_early,
+    uses_of,
+)
+from wheelgate.roles.tests import is_test_code
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import module_name
+from wheelgate.wheel.pythons import running_pythons
+
+
+@rule(
+    "source-invalid",
+    "error",
+    subject="path",
+    effect="Importing it raises SyntaxError.",
+    fix="Mend that line.",
+)
+def source_invalid(comparison: Comparison) -> Iterator[Violation]:
+    """A module parses, but does not compile.
+
+    For example a late `__future__` import, `await` outside `async def`, `return` outside a function, a repeated
+    parameter, or a `nonlocal` with nothing to refer to. The exempt files are those of `syntax-too-new`.
+    It is only a warning if the wheel does not run on the Python that compiled it, if the file is not sure to be
+    loaded, or if nothing imports it and it awaits at the top, as a script for a notebook may.
+    """
+    old, new = comparison.old, comparison.new
+    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+        code = new_code_of(new, path)
+        if code is None or code.compiles or (error := whole_compile_error(new, path)) is None:
+            continue
+        if (earlier := shipped_as(comparison, path)) and whole_compile_error(old, earlier):
+            continue
+        reason, line = error
+        is_script = reason.endswith("'await' outside function") and not _is_loaded(new, path)
+        is_counted = loading_of(new).audience(path, runs_ungated) & supported_environments(new)
+        is_certain = is_counted and sys.version_info[:2] <= max(running_pythons(new)) and not is_script
+        yield Violation(
+            path, f"`{path}` does not compile: {reason}.", "", path, line, uncertain=not is_certain
+        )
+
+
+def _is_loaded(contents: Contents, path: str) -> bool:
+    return loading_of(contents).is_root(path) or is_imported(contents, module_name(path) or "")
+
+
+@rule(
+    "name-undefined",
+    "warning",
+    subject="dotted name",
+    effect="That code raises NameError when it runs.",
+    fix="Import or define the name.",
+)
+def name_undefined(comparison: Comparison) -> Iterator[Violation]:
+    """Code newly uses a global name that nothing binds.
+
+    The use may be new, or the import or definition may have gone. A name that is bound only under
+    `TYPE_CHECKING` counts as unbound where it is evaluated. It is an error if loading the module is sure to
+    run into it, unless the file is new and nothing imports it, as with a template. So is a name that loading
+    is sure to evaluate before it is bound: a base that is defined further down, or a class in the annotations of
+    its own methods, where they are not postponed.
+
+    A name that is newly listed in `__all__` and never bound is a warning.
+
+    There is no finding in a module that may come by names in other ways (a star import from outside the wheel,
+    `globals()`, `exec`), for a name that any file sets on the module or on `builtins`, for Python 2's built-ins
+    unless Python 3 is sure to meet one on load, or inside a `try` that catches `NameError`.
+    """
+    old, new = comparison.old, comparison.new
+    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+        module, earlier = module_name(path), shipped_as(comparison, path)
+        if not module or new.modules[module].source != path:
+            continue
+        for name in sorted(_suspects(comparison, path)):
+            if not (uses := _unbound_uses(new, path, name)):
+                continue
+            failing = _failing_on_load(new, path, uses)
+            was = _unbound_uses(old, earlier, name) if earlier else []
+            if not was or (failing and not _failing_on_load(old, earlier or "", was)):
+                is_fatal = bool(failing) and (path in old or _is_loaded(new, path))
+                yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
+        for name in _newly_early(comparison, path):
+            if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
+                is_fatal = path in old or _is_loaded(new, path)
+                yield _undefined(f"{module}.{name}", path, uses[0], is_fatal, "before that name is bound")
+        yield from _listed_and_unbound(comparison, module, path)
+
+
+def _listed_and_unbound(comparison: Comparison, module: str, path: str) -> Iterator[Violation]:
+    old, new = comparison.old, comparison.new
+    model = model_of(new, path)
+    if (
+        model is None
+        or "__all__" not in model.bound
+        or not (names := listed_in(new, module) - {*model.history})
+    ):
+        return
+    for name in sorted(names - listed_in(old, module) if module in old.modules else names):
+        if presence(new, module, name) == "no" or "." in name:
+            yield Violation(
+                f"{module}.{name}",
+                f"`{path}` lists `{name}` in `__all__`, and nothing binds that name.",
+                path=path,
+                line=model.bound["__all__"][0].line,
+                effect=f"`from {module} import *` raises AttributeError.",
+            )
+
+
+def _newly_early(comparison: Comparison, path: str) -> list[str]:
+    model = model_of(comparison.new, path)
+    was = model_of(comparison.old, path, needed=False) if path in comparison.old else None
+    if model is None or (was and run_alike(was, model)):
+        return []
+    found = _early_texts(model)
+    if found and was and postpones_annotations(was) <= postpones_annotations(model):
+        found -= _early_texts(was)
+    return sorted({name for name, _ in found} - BUILT_IN - PYTHON_2_BUILT_IN)
+
+
+def _early_texts(model: Block) -> set[tuple[str, str]]:
+    return {(name, each.text) for name, statements in named_early(model).items() for each in statements}
+
+
+def _too_early(contents: Contents, path: str, name: str) -> list[GlobalUse]:
+    """Unless the module has some way to bind the name besides its statements."""
+    model, module = model_of(contents, path, needed=False), module_name(path) or ""
+    if model is None or model.star_imports():
+        return []
+    if not (uses := _failing_on_load(contents, path, list(early_uses(model, name)))):
+        return []
+    is_supplied = (
+        f"{module}.{name}" in contents.modules
+        or namespace_of(contents, module).other_means
+        or declares_global(model, name)
+        or name in model.exception_names
+        or any(is_set_elsewhere(contents, each, name, bool) for each in ("builtins", last_part(module)))
+    )
+    return [] if is_supplied else uses
+
+
+def _suspects(comparison: Comparison, path: str) -> set[str]:
+    old, new = comparison.old, comparison.new
+    model, code = model_of(new, path), new_code_of(new, path)
+    if model is None or code is None:
+        return set()
+    was = model_of(old, path, needed=False) if path in old else None
+    names = {*code.globals, *(was.bound.keys() - model.bound.keys() if was else ())}
+    if was and (
+        {each.key for each in was.star_imports()} - {each.key for each in model.star_imports()}
+        or postpones_annotations(was) > postpones_annotations(model)
+    ):
+        names |= globals_used(model.source.text)
+    return {name for name in names - BUILT_IN if not model.may_bind(name) and name in model.source.text}
+
+
+def _unbound_uses(contents: Contents, path: str, name: str) -> list[GlobalUse]:
+    def counts(setter: str) -> bool:
+        return not is_test_code(contents, setter)
+
+    model, supported = model_of(contents, path, needed=False), supported_environments(contents)
+    if model is None or model.may_bind(name):
+        return []
+    uses = [each for each in uses_of(model, name) if each.condition.possible & supported]
+    if name in PYTHON_2_BUILT_IN:
+        uses = [each for each in uses if each.on_load and each.condition.sure & supported & ~before((3, 0))]
+    if not uses or presence(contents, module_name(path) or "", name, counts) != "no":
+        return []
+    is_built_in = any(is_set_elsewhere(contents, each, name, counts) for each in ("builtins", "__builtin__"))
+    return [] if is_built_in else uses
+
+
+def _failing_on_load(contents: Contents, path: str, uses: list[GlobalUse]) -> list[GlobalUse]:
+    sure = [each for each in uses if each.on_load and each.condition.sure & supported_environments(contents)]
+    return sure if sure and loading_of(contents).audience(path, is_counted_on) else []
+
+
+def _undefined(
+    subject: str, path: str, use: GlobalUse, is_fatal: bool, why: str = "and nothing binds that name"
+) -> Violation:
+    when = "on load" if use.on_load else "in a function"
+    message = f"`{path}` uses `{subject.rpartition('.')[2]}` {when}, {why}."
+    effect = "Importing the module raises NameError." if is_fatal else ""
+    return Violation(
+        subject, message, "", path, use.line, severity="error" if is_fatal else None, effect=effect
+    )
