@@ -1,0 +1,1 @@
+"""Compiled code: extension modules and shared libraries."""
