@@ -1,0 +1,1 @@
+"""What users and clients of an application depend on: its commands, routes and protobuf messages."""

@@ -1,0 +1,1 @@
+"""Command lines, as click, typer and argparse build them."""

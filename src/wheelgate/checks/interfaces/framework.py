@@ -1,0 +1,251 @@
+"""What the readers of commands and routes both teach the evaluator, and how they run it."""
+
+import re
+import sys
+import typing
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from wheelgate.checks.interfaces.differences import TOO_LONG, Doubt, add_doubt
+from wheelgate.checks.interfaces.natives import Method, is_text, modelled
+from wheelgate.checks.interfaces.sources import Markers, may_be_loaded
+from wheelgate.checks.interfaces.standard import result_of
+from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once_each
+from wheelgate.python.evaluator.footprint import used_code_differs
+from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.python.evaluator.library import Library, Observer
+from wheelgate.python.evaluator.operations import TooMuchWorkError
+from wheelgate.python.evaluator.values import (
+    UNKNOWN,
+    ClassValue,
+    Closure,
+    Link,
+    Native,
+    Term,
+    Value,
+    is_certain,
+    items_of,
+    options_of,
+)
+from wheelgate.python.model import Function, Import
+from wheelgate.python.reader import model_of
+from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import module_name
+
+Reader = TypeVar("Reader", bound="Framework")
+
+_FUEL = 150_000
+# Code that has nothing to do with the framework is followed this deep, for the values that it returns.
+_IDLE_DEPTH = 3
+_REGISTERING = re.compile(r"\.(?:command|group|route|api_route|add_command|add_\w*route|add_url_rule)\(")
+# They serve, watch or complete what they are given, and add nothing that the wheel could have had itself.
+_HARMLESS = frozenset(
+    {"uvicorn", "hypercorn", "waitress", "flask_cors", "opentelemetry", "logfire", "argcomplete"}
+)
+# Where a decorator's doubts wait on a function until it is registered.
+DOUBTS = "wheelgate:doubts"
+
+
+class Builder(Native):
+    """A framework's object that parts are added to. Its method `x` is modelled by `on_x`."""
+
+    def __init__(self, framework: "Framework") -> None:
+        self.framework = framework
+        self.place = framework.interpreter.site
+        self.doubts: set[Doubt] = set()
+        self.attributes: dict[str, Value] = {}
+        # It differs if the class is one of the wheel's.
+        self.instance: Value = self
+
+    def attribute(self, name: str) -> Value:
+        method = getattr(self, f"on_{name.strip('_')}", None)
+        return Method(method) if method else self.attributes.get(name, UNKNOWN)
+
+    def set_attribute(self, name: str, value: Value) -> None:
+        self.attributes[name] = value
+
+    def doubt(self, text: str) -> None:
+        add_doubt(self.doubts, text)
+
+
+class Framework(Library, Observer):
+    """Reads one wheel. `doubts` may hide anything in it."""
+
+    runs_constructors = True
+    lists_enums = True
+    doubts_registries = True
+    skipped_keywords = frozenset(
+        {"help", "short_help", "description", "summary", "epilog", "metavar", "usage", "examples"}
+    )
+    markers: Markers
+
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.interpreter = Interpreter(contents, self)
+        self.doubts: set[Doubt] = set()
+        # The modules that register things and that no import led to, and whether each was run all the same.
+        self.unreached: dict[str, bool] = {}
+        self.registers: list[re.Pattern[bytes]] = []
+        self.started: set[str] = set()
+        self.instantiated: set[ClassValue | None] = set()
+        # The programs that were run, and the parsers that only picked out the options they know.
+        self.invoked: list[Builder] = []
+        self.previewed: list[Builder] = []
+
+    def read(self) -> None:
+        raise NotImplementedError
+
+    def construct(self, term: Term) -> Value:
+        """The result of a call into one of `packages`."""
+        raise NotImplementedError
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.interpreter.fuel = _FUEL
+        try:
+            with self.interpreter.observed_by(self):
+                yield
+        except (TooMuchWorkError, RecursionError):
+            self.gave_up("")
+
+    def gave_up(self, what: str) -> None:
+        if not self.invoked:
+            self.doubts.add(TOO_LONG)
+
+    @once_each
+    def builds(self, path: str) -> bool:
+        return path in self.contents and bool(self.markers.building(self.contents, [path]))
+
+    def runs_on_import(self, module: str) -> bool:
+        return module in self.started or self.builds(self.contents.modules[module].source or "")
+
+    def run_unreached(self, *, only_on_imported: bool = False) -> None:
+        """Runs the files that register things, and are imported in a way that was not followed."""
+        contents, scopes = self.contents, list(self.interpreter.scopes)
+        # A decorator of the wheel's own may do the registering.
+        functions = (each for scope in scopes if scope.has_run for each in scope.block.nested.values())
+        helpers = sorted(
+            {each.name for each in functions if isinstance(each, Function) and self._registers(each)}
+        )
+        self.registers = [self.markers.registers]
+        if helpers:
+            self.registers.append(re.compile(rf"\n@(?:\w+\.)*(?:{'|'.join(helpers)})\b".encode()))
+        for pattern in self.registers:
+            for path in contents.containing(pattern, contents.python_paths):
+                name = module_name(path)
+                if not name or name in self.interpreter.modules_run or is_auxiliary_file(contents, path):
+                    continue
+                if not only_on_imported or self._uses_import(path, pattern):
+                    self.unreached[name] = may_be_loaded(contents, name)
+                    with self.running():
+                        if self.unreached[name]:
+                            self.started.add(name)
+                            self.interpreter.run_module(name)
+
+    def _registers(self, function: Function) -> bool:
+        return not function.decorator_names and bool(_REGISTERING.search(function.statement.text))
+
+    def _uses_import(self, path: str, pattern: re.Pattern[bytes]) -> bool:
+        """A file that only fills groups of its own matters if something asks for those."""
+        model = model_of(self.contents, path, needed=False)
+        owners = {each.strip(b"\n@").partition(b".")[0] for each in pattern.findall(self.contents.read(path))}
+        bindings = (model.history.get(each.decode(), ()) for each in owners) if model else ()
+        return any(not history or isinstance(history[0], Import) for history in bindings)
+
+    def may_differ_in(self, comparison: Comparison) -> bool:
+        """Whether the baseline may give another result than the candidate, which this has read."""
+        old, new, changed = comparison.old, comparison.new, comparison.changed
+        return (
+            used_code_differs(self.interpreter, new, old)
+            or self.markers.have_moved(comparison)
+            or any(old.containing(each, changed) != new.containing(each, changed) for each in self.registers)
+            or any(may_be_loaded(old, name) != was_run for name, was_run in self.unreached.items())
+        )
+
+    def follows(self, function: Closure, call: Link, depth: int) -> bool:
+        if self.handles_parts(call) or self.builds(function.scope.path):
+            return True
+        return depth < _IDLE_DEPTH and not (function.name == "__init__" and is_model(call.get("", 0)))
+
+    def handles_parts(self, call: Link) -> bool:
+        return any(modelled(each, Native) or modelled(each, Closure) for each in _given(call))
+
+    def exports(self, module: str, name: str) -> bool:
+        return name in typing.__all__ if module == "typing" else module.partition(".")[0] in self.packages
+
+    def base_of(self, instance: Term) -> Native | None:
+        self.instantiated.add(instance.origin)
+        for base in instance.origin.foreign if instance.origin else ():
+            if base.root in self.packages and isinstance(
+                made := self.construct(base.called((), {})), Builder
+            ):
+                made.instance = instance
+                return made
+        return None
+
+    def is_external(self, value: Value) -> bool:
+        """Whether it comes from a third party's package."""
+        root = value.root if isinstance(value, Term) else ""
+        return (
+            root.isidentifier() and root not in sys.stdlib_module_names and root not in self.contents.modules
+        )
+
+    def call(self, term: Term) -> Value:
+        call = term.last
+        if call.name == "__init__" and call.args and (bases := modelled(call.args[0], Builder)):
+            return self.interpreter.call(bases[0].attribute("__init__"), call.args[1:], call.kwargs or {})
+        is_direct = not any(link.is_call for link in term.links[:-1])
+        if is_direct and term.root in self.packages:
+            return self.construct(term)
+        is_dynamic = call.name == "getattr" and not any(map(is_text, options_of(call.get("", 1))))
+        if is_direct and term.root in sys.stdlib_module_names and not is_dynamic:
+            return result_of(term, self.interpreter, self.contents)
+        return self._unknown(term)
+
+    def _unknown(self, term: Term) -> Value:
+        """Whatever is handed to code that we cannot follow may have been added to."""
+        call, is_external = term.last, self.is_external(term)
+        if term.root in _HARMLESS:
+            return term
+        plain = [repr(each) for link in term.links for each in link.args if is_certain(each)]
+        unknown = f"a `{call.name}()`" if call.name.isidentifier() else "code"
+        shown = f"`{term}({', '.join(plain)})`" if is_external else f"{unknown} that is chosen at run time"
+        doubt = Doubt(f"it is handed to {shown}", is_external)
+        for each in _given(call):
+            for builder in modelled(each, Builder):
+                builder.doubts.add(doubt)
+        match call.args:
+            case [Closure() as function] if not call.kwargs:  # A decorator.
+                marks = items_of(function.attributes.get(DOUBTS))
+                function.attributes[DOUBTS] = [*marks, (doubt.text, is_external)]
+                return function
+        return term
+
+
+def doubts_on(function: Closure) -> set[Doubt]:
+    marks = items_of(function.attributes.get(DOUBTS))
+    return {
+        Doubt(str(each[0]), bool(each[1])) for each in marks if isinstance(each, tuple) and len(each) == 2
+    }
+
+
+def is_model(value: Value) -> bool:
+    """A pydantic model or an instance of one. Its constructor fills in values, and is no part of its schema."""
+    kind = value.origin if isinstance(value, Term) else value
+    return isinstance(kind, ClassValue) and any(each.last.name == "BaseModel" for each in kind.foreign)
+
+
+def _given(call: Link) -> list[Value]:
+    return [*call.args, *(call.kwargs or {}).values()]
+
+
+def read_both(comparison: Comparison, kind: type[Reader], *, is_sure: bool = False) -> tuple[Reader, Reader]:
+    """The candidate's reading stands for the baseline's, unless that may differ or `is_sure` to."""
+    (new := kind(comparison.new)).read()
+    if not (is_sure or new.may_differ_in(comparison)):
+        return new, new
+    (old := kind(comparison.old)).read()
+    return old, new

@@ -1,0 +1,1 @@
+"""Protobuf messages and gRPC services, from the descriptors in generated code."""

@@ -1,0 +1,1 @@
+"""HTTP routes, as FastAPI, Starlette and Flask build them."""

@@ -1,0 +1,151 @@
+"""Finds the wheel's web applications, and reads their routes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from wheelgate.checks.interfaces.differences import Doubt, Place
+from wheelgate.checks.interfaces.framework import Framework
+from wheelgate.checks.interfaces.routes import routers
+from wheelgate.checks.interfaces.routes.requests import Exchange, ExchangeReader
+from wheelgate.checks.interfaces.routes.routers import Router, Served
+from wheelgate.checks.interfaces.routes.shapes import Shapes
+from wheelgate.checks.interfaces.sources import ROUTES
+from wheelgate.python.evaluator.scopes import BlockScope
+from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value
+from wheelgate.python.model import Block, Class, Function
+from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.modules import module_name
+
+_APPLICATION = re.compile(r"(?:FastAPI|Starlette|Flask)\w*\(")
+_CONSTRUCTS = re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)\w*(?:[()]| as )")
+
+
+class Route(NamedTuple):
+    """`home` is the file that makes its application, or else the router that nothing is seen to include."""
+
+    home: str
+    is_served: bool
+    method: str
+    path: str
+    place: Place
+    exchange: Exchange | None
+    is_flask: bool
+
+    @property
+    def subject(self) -> str:
+        return f"{self.method} {self.path or '/'}".replace(HOLE, "…")
+
+
+class RouteReader(Framework):
+    """`hidden` has each doubt with the prefix under which it may hide routes."""
+
+    packages = frozenset({"fastapi", "starlette", "flask"})
+    markers = ROUTES
+    keeps_type_arguments = True
+
+    def __init__(self, contents: Contents) -> None:
+        super().__init__(contents)
+        self.routes: list[Route] = []
+        self.hidden: set[tuple[str, Doubt]] = set()
+        self._unnamed: Counter[str] = Counter()
+        self._routers: list[Router] = []
+        self._shapes = Shapes(self.interpreter)
+
+    @cached_property
+    def apps(self) -> set[str]:
+        """The files that make one. To be asked after reading."""
+        return {each.place[0] for each in self._routers if each.is_app}
+
+    def construct(self, term: Term) -> Value:
+        if isinstance(made := routers.construct(self, term), Router):
+            self._routers.append(made)
+        return made
+
+    def follows(self, function: Closure, call: Link, depth: int) -> bool:
+        """What other code makes of a factory's unknown arguments is no part of a route."""
+        is_idle = any(each is UNKNOWN for each in (*call.args, *(call.kwargs or {}).values()))
+        is_idle = is_idle and not self.handles_parts(call) and not self.builds(function.scope.path)
+        return not is_idle and super().follows(function, call, depth)
+
+    def read(self) -> None:
+        contents = self.contents
+        paths = [
+            e for e in ROUTES.building(contents, contents.python_paths) if not is_auxiliary_file(contents, e)
+        ]
+        for path in (each for each in paths if ROUTES.uses_framework(contents, [each])):
+            if (name := module_name(path)) and _CONSTRUCTS.search(contents.read(path).decode("latin-1")):
+                with self.running():
+                    self.interpreter.run_module(name)
+        if self._routers:
+            self.run_unreached()
+        for wanted in (_APPLICATION, _CONSTRUCTS):
+            for scope in [each for each in self.interpreter.scopes if each.has_run and each.path in paths]:
+                self._run_factories(scope, wanted)
+        included = {each for router in self._routers for each in router.included()}
+        # A factory that we called may also be called by one whose application includes the result.
+        parts = {each.place for each in included if each.is_app}
+        for router in (each for each in self._routers if each not in included and each.place not in parts):
+            with self.running():
+                self._collect(router)
+
+    def _run_factories(self, scope: BlockScope, wanted: re.Pattern[str]) -> None:
+        """Calls the functions and classes that make an application, if nothing else did."""
+        for each in scope.block.nested.values():
+            is_subclass = isinstance(each, Class) and bool(wanted.search(each.head.replace(")", "(")))
+            if (
+                isinstance(each, Function)
+                and self._is_idle(scope, each)
+                and wanted.search(each.statement.text, len(each.head))
+            ):
+                with self.running():
+                    self.interpreter.call(scope.get(each.name), (), {})
+            elif isinstance(each, Class) and (is_subclass or wanted.search(each.statement.text)):
+                with self.running():
+                    if isinstance(kind := scope.get(each.name), ClassValue):
+                        self._run_methods(kind, scope, each.block)
+
+    def _run_methods(self, kind: ClassValue, scope: BlockScope, body: Block) -> None:
+        methods = [
+            each for each in body.nested.values() if isinstance(each, Function) and self._is_idle(scope, each)
+        ]
+        building = [
+            each.name for each in methods if any(ROUTES.counts(each.statement.text.encode(errors="replace")))
+        ]
+        if building or kind not in self.instantiated:
+            instance = self.interpreter.call(kind, (), {})
+            for each in (each for each in methods if each.name in building and self._is_idle(scope, each)):
+                self.interpreter.call(self.interpreter.attribute(instance, each.name), (), {})
+
+    def _is_idle(self, scope: BlockScope, function: Function) -> bool:
+        return (scope.path, function.name) not in self.interpreter.followed
+
+    def _collect(self, router: Router) -> None:
+        found = list(router.walk("", [], frozenset()))
+        located = {each.endpoint for each in found if isinstance(each, Served) and HOLE not in each.path}
+        for each in found:
+            if not isinstance(each, Served):
+                self.hidden.add(each)
+            elif HOLE not in each.path or each.endpoint not in located:
+                self.routes += self._routes_of(router, each)
+
+    def _routes_of(self, root: Router, served: Served) -> Iterator[Route]:
+        endpoint = served.endpoint
+        if HOLE in endpoint.methods or served.path.endswith(HOLE):
+            name = endpoint.handler.name if isinstance(endpoint.handler, Closure) else ""
+            self._unnamed[name] += 1
+            doubt = Doubt(
+                "some of its routes are named at run time", instance=f"{name} {self._unnamed[name]}"
+            )
+            self.hidden.add((served.path, doubt))
+            return
+        exchange = (
+            ExchangeReader(self.interpreter, self._shapes, served).read() if endpoint.is_typed else None
+        )
+        for method in endpoint.methods:
+            yield Route(
+                root.place[0], root.is_app, method, served.path, endpoint.place, exchange, served.is_flask
+            )
