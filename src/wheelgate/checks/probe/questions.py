@@ -1,0 +1,92 @@
+"""What to try in each environment. A target is `module` or `module:attribute`."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from wheelgate.checks.probe.names import modules_to_list, suspects_of
+from wheelgate.engine.comparison import Comparison
+from wheelgate.globs import matches_any
+from wheelgate.memo import once
+from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.roles.migrations import migration_paths
+from wheelgate.roles.visibility import is_public, is_special, policy_on
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
+from wheelgate.wheel.modules import lineage
+
+
+class Questions(Struct, frozen=True, kw_only=True):
+    """Plain data, since environments are tried on several threads."""
+
+    modules: list[str]
+    # The modules and the entry points' targets.
+    targets: list[str]
+    # The modules whose names are compared as loaded.
+    listed: frozenset[str]
+    # What `check` suspects to be gone.
+    suspects: list[str]
+    commands: list[str]
+    # For a target of the candidate, what to try in the baseline.
+    counterparts: dict[str, str]
+    old_paths: frozenset[str]
+    new_paths: frozenset[str]
+
+
+def questions_about(comparison: Comparison, candidates: Sequence[Contents]) -> Questions:
+    """`candidates` are all the wheels of the run."""
+    old, new = comparison.old, comparison.new
+    modules, before = public_modules(new), loadable_entries(old)
+    counterparts = {name: name for name, module in old.modules.items() if module.path != module.stub}
+    for key, entry in loadable_entries(new).items():
+        if key in before:
+            counterparts.setdefault(entry.target, before[key].target)
+    others = {name for each in candidates for name in _scripts(each)} - _scripts(new)
+    return Questions(
+        modules=modules,
+        targets=list(dict.fromkeys([*modules, *(each.target for each in loadable_entries(new).values())])),
+        listed=frozenset(modules_to_list(comparison, modules)),
+        suspects=[each for each in suspects_of(comparison).values() if not is_left_out(new, each)],
+        commands=[each for each in new.settings.probe.commands if shlex.split(each)[0] not in others],
+        counterparts=counterparts,
+        old_paths=frozenset(old.paths),
+        new_paths=frozenset(new.paths),
+    )
+
+
+@once
+def public_modules(contents: Contents) -> list[str]:
+    """Without `__main__`, which runs a program, and migrations, which only their framework loads."""
+    return [
+        name
+        for name, module in contents.modules.items()
+        if (module.source or module.compiled)
+        and is_public(contents, name, module.path)
+        and (policy_on(contents, name) or not is_auxiliary_file(contents, module.path))
+        and not any(map(is_special, name.split(".")))
+        and module.path not in migration_paths(contents)
+        and not is_left_out(contents, name)
+    ]
+
+
+@once
+def loadable_entries(contents: Contents) -> dict[tuple[str, str], EntryPoint]:
+    return {
+        each.key: each
+        for each in entry_points_of(contents) or ()
+        if re.fullmatch(r"\w[\w.-]*(?::[\w.]+)?", each.target)
+        and not is_left_out(contents, each.target)
+        and not matches_any(each.name, contents.settings.probe.ignore)
+    }
+
+
+def is_left_out(contents: Contents, target: str) -> bool:
+    return any(
+        matches_any(name, contents.settings.probe.ignore) for name in lineage(target.partition(":")[0])
+    )
+
+
+def _scripts(contents: Contents) -> set[str]:
+    return {each.name for each in entry_points_of(contents) or () if each.is_script}

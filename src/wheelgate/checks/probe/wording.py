@@ -1,0 +1,71 @@
+"""What a finding says about the environments that show it."""
+
+import shlex
+from collections.abc import Sequence
+
+from wheelgate.plaintext import count, shorten, some_of
+from wheelgate.probe.results import Failure, Setup, Trial
+
+_MAX_VERSIONS = 6
+
+
+def quoted(text: str) -> str:
+    """Text from the wheel's code, as one code span."""
+    return f"`{shorten(text, 600).replace('`', chr(39))}`"
+
+
+def where(setups: Sequence[Setup]) -> str:
+    """`on Python 3.9 and 3.13`, and whatever else all these setups have in common."""
+    text = f"on Python {some_of(list(dict.fromkeys(each.python for each in setups)))}"
+    text += " with the oldest dependencies allowed" if all(each.floors for each in setups) else ""
+    if all(each.extras for each in setups):
+        text += f" {'and' if ' with ' in text else 'with'} `[{','.join(setups[0].extras)}]`"
+    return text
+
+
+def not_probed(filenames: Sequence[str]) -> list[str]:
+    """One note for a whole run, since a release may have dozens of such wheels."""
+    named = some_of([f"`{each}`" for each in filenames], 3)
+    return (
+        [f"{count(len(filenames), 'wheel')} for another system or Python went unprobed: {named}."]
+        if named
+        else []
+    )
+
+
+def versions_line(trial: Trial, failure: Failure, own: str) -> list[str]:
+    """The dependencies that the failure involves, else those that the baseline has in another version."""
+    old, new = trial.old.versions, trial.new.versions
+    involved = [each for each in failure.projects if each in new and each != own]
+    differing = [
+        each for each in sorted({*old, *new}) if old and old.get(each) != new.get(each) and each != own
+    ]
+    listed = [
+        (f"`{each} {new[each]}`" if each in new else f"no `{each}`")
+        + (f" (baseline: {old.get(each, 'none')})" if each in differing else "")
+        for each in involved or differing
+    ]
+    return [f"Installed: {some_of(listed, _MAX_VERSIONS)}."] if listed else []
+
+
+def reproduction(trial: Trial, failure: Failure | None, *command: str) -> str:
+    """If an import names the project that is too old, that one pin is enough."""
+    lowered = [each for each in trial.lowered if each in trial.new.versions]
+    if failure and "ImportError" in failure.bases and not failure.in_dependency:
+        lowered = [each for each in lowered if each in failure.projects] or lowered
+    packages = [*trial.wheels, *(f"{each}=={trial.new.versions[each]}" for each in lowered)]
+    words = ["uv", "run", "--isolated", "--no-project", "--python", trial.setup.python, *trial.options]
+    words += [word for each in packages for word in ("--with", each)]
+    return f"Reproduce: `{shlex.join([*words, *command]).replace('`', '')}`"
+
+
+def loading(target: str) -> tuple[str, ...]:
+    module, _, attribute = target.partition(":")
+    if not all(part.isidentifier() for part in module.split(".")):
+        return "python", "-I", "-c", f'__import__("{module}")'
+    return (
+        "python",
+        "-I",
+        "-c",
+        f"from {module} import {attribute.partition('.')[0]}" if attribute else f"import {module}",
+    )

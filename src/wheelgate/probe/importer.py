@@ -1,0 +1,211 @@
+"""A script that imports modules in the environment under test, on Python 3.6 or later.
+
+Usage: importer.py FOLDER. It reads FOLDER/request.json, and appends a JSON line to FOLDER/results for each
+event. A target is `module` or `module:attribute`.
+
+Importing `a.b` in a new interpreter imports `a` and then `a.b`. So a fork of a process that has imported only
+`a` is as good as a new interpreter, and a package is loaded once for all its modules.
+"""
+
+import sys
+
+_AT_START = set(sys.modules)
+
+import faulthandler  # noqa: E402
+import json  # noqa: E402
+import os  # noqa: E402
+import time  # noqa: E402
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import TracebackType
+    from typing import Any
+else:
+    # A private copy, since a module may patch `os`, as gevent does.
+    os = type(sys)("os")
+    vars(os).update(vars(sys.modules["os"]))
+
+_MAX_TEXT = 1000
+_MAX_FRAMES = 100
+
+
+class Importer:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._home = os.getcwd()
+        with open(os.path.join(folder, "request.json"), encoding="utf-8") as file:
+            self._request = json.load(file)
+
+    def visit_all(self, nodes: "list[dict[str, Any]]") -> None:
+        for node in nodes:
+            if node["target"] in sys.modules:
+                self._visit(node)
+            else:
+                self._isolated(node["target"], self._visit, node)
+
+    def _visit(self, node: "dict[str, Any]") -> None:
+        if self._attempt(node["target"], _load):
+            if node["lists_names"]:
+                self._isolated(node["target"] + ":*", self._list_names, node)
+            self.visit_all(node["children"])
+
+    def _list_names(self, node: "dict[str, Any]") -> None:
+        self._attempt(node["target"] + ":*", lambda _target: _public_names(node["target"]))
+
+    def _attempt(self, target: str, work: "Callable[[str], dict[str, Any]]") -> bool:
+        pid, start = os.getpid(), time.monotonic()
+        stack = os.urandom(8).hex()
+        self._record(target, stack=stack)
+        descriptor = os.open(os.path.join(self._folder, stack), os.O_WRONLY | os.O_CREAT)
+        # Its watchdog needs no interpreter lock, so it also ends a hang in compiled code.
+        faulthandler.enable(descriptor)
+        faulthandler.dump_traceback_later(self._request["seconds"], file=descriptor, exit=True)
+        try:
+            result = work(target)
+        except BaseException as error:
+            result = {"error": _described(error)}
+        if os.getpid() != pid:  # The module forked.
+            os._exit(0)
+        faulthandler.cancel_dump_traceback_later()
+        faulthandler.disable()
+        self._record(target, done=True, seconds=time.monotonic() - start, **result)
+        try:  # noqa: SIM105
+            os.close(descriptor)
+        except OSError:  # The module closed it.
+            pass
+        return "error" not in result
+
+    def _isolated(self, target: str, work: "Callable[[Any], None]", node: "dict[str, Any]") -> None:
+        if not self._request["forks"]:
+            work(node)
+            return
+        before = set(self._files())
+        pid = os.fork()
+        if not pid:
+            try:
+                work(node)
+            finally:
+                os._exit(0)
+        try:
+            status = os.waitpid(pid, 0)[1]
+            self._record(target, code=-os.WTERMSIG(status) if os.WIFSIGNALED(status) else status >> 8)
+        except ChildProcessError:  # The package ignores SIGCHLD.
+            pass
+        for path in self._files():
+            try:
+                if path not in before:
+                    (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.remove)(path)
+            except OSError:
+                pass
+
+    def _files(self) -> "list[str]":
+        """What lies in the home folder, each folder after its content."""
+        walk = os.walk(self._home, topdown=False)
+        return [os.path.join(parent, name) for parent, folders, files in walk for name in files + folders]
+
+    def _record(self, target: str, **fields: object) -> None:
+        descriptor = os.open(os.path.join(self._folder, "results"), os.O_WRONLY | os.O_APPEND)
+        os.write(descriptor, json.dumps(dict(fields, target=target)).encode() + b"\n")
+        os.close(descriptor)
+
+
+def _load(target: str) -> "dict[str, Any]":
+    module, _, attributes = target.partition(":")
+    __import__(module)
+    value = sys.modules.get(module)
+    for name in filter(None, attributes.split(".")):
+        value = getattr(value, name)
+    return {}
+
+
+def _public_names(name: str) -> "dict[str, Any]":
+    """Lazy names are listed and not loaded."""
+    module = sys.modules[name]
+    bound, listed = vars(module), getattr(module, "__all__", None)
+    names = [each for each in (dir(module) if listed is None else listed) if isinstance(each, str)]
+    if listed is None:
+        names = [each for each in names if not _is_imported(bound.get(each), name)]
+    members = [
+        each + "." + member
+        for each in names
+        if isinstance(bound.get(each), type) and not _is_imported(bound[each], name)
+        for member in vars(bound[each])
+    ]
+    public = [each for each in names + members if not each.startswith("_") and "._" not in each]
+    return {"names": public, "has_all": listed is not None}
+
+
+def _is_imported(value: object, module: str) -> bool:
+    if isinstance(value, type(sys)):
+        return True
+    home = _home_of(value)
+    # An extension's classes often claim to be built in.
+    return home in sys.modules and home != "builtins" and home.split(".")[0] != module.split(".")[0]
+
+
+def _home_of(value: object) -> str:
+    """It runs none of the value's own code, which may be a lazy proxy."""
+    kind = type(value)
+    if issubclass(kind, type(sys)):
+        home = object.__getattribute__(value, "__dict__").get("__name__")
+    elif issubclass(kind, (type, type(_home_of), type(len))):
+        home = value.__module__
+    else:
+        home = kind.__module__
+    return home if isinstance(home, str) else ""
+
+
+def _described(error: BaseException) -> "dict[str, Any]":
+    chain = [error]
+    while len(chain) < 20 and (chain[-1].__cause__ or chain[-1].__context__):
+        chain.append(chain[-1].__cause__ or chain[-1].__context__ or error)
+    missing = [each.name for each in chain if isinstance(each, ModuleNotFoundError) and each.name]
+    frames = _frames(error.__traceback__)
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append({"file": str(error.filename), "line": error.lineno or 1, "function": "<module>"})
+    try:
+        message = str(error)[:_MAX_TEXT]
+    except Exception:
+        message = ""
+    return {
+        "kind": type(error).__name__,
+        "message": message.encode("utf-8", "backslashreplace").decode(),
+        "bases": [each.__name__ for each in type(error).__mro__ if each.__module__ == "builtins"],
+        "missing": str(missing[0]) if missing else "",
+        "module": str(error.name or "") if isinstance(error, ImportError) else "",
+        "frames": frames[-_MAX_FRAMES:],
+    }
+
+
+def _frames(trace: "TracebackType | None") -> "list[dict[str, Any]]":
+    frames = []
+    while trace:
+        code, scope = trace.tb_frame.f_code, trace.tb_frame.f_globals
+        uses = {_home_of(scope[name]).split(".")[0] for name in code.co_names if name in scope}
+        frames.append(
+            {
+                "file": code.co_filename,
+                "line": trace.tb_lineno,
+                "function": code.co_name,
+                "uses": sorted(uses),
+            }
+        )
+        trace = trace.tb_next
+    return frames
+
+
+def main() -> None:
+    importer = Importer(sys.argv[1])
+    # A module that forgets to import `collections.abc` must not find it loaded.
+    for name in set(sys.modules) - _AT_START:
+        del sys.modules[name]
+    sys.argv[:] = ["-c"]
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    importer.visit_all(importer._request["nodes"])
+    os._exit(0)  # Without waiting for threads that a module started.
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,227 @@
+"""Decides the environments for each pair of wheels, and tries them side by side."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from packaging.utils import canonicalize_name
+
+from wheelgate.checks.probe.questions import Questions, questions_about
+from wheelgate.checks.probe.wording import not_probed
+from wheelgate.engine.checker import Pair
+from wheelgate.engine.comparison import Comparison
+from wheelgate.errors import WheelgateError
+from wheelgate.plaintext import count, some_of
+from wheelgate.probe.environment import Environment
+from wheelgate.probe.installing import Installed, Package, has_floor, install, requirements_of
+from wheelgate.probe.pythons import claimed_ends, fits, minor_of
+from wheelgate.probe.results import Probed, Setup, Trial
+from wheelgate.probe.sdists import Sdists
+from wheelgate.probe.trial import TrialRun
+from wheelgate.probe.uv import Uv
+from wheelgate.probe.workspace import Workspace
+from wheelgate.settings import Settings
+from wheelgate.sources.available_wheels import name_of, parse_name
+from wheelgate.sources.catalogue import Catalogue
+from wheelgate.sources.found import Found
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.parse_source import OnIndex
+from wheelgate.wheel.archive import Wheel
+from wheelgate.wheel.contents import Contents, FactCache
+from wheelgate.wheel.pythons import dotted
+from wheelgate.wheel.requirements import extras_of
+
+_MAX_AT_ONCE = 4
+_NOT_ON_INDEX = re.compile(
+    r"([\w.-]+)(?:\[\S*\])?(?:\{[^}]*\})? was not found in the package|no versions of ([\w.-]+)"
+)
+
+
+class Prober:
+    def __init__(
+        self,
+        workspace: Workspace,
+        uv: Uv,
+        sdists: Sdists,
+        settings: Settings,
+        sources: SourceOptions,
+        progress: Callable[[str], None],
+        candidates: Sequence[Found],
+        pairs: Sequence[Pair],
+    ) -> None:
+        self._workspace = workspace
+        self._uv = uv
+        self._sdists = sdists
+        self._settings = settings
+        self._sources = sources
+        self._progress = progress
+        self._candidates = [each for each in candidates if not sdists.is_unbuilt(each.wheel)]
+        self._pairs = {pair.candidate.wheel: pair for pair in pairs}
+        self._installed_pythons = cache(uv.installed_pythons)
+        self._packages: dict[Wheel, Package] = {}
+        self._environments: dict[tuple[Setup, frozenset[Path], Installed | None], Installed] = {}
+        self._extras = tuple(dict.fromkeys(map(canonicalize_name, settings.probe.extras)))
+        self._left_out = [each.wheel.filename for each in self._candidates if not self._pythons_for(each)]
+        if len(self._left_out) == len(candidates):
+            asked = f" with Python {some_of(list(settings.probe.pythons))}" if settings.probe.pythons else ""
+            raise WheelgateError(
+                f"nothing to probe: {some_of(self._left_out, 3)} cannot be installed on this machine{asked}"
+            )
+
+    def __call__(self, pair: Pair, comparison: Comparison) -> Probed:
+        """`comparison` is of the pair's baseline with its candidate, or with its base."""
+        is_base = comparison.new.wheel is not pair.candidate.wheel
+        found = pair.base if pair.base and is_base else pair.candidate
+        probed = Probed(alone=True, sdists=[] if is_base else self._sdists.trials(pair, comparison))
+        if self._sdists.is_unbuilt(found.wheel):
+            return probed
+        pythons = self._pythons_for(pair.candidate)
+        if not pythons:
+            probed.notes += not_probed(self._left_out)
+            return probed
+        if self._sdists.is_unbuilt(pair.baseline.wheel):
+            probed.notes.append(
+                f"`{pair.baseline.wheel.filename}` does not build, so every module counts as new."
+            )
+        probed.notes += self._unused_settings(pair)
+        questions = questions_about(comparison, [each.contents for each in self._all()])
+        work = []
+        for python in pythons:
+            old, new = self._installed_together(pair, python, is_base)
+            work += [partial(self._trials, each, old, new, questions) for each in self._setups(python, new)]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE)) as pool:
+            try:
+                probed.trials = [each for trials in pool.map(lambda run: run(), work) for each in trials]
+            except BaseException:
+                self._workspace.stop()
+                raise
+        return probed
+
+    def _unused_settings(self, pair: Pair) -> Iterator[str]:
+        project = name_of(pair.candidate.wheel).project
+        wheels = [each for each in self._candidates if name_of(each.wheel).project == project]
+        probed = {python for each in wheels for python in self._pythons_for(each)}
+        if left_out := [each for each in self._settings.probe.pythons if each not in probed]:
+            yield f"No wheel of `{project}` is for Python {some_of(left_out)} on this machine."
+        offered = {extra for each in self._all() for extra in extras_of(each.contents)}
+        if unknown := [f"`{each}`" for each in self._extras if each not in offered]:
+            yield f"`probe.extras` has {some_of(unknown)}, which no candidate provides."
+
+    def _trials(
+        self, setup: Setup, old: list[Package], new: list[Package], questions: Questions
+    ) -> list[Trial]:
+        """One floor that never worked must not hide what the others would show, so it is given up."""
+        trials = [self._trial(setup, old, new, questions)]
+        while (blockers := trials[-1].blockers) and len(blockers) < len(trials[-1].lowered):
+            setup = replace(setup, spared=(*setup.spared, *blockers))
+            trials.append(self._trial(setup, old, new, questions))
+        return trials
+
+    def _trial(self, setup: Setup, old: list[Package], new: list[Package], questions: Questions) -> Trial:
+        label = f"{new[0].contents.metadata.name} {new[0].contents.metadata.version}, {setup}"
+        self._progress(f"{label}: installing")
+        installed = self._install(setup, new)
+        if not installed.error:
+            self._progress(f"{label}: importing {count(len(questions.modules), 'module')}")
+
+        def install_baseline() -> Installed:
+            self._progress(f"{label}: comparing with the baseline")
+            return self._install(setup, old, installed)
+
+        run = TrialRun(questions, installed, install_baseline)
+        # A command may need the extras.
+        run.run(compares_names=not setup.floors, runs_commands=setup.extras == self._extras_of(new))
+        if not setup.floors:
+            self._rule_out_the_index(run.old.install_error, run.new.install_error)
+        wheels = tuple(each.with_extras(each.label, setup.extras) for each in new)
+        return Trial(
+            setup=setup,
+            old=run.old,
+            new=run.new,
+            wheels=wheels,
+            lowered=installed.lowered,
+            options=self._uv.options,
+        )
+
+    def _rule_out_the_index(self, old_error: str, new_error: str) -> None:
+        """To uv, a login page is a project without files, and a wrong URL is an index without projects."""
+        if not (found := _NOT_ON_INDEX.search(new_error)):
+            return
+        project = canonicalize_name(found[1] or found[2])
+        if self._sources.index_url or os.environ.get("PIP_INDEX_URL"):
+            with ExitStack() as cleanup:
+                Catalogue(self._sources, cleanup).listing(OnIndex(project))  # Raises unless it is an index.
+        if _NOT_ON_INDEX.search(old_error):
+            raise WheelgateError(
+                f"neither wheel installs, since the index has no {project}; check its URL and credentials, "
+                "and name any further index in PIP_EXTRA_INDEX_URL"
+            )
+
+    def _install(self, setup: Setup, packages: list[Package], like: Installed | None = None) -> Installed:
+        key = setup, frozenset(each.file for each in packages), like
+        if key not in self._environments:
+            environment = Environment(self._workspace, self._uv, setup.python, self._settings.probe.timeout)
+            self._environments[key] = install(self._uv, environment, packages, setup, like)
+            for (other, *_), earlier in list(self._environments.items()):
+                if other.python == setup.python and earlier.environment is not environment:
+                    environment.take_bytecode_from(earlier.environment)
+        return self._environments[key]
+
+    def _setups(self, python: str, packages: list[Package]) -> list[Setup]:
+        """Extras get environments of their own, since they would hide what the plain install lacks."""
+        setups = []
+        for extras in dict.fromkeys([(), self._extras_of(packages)]):
+            required = requirements_of(packages, f"{dotted(minor_of(python))}.99", extras)
+            setups += [Setup(python, False, extras)]
+            setups += [Setup(python, True, extras)] if any(map(has_floor, required.values())) else []
+        return setups
+
+    def _extras_of(self, packages: list[Package]) -> tuple[str, ...]:
+        return tuple(
+            name for name in self._extras if any(name in extras_of(each.contents) for each in packages)
+        )
+
+    def _installed_together(
+        self, pair: Pair, python: str, is_base: bool
+    ) -> tuple[list[Package], list[Package]]:
+        """The baselines and the candidates: this pair's first, then one of each other project that fits."""
+        chosen = {name_of(pair.candidate.wheel).project: pair.candidate}
+        for each in self._candidates:
+            if fits(self._package(each).contents, python):
+                chosen.setdefault(name_of(each.wheel).project, each)
+        pairs = [self._pairs[each.wheel] for each in chosen.values() if each.wheel in self._pairs]
+        new = [each.base for each in pairs if each.base] if is_base else list(chosen.values())
+        return [self._package(each.baseline) for each in pairs], list(map(self._package, new))
+
+    def _pythons_for(self, found: Found) -> list[str]:
+        contents = self._package(found).contents
+        if asked := self._settings.probe.pythons:
+            return [each for each in dict.fromkeys(asked) if fits(contents, each)]
+        return claimed_ends(contents, self._installed_pythons)
+
+    def _all(self) -> list[Package]:
+        return list(map(self._package, self._candidates))
+
+    def _package(self, found: Found) -> Package:
+        wheel = found.wheel
+        if wheel not in self._packages:
+            file = self._workspace.new_folder() / _installable_name(wheel)
+            wheel.save(file)
+            label = found.source if os.path.isfile(found.source) or "==" in found.source else wheel.filename
+            self._packages[wheel] = Package(Contents(wheel, self._settings, FactCache()), file, label)
+        return self._packages[wheel]
+
+
+def _installable_name(wheel: Wheel) -> str:
+    """Installers refuse a wheel that was renamed, as `old.whl` is."""
+    if parse_name(wheel.filename):
+        return os.path.basename(wheel.filename)
+    name = name_of(wheel)
+    parts = zip(*(str(tag).split("-") for tag in name.tags), strict=True)
+    tags = "-".join(".".join(sorted(set(part))) for part in parts)
+    return re.sub(r"[^\w.+!-]", "_", f"{name.project.replace('-', '_')}-{name.version}-{tags}.whl")

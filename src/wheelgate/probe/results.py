@@ -1,0 +1,144 @@
+"""What a probe saw. The rules in checks/probe judge it."""
+
+from msgspec import Struct, field
+
+from wheelgate.model import Finding, ProbeGround
+from wheelgate.wheel.modules import lineage
+
+
+class Failure(Struct, frozen=True, kw_only=True):
+    """Why a target did not load or a command failed. `kind` is an exception's name, `Timeout` or `Exit`."""
+
+    kind: str
+    message: str
+    # The built-in exceptions that it descends from.
+    bases: tuple[str, ...] = ()
+    # The module that was not found, by this exception or one that led to it.
+    missing: str = ""
+    # Whether that module would be a package of its own, and not part of one that is installed.
+    lacks_package: bool = False
+    # The innermost frame in the wheel.
+    path: str | None = None
+    line: int | None = None
+    # Whether it arose while a module of another project was loading.
+    in_dependency: bool = False
+    # The projects that it names or passes through, and those that its frame uses.
+    projects: tuple[str, ...] = ()
+    # For a command, its last lines.
+    output: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.kind}: {self.message}" if self.message and self.bases else self.message or self.kind
+
+    @property
+    def lacks_name(self) -> bool:
+        return "ImportError" in self.bases and self.message.startswith("cannot import name")
+
+    @property
+    def cause(self) -> str:
+        """Equal for failures that one fix mends, on any Python. It goes into fingerprints."""
+        if self.missing:
+            return f"missing {self.missing}"
+        if self.lacks_name:
+            return self.message.partition(" from ")[0]
+        return f"{self.kind} in {self.path}" if self.path else self.text
+
+
+class Setup(Struct, frozen=True):
+    """How an environment is made. With `floors`, each requirement that has a floor is at it, unless `spared`."""
+
+    python: str
+    floors: bool = False
+    extras: tuple[str, ...] = ()
+    spared: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        extras = (
+            f" and the extra{'s' * (len(self.extras) > 1)} {', '.join(self.extras)}" if self.extras else ""
+        )
+        spared = f" but for {', '.join(self.spared)}" if self.spared else ""
+        age = "oldest" if self.floors else "newest"
+        return f"Python {self.python} with the {age} dependencies{spared}{extras}"
+
+
+class Observed(Struct, kw_only=True):
+    """One wheel in one environment. An outcome of None is success; what was not reached has no outcome."""
+
+    install_error: str = ""
+    # Installed versions by project.
+    versions: dict[str, str] = field(default_factory=dict)
+    # By `module` or `module:attribute`.
+    targets: dict[str, Failure | None] = field(default_factory=dict)
+    commands: dict[str, Failure | None] = field(default_factory=dict)
+    # Those that took much of the time that they were given.
+    slow: set[str] = field(default_factory=set)
+    # Outcomes for names that may be gone.
+    answers: dict[str, Failure | None] = field(default_factory=dict)
+    # The public names of compiled and lazy modules, and those of the modules that have an `__all__`.
+    names: dict[str, list[str]] = field(default_factory=dict)
+    with_all: set[str] = field(default_factory=set)
+
+    def failure_of(self, target: str) -> Failure | None:
+        """An entry point also fails with its module. A module's package has a finding of its own."""
+        steps = lineage(target.partition(":")[0]) if ":" in target else ()
+        return next(filter(None, map(self.targets.get, (target, *steps))), None)
+
+    def loaded(self, target: str) -> bool:
+        return target in self.targets and self.targets[target] is None
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    """The baseline is only asked what the candidate failed at, so `old` may be empty."""
+
+    setup: Setup
+    old: Observed
+    new: Observed
+    # What was installed, as a user would name it: the candidates, and the projects that were lowered.
+    wheels: tuple[str, ...]
+    lowered: tuple[str, ...] = ()
+    # Further arguments with which uv resolves the same way.
+    options: tuple[str, ...] = ()
+
+    @property
+    def blockers(self) -> list[str]:
+        """Lowered projects that stop a top-level package from loading through no change of the wheel's."""
+        failures = (
+            failure
+            for name, failure in self.new.targets.items()
+            if failure and name.isidentifier() and (failure.in_dependency or self.old.targets.get(name))
+        )
+        involved = ([each for each in failure.projects if each in self.lowered] for failure in failures)
+        return sorted({projects[0] for projects in involved if projects})
+
+
+class SdistBuild(Struct, frozen=True):
+    """`paths` are the files of the wheel that it built."""
+
+    source: str
+    python: str
+    error: str = ""
+    paths: frozenset[str] = frozenset()
+    sha256: str = ""
+
+
+class SdistTrial(Struct, frozen=True):
+    """`old` is None if the baseline has no sdist, or if the candidate's gave no reason to build it."""
+
+    new: SdistBuild
+    old: SdistBuild | None
+
+
+class Probed(Struct, kw_only=True):
+    """All that is known of one pair: from this run, or else from saved reports."""
+
+    trials: list[Trial] = field(default_factory=list)
+    sdists: list[SdistTrial] = field(default_factory=list)
+    # Whether the rules that only read wheels are left out.
+    alone: bool = False
+    environments: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # Dotted names that `check` suspects to be gone, and that load.
+    present: set[str] = field(default_factory=set)
+    saved: list[Finding] = field(default_factory=list)
+    grounds: list[ProbeGround] = field(default_factory=list)

@@ -1,0 +1,135 @@
+"""Runs uv, and tells a package's fault from that of the index or the machine."""
+
+import os
+import re
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from wheelgate.errors import WheelgateError
+from wheelgate.plaintext import redact, shorten
+from wheelgate.probe.workspace import Finished, Workspace
+
+STEP_SECONDS = 900
+
+_WITHHELD = re.compile(
+    r"GITHUB_TOKEN|GH_TOKEN|ACTIONS_\w*TOKEN|INPUT_.*|PYTHON(?:PATH|HOME)|VIRTUAL_ENV"
+    # These would change what is installed, or where.
+    r"|UV_(?:PYTHON|SYSTEM_PYTHON|CONSTRAINT|OVERRIDE|EXCLUDE|REQUIRE_HASHES|VENV_SEED|NO_BINARY|NO_BUILD)"
+    # A Git hook sets these, and a build would then work on the user's repository.
+    r"|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)"
+)
+# uv exits 1 for these too, as it does for a requirement that cannot be met.
+_INDEX_FAULT = re.compile(
+    r"(?m)^(?:hint: An index .*\b40[13] .*|warning: .* is missing an upload date"
+    r"|\s*cause: (?:HTTP status|Failed to fetch|Request failed|Hash mismatch|.*No space left).*)"
+)
+
+
+class PackageError(WheelgateError):
+    """A package cannot be resolved, built or installed. `output` is all that uv said."""
+
+    def __init__(self, output: str) -> None:
+        super().__init__(_summary(output))
+        self.output = output
+
+
+def inherited_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
+
+
+class Uv:
+    """It runs outside the project, whose own overrides and constraints no user of the wheel has."""
+
+    def __init__(self, workspace: Workspace, index_url: str | None, before: datetime | None) -> None:
+        try:
+            from uv import find_uv_bin
+        except ImportError:
+            raise WheelgateError(
+                "probing and building need uv; install wheelgate with its extra, as `wheelgate[probe]`"
+            ) from None
+        self._program = find_uv_bin()
+        self._workspace = workspace
+        variables = inherited_variables()
+        # In variables, since anyone on the machine can read a command line.
+        if index_url := index_url or variables.get("PIP_INDEX_URL"):
+            variables["UV_DEFAULT_INDEX"] = index_url.strip()
+        if more := variables.get("PIP_EXTRA_INDEX_URL"):
+            variables = {"UV_EXTRA_INDEX_URL": more, "UV_INDEX_STRATEGY": "unsafe-best-match"} | variables
+        if certificates := variables.get("PIP_CERT") or variables.get("REQUESTS_CA_BUNDLE"):
+            variables.setdefault("SSL_CERT_FILE", os.path.abspath(certificates))
+        # The Python that runs us is one to probe with, even if no shell would find it.
+        variables["PATH"] = os.pathsep.join(
+            [*os.get_exec_path(), os.path.dirname(os.path.realpath(sys.executable))]
+        )
+        if before:
+            variables["UV_EXCLUDE_NEWER"] = before.isoformat()
+        # For a user who wants to resolve as this does.
+        self.options = (
+            *(("--default-index", redact(index_url.strip())) if index_url else ()),
+            *(("--exclude-newer", before.isoformat()) if before else ()),
+        )
+        self._variables = variables | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(workspace.root))
+
+    def installed_pythons(self) -> set[tuple[int, int]]:
+        """Final releases of CPython."""
+        listed = self._run("python", "list", "--only-installed").output
+        return {(3, int(minor)) for minor in re.findall(r"(?m)^cpython-3\.(\d+)\.\d+-", listed)}
+
+    def create_environment(self, python: str, folder: Path) -> None:
+        """uv downloads a Python that the machine lacks, unless it is told not to."""
+        finished = self._run("venv", "--quiet", "--no-project", "--python", python, folder)
+        if finished.code:
+            raise WheelgateError(
+                f"cannot get Python {python}; install it, or choose others with --python or probe.pythons. "
+                f"uv says: {_summary(self._public(finished.output))}"
+            )
+
+    def install(self, environment: Path, *arguments: str | Path) -> None:
+        """Raises PackageError if the packages are at fault."""
+        self._run_on_packages("pip", "install", "--python", environment, *arguments)
+
+    def build_wheel(self, source: Path, python: Path | None = None) -> Path:
+        """From a project folder or an sdist. Raises PackageError if that is at fault."""
+        folder = self._workspace.new_folder()
+        chosen = [f"--python={python}"] if python else []
+        self._run_on_packages("build", "--wheel", "--out-dir", folder, *chosen, source.absolute())
+        return next(folder.glob("*.whl"))
+
+    def _run_on_packages(self, *arguments: str | Path) -> None:
+        finished = self._run(*arguments)
+        if not finished.code:
+            return
+        output = self._public(finished.output)
+        if fault := _INDEX_FAULT.search(output):
+            said = _summary(output) if "cause:" in fault[0] else fault[0].partition(": ")[2]
+            raise WheelgateError(f"cannot get packages from the index; uv says: {said}")
+        # uv exits 2 on a file that a wheel or an sdist lacks, and otherwise only on faults of its own.
+        if finished.code != 1 and not re.search(r"(?m)^error: Failed to (?:install|build|extract)", output):
+            raise WheelgateError(f"uv failed: {_summary(output)}")
+        raise PackageError(output)
+
+    def _run(self, *arguments: str | Path) -> Finished:
+        command = [self._program, "--color=never", "--no-progress", *arguments]
+        finished = self._workspace.run(command, self._variables, self._workspace.root, STEP_SECONDS)
+        if finished.code is None:
+            last = self._public(finished.output).strip().rpartition("\n")[2].strip()
+            raise WheelgateError(f"uv did not finish in {STEP_SECONDS} s; it last said: {shorten(last, 200)}")
+        return finished
+
+    def _public(self, output: str) -> str:
+        """Without credentials and temporary folders."""
+        root = self._workspace.root
+        folders = "|".join(map(re.escape, (root.as_uri(), str(root))))
+        return redact(re.sub(rf"(?:{folders})[/\\]\w+[/\\]?", "", output))
+
+
+def _summary(output: str) -> str:
+    """uv's error and its causes on one line. Of a failed build, the last thing that the backend said."""
+    before, mark, error = f"\n{output}".rpartition("\nerror: ")
+    error = error.partition("\nhint: ")[0]
+    if "The build backend returned an error" in error:
+        # `uv pip` quotes the backend after its own error, and `uv build` lets it write before.
+        said = error if re.search(r"\[std(?:err|out)\]", error) else before
+        error = error.partition("\n")[0] + ": " + said.strip().rpartition("\n")[2]
+    return shorten(" ".join(re.sub(r"\n\s*cause:", ":", error if mark else output).split()), 800)
