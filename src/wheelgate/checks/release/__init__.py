@@ -1,0 +1,1 @@
+"""The version: how large a release it makes, and what a library may change in one."""
