@@ -32,7 +32,7 @@ lint: $(VENV)/.has-dev ## Check style, types and layers
 	$(BIN)/lint-imports
 
 rig: $(VENV)/.has-dev ## Run the tests on real parts (as root, after .ci/install-rig)
-	$(RIG_PYTHON) -m pytest -q -m rig
+	$(RIG_PYTHON) -m pytest -q -m rig -n 2 --dist loadgroup
 
 screenshot: $(VENV)/.has-dev ## Retake docs/comment.png on those parts
 	$(RIG_PYTHON) -m tests.rig.screenshot
@@ -43,10 +43,12 @@ bench: $(VENV)/.has-test ## Measure speed against other tools
 docs: $(VENV)/.has-test ## Rewrite docs/rules.md and the JSON Schemas
 	$(BIN)/python -m tests.generated
 
-lock: $(VENV)/.has-uv ## Lock the image's dependencies; UPGRADE=1 takes the newest versions
+lock: $(VENV)/.has-uv ## Lock the actions' dependencies; UPGRADE=1 takes the newest versions
 	$(LOCK) $(if $(UPGRADE),--upgrade) pyproject.toml --output-file requirements/runtime.txt
 	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' \
 		| $(LOCK) $(if $(UPGRADE),--upgrade) - --output-file requirements/build.txt
+	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["probe"], sep="\n")' \
+		| $(LOCK) $(if $(UPGRADE),--upgrade) - --no-annotate --output-file actions/probe/requirements.txt
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed; try make PYTHON=python3.11")'

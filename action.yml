@@ -9,11 +9,14 @@ inputs:
     description: The wheels to check, one source a line. A source is a file, folder, glob, URL or requirement, or starts with `github-release:` or `github-artifact:`.
     default: dist/*.whl
   baseline:
-    description: The source to compare with. Defaults to the policy's baseline, else the last nightly.
+    description: The source to compare with. Defaults to the policy's baseline, else the last nightly, or a library's last release.
     default: ""
   base:
     description: The wheels built from the target branch. A finding that they show too is inherited, and does not block.
     default: ""
+  if-no-base:
+    description: What to do when base names no wheel, as after a failed build (fail or pass). With pass, the check goes on without it and says so.
+    default: fail
   before:
     description: Take a baseline that was published before this date.
     default: ""
@@ -32,7 +35,10 @@ inputs:
   policy-ref:
     description: Read the policy from this branch, tag or commit, so that a pull request cannot loosen its own gate.
     default: ""
-  # These two have no default here, since an input wins over the policy.
+  # These three have no default here, since an input wins over the policy.
+  profile:
+    description: How the project releases (nightly or library). Defaults to the policy's, else nightly.
+    default: ""
   fail-on:
     description: The least severity that fails (error, warning or never). Defaults to the policy's, else error.
     default: ""
@@ -56,6 +62,9 @@ inputs:
     default: ""
   expect-reports:
     description: How many reports must arrive. With fewer, the verdict is error.
+    default: ""
+  probe-report:
+    description: Join the findings of actions/probe on the same wheels, one JSON file, folder or glob a line.
     default: ""
   report-dir:
     description: The folder for report.json, report.md, report.html and report.sarif.

@@ -16,9 +16,11 @@ concurrency:
 jobs:
   comment:
     name: Comment
+    # A run that waits for a maintainer's approval ends as `action_required`, and has no report yet.
     if: >-
       github.event.workflow_run.event == 'pull_request'
       && github.event.workflow_run.conclusion != 'cancelled'
+      && github.event.workflow_run.conclusion != 'action_required'
       && github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-latest
     timeout-minutes: 15
@@ -27,6 +29,8 @@ jobs:
       contents: read # To read the target branch's policy.
       pull-requests: write # To comment, and to read labels.
     steps:
+      # On GitHub Enterprise Server, run this in its place, with GH_ENTERPRISE_TOKEN, GH_HOST and GH_REPO set:
+      #   gh run download RUN_ID --name wheelgate-report --dir untrusted
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true # If there is no report, the comment says so.
         with:

@@ -32,6 +32,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
@@ -46,7 +47,19 @@ jobs:
           BASE: ${{ github.event.merge_group.base_sha || 'HEAD^1' }}
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" "$BASE"
+          # The job has no SSH key, so such addresses are fetched over HTTPS, as the checkout did.
+          https="url.$GITHUB_SERVER_URL/.insteadOf"
+          host="${GITHUB_SERVER_URL#*://}"
+          git -C "$RUNNER_TEMP/base" -c "$https=git@$host:" -c "$https=ssh://git@$host/" submodule update --init --recursive
           python -m pip wheel --no-deps --wheel-dir dist/base "$RUNNER_TEMP/base"
+      # Installs and imports the wheels. That runs their code, so it belongs in this job.
+      - name: Probe
+        uses: OWNER/wheelgate/actions/probe@v0 # zizmor: ignore[unpinned-uses]
+        with:
+          candidate: dist/candidate/*.whl
+          base: dist/base
+          if-no-base: pass
+          report: dist/probe.json
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: wheels-${{ matrix.os }}
@@ -78,7 +91,9 @@ jobs:
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
           candidate: dist/candidate/*.whl
-          base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
+          base: dist/base
+          if-no-base: pass # The comment then says that it is missing.
+          probe-report: dist/probe.json
           comment: never
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
@@ -111,7 +126,7 @@ jobs:
         if: ${{ !cancelled() }}
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
-          reports: wheelgate-legs
+          reports: wheelgate-legs/**/report.json # Version 3 of that action ignores `pattern`, and brings all.
           expect-reports: 3 # With fewer, the verdict is an error.
       - name: Keep the HTML report
         if: ${{ !cancelled() }}

@@ -17,7 +17,7 @@ jobs:
     timeout-minutes: 30
     permissions:
       contents: read
-      pull-requests: read # The labels of pull requests merged since the last nightly count as waivers.
+      pull-requests: read # A merged pull request's labels waive the findings that it had.
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -28,9 +28,14 @@ jobs:
           python-version: "3.13"
       - name: Build the candidate
         run: python -m pip wheel --no-deps --wheel-dir dist .
+      - name: Probe
+        uses: OWNER/wheelgate/actions/probe@v0 # zizmor: ignore[unpinned-uses]
+        with:
+          if-no-baseline: pass # Give it the gate's `baseline` too. It has no token, so download one that needs it.
       - name: Gate
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
+          probe-report: wheelgate-probe.json
           if-no-baseline: pass # For the first night. Remove it afterwards.
           # For nightlies that are not on an index, one of these (the second needs `actions: read`):
           # baseline: github-release:${{ github.repository }}@nightly

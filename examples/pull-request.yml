@@ -1,4 +1,4 @@
-# Gates each pull request against the last nightly. Make `wheelgate` a required check.
+# Gates each pull request against the last nightly or release. Make `wheelgate` a required check.
 name: wheelgate
 
 on:
@@ -42,6 +42,14 @@ jobs:
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" "$BASE"
           python -m pip wheel --no-deps --wheel-dir dist/base "$RUNNER_TEMP/base"
+      # Installs and imports the wheels. That runs their code, so it belongs in this job.
+      - name: Probe
+        uses: OWNER/wheelgate/actions/probe@v0 # zizmor: ignore[unpinned-uses]
+        with:
+          candidate: dist/candidate/*.whl
+          base: dist/base
+          if-no-base: pass
+          report: dist/probe.json
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: wheels
@@ -73,7 +81,9 @@ jobs:
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
           candidate: dist/candidate/*.whl
-          base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
+          base: dist/base
+          if-no-base: pass # The comment then says that it is missing.
+          probe-report: dist/probe.json
           # To keep a pull request from loosening its own gate, read the target branch's policy:
           # policy-ref: ${{ github.base_ref || github.event.merge_group.base_sha }}
       - name: Keep the HTML report

@@ -1,4 +1,7 @@
 # Gates branches named like release/1.4, which the nightly has left behind. Replace mypkg with your project.
+#
+# The gate against the last release needs waivers that the nightly has long absorbed. So prune them, on any branch, with:
+#   wheelgate waive dist/*.whl --prune --keep-unreleased
 name: wheelgate for releases
 
 on:
@@ -29,6 +32,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
       - name: Find the series, and when its branch was cut
         id: branch
@@ -53,7 +57,21 @@ jobs:
           BASE: ${{ github.event.merge_group.base_sha || 'HEAD^1' }}
         run: |
           git worktree add --detach "$RUNNER_TEMP/base" "$BASE"
+          # The job has no SSH key, so such addresses are fetched over HTTPS, as the checkout did.
+          https="url.$GITHUB_SERVER_URL/.insteadOf"
+          host="${GITHUB_SERVER_URL#*://}"
+          git -C "$RUNNER_TEMP/base" -c "$https=git@$host:" -c "$https=ssh://git@$host/" submodule update --init --recursive
           python -m pip wheel --no-deps --wheel-dir dist/base "$RUNNER_TEMP/base"
+      # Installs and imports the wheels. That runs their code, so it belongs in this job.
+      - name: Probe
+        uses: OWNER/wheelgate/actions/probe@v0 # zizmor: ignore[unpinned-uses]
+        with:
+          candidate: dist/candidate/*.whl
+          base: dist/base
+          if-no-base: pass
+          baseline: mypkg<=${{ steps.branch.outputs.series }}.9999 # The newest of this series, else of an earlier one.
+          if-no-baseline: pass
+          report: dist/probe.json
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: wheels
@@ -86,9 +104,11 @@ jobs:
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
           candidate: dist/candidate/*.whl
-          base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
+          base: dist/base
+          if-no-base: pass
           baseline: mypkg~=${{ needs.build.outputs.series }}.0
           if-no-baseline: pass # Until the series has a release, the next two steps stand in.
+          probe-report: dist/probe.json
           comment: on-failure
           comment-key: series
           report-dir: wheelgate-report/series
@@ -97,7 +117,8 @@ jobs:
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
           candidate: dist/candidate/*.whl
-          base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
+          base: dist/base
+          if-no-base: pass
           baseline: mypkg-nightly
           before: ${{ needs.build.outputs.cut }}
           comment-key: nightly
@@ -108,8 +129,10 @@ jobs:
         uses: OWNER/wheelgate@v0 # zizmor: ignore[unpinned-uses]
         with:
           candidate: dist/candidate/*.whl
-          base: ${{ hashFiles('dist/base/*.whl') && 'dist/base' || '' }}
+          base: dist/base
+          if-no-base: pass
           baseline: stable:mypkg<${{ needs.build.outputs.series }}
+          probe-report: dist/probe.json
           comment-key: stable
           report-dir: wheelgate-report/stable
       - name: Keep the HTML report

@@ -1,12 +1,25 @@
 """What linters cannot know about the examples. tests/rig/ runs them."""
 
 import json
+import re
 
 import pytest
 
 import wheelgate
-from tests.support.workflows import ACTION, EXAMPLES, OWN_WORKFLOWS, ROOT, read_yaml, steps_of
+from tests.support.workflows import (
+    ACTION,
+    EXAMPLES,
+    HOST_ACTION,
+    OWN_WORKFLOWS,
+    PROBE_ACTION,
+    ROOT,
+    read_yaml,
+    steps_of,
+)
 from wheelgate.policy.loading import load_policy
+
+GATES = (ACTION, HOST_ACTION, "./", "./actions/host")
+ENTERPRISE = ROOT / "examples/enterprise-server.yml"
 
 every_workflow = pytest.mark.parametrize("path", [*EXAMPLES, *OWN_WORKFLOWS], ids=lambda path: path.name)
 
@@ -14,10 +27,25 @@ every_workflow = pytest.mark.parametrize("path", [*EXAMPLES, *OWN_WORKFLOWS], id
 @every_workflow
 def test_the_action_is_given_only_inputs_that_it_has(path):
     inputs = read_yaml(ROOT / "action.yml")["inputs"]
-    gates = [step for step in steps_of(read_yaml(path)) if step.get("uses") in (ACTION, "./")]
+    gates = [step for step in steps_of(read_yaml(path)) if step.get("uses") in GATES]
 
     assert gates or path.name == "publish-image.yml"
     assert {name for gate in gates for name in gate["with"]} <= set(inputs)
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+def test_a_job_that_builds_probes_and_a_gate_reads_the_report(path):
+    inputs = read_yaml(ROOT / "actions/probe/action.yml")["inputs"]
+    workflow = read_yaml(path)
+    read = {step["with"].get("probe-report") for step in steps_of(workflow) if step.get("uses") in GATES}
+    for job in workflow["jobs"].values():
+        builds = any("pip wheel" in step.get("run", "") for step in job["steps"])
+        probes = [step["with"] for step in job["steps"] if step.get("uses") == PROBE_ACTION]
+
+        assert len(probes) == builds
+        for given in probes:
+            assert given.keys() <= inputs.keys()
+            assert given.get("report", inputs["report"]["default"]) in read
 
 
 @pytest.mark.parametrize("name", ["pull-request.yml", "release-branch.yml", "matrix.yml"])
@@ -41,10 +69,19 @@ def test_no_example_builds_with_a_token_that_can_write(path):
 
 
 def test_a_third_party_action_has_one_pin_everywhere():
-    steps = [step for path in (*EXAMPLES, *OWN_WORKFLOWS) for step in steps_of(read_yaml(path))]
+    paths = {*EXAMPLES, *OWN_WORKFLOWS} - {ENTERPRISE}
+    steps = [step for path in paths for step in steps_of(read_yaml(path))]
     pins = {step["uses"] for step in steps if "uses" in step}
 
     assert len({pin.partition("@")[0] for pin in pins}) == len(pins)
+
+
+def test_the_example_for_an_enterprise_server_differs_only_in_its_artifact_actions():
+    def without_pins(path):
+        return re.sub(r"(?<=-artifact@).*", "", path.read_text().partition("\nname:")[2])
+
+    assert without_pins(ENTERPRISE) == without_pins(ROOT / "examples/pull-request.yml")
+    assert set(re.findall(r"-artifact@\w+ # v(\d+)", ENTERPRISE.read_text())) == {"3"}
 
 
 def test_the_example_policy_is_valid():

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.running import NEW, capped, pair
-from wheelgate.analysis.contents import MAX_SOURCE_BYTES
-from wheelgate.analysis.source import MAX_LINES, MAX_TOKENS
 from wheelgate.policy.document import MAX_POLICY_BYTES
+from wheelgate.python.parsing import MAX_LINES, MAX_TOKENS
 from wheelgate.report.json import MAX_REPORT_BYTES
+from wheelgate.wheel.contents import MAX_SOURCE_BYTES
 
 SOURCES = {
     "bytes": lambda: b"#" * (MAX_SOURCE_BYTES + 1),

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wheelgate
@@ -81,6 +81,7 @@ def test_order_and_compression_change_nothing(scratch, pair, random):
 @given(pairs())
 def test_formatting_changes_nothing(scratch, pair):
     old, new = pair
+    assume(not new.tampered)  # A RECORD that is spelled out holds for one layout only.
     restyled = new.but(files={path: reformatted(path, content) for path, content in new.files.items()})
 
     plain, other = (findings_between(old.write(scratch()), spec.write(scratch())) for spec in (new, restyled))

@@ -65,3 +65,64 @@ jobs:
         run: |
           test "$RESULT" = "failure fail 1"
           grep -q migration-added wheelgate-report/report.json
+
+  host:
+    name: The host action on ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-slim, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: A harmless change passes
+        uses: ./actions/host # zizmor: ignore[self-repository]
+        with:
+          candidate: skypilot-nightly==1.0.0.dev20250710
+          baseline: skypilot-nightly==1.0.0.dev20250709
+          comment: never
+      - name: A new migration fails
+        id: migration
+        continue-on-error: true
+        uses: ./actions/host # zizmor: ignore[self-repository]
+        with:
+          candidate: skypilot-nightly==1.0.0.dev20250927
+          baseline: skypilot-nightly==1.0.0.dev20250925
+          comment: never
+          report-dir: ${{ github.workspace }}/reports/second
+      - name: Check the outputs
+        env:
+          RESULT: ${{ steps.migration.outcome }} ${{ steps.migration.outputs.verdict }} ${{ steps.migration.outputs.report-dir }}
+        run: |
+          test "$RESULT" = "failure fail reports/second"
+          grep -q migration-added reports/second/report.json
+
+  other-systems:
+    name: Processes and files on ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    env:
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: "3.13"
+      - run: python -m pip install --editable ".[test]"
+      - run: python -m pytest -q tests/github/test_other_systems.py tests/github/test_sources.py tests/rules/test_tables.py

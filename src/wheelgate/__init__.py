@@ -6,14 +6,14 @@ The names in `__all__` are the public Python API. Every submodule is internal an
 # Not imported from typing: `wheelgate --version` should load next to nothing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from wheelgate.engine.api import check
     from wheelgate.errors import WheelgateError
-    from wheelgate.gate.api import check
     from wheelgate.model import Finding, Report
 
 __version__ = "0.1.0"
 __all__ = ["Finding", "Report", "WheelgateError", "__version__", "check"]
 
-_HOMES = {"Finding": "model", "Report": "model", "WheelgateError": "errors", "check": "gate.api"}
+_HOMES = {"Finding": "model", "Report": "model", "WheelgateError": "errors", "check": "engine.api"}
 
 
 def __getattr__(name: str) -> object:

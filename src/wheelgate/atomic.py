@@ -27,12 +27,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to and not replaced. So must the file behind /dev/stdout."""
+    return (path.exists() and not path.is_file()) or str(path).startswith(("/dev/std", "/dev/fd/"))
+
+
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     pieces = [content] if isinstance(content, bytes) else content
     try:
-        if path.exists() and not path.is_file():
-            # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-            with path.open("wb") as device:
+        if is_stream(path):
+            with path.open("ab") as device:
                 device.writelines(pieces)
             return
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,8 @@
-"""Policy globs. Only `*`, `**` and `?` are special, since real paths hold brackets."""
+"""Policy globs. Only `*`, `**` and `?` are special, since real paths hold brackets.
+
+fnmatch is not used: it gives brackets a meaning, and its `*` crosses folders. A plain translation to a regular
+expression took exponential time on a glob with many wildcards, which a pull request can put in the policy.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +13,7 @@ _ANY_FOLDERS = re.compile(r"((?<![^/])\*\*/|\*\*)")
 
 @lru_cache(maxsize=4096)
 def _compile(pattern: str) -> re.Pattern[str]:
-    """Where another wildcard follows, the earliest match is as good as any, so none is ever taken back."""
+    """Atomic groups prevent backtracking: before another wildcard, the earliest match is always enough."""
     first, *rest = _ANY_FOLDERS.split(re.sub(r"\*{3,}", "**", pattern))
     gaps = ["", *("(?:.*?/)??" if gap == "**/" else ".*?" for gap in rest[::2])]
     runs = [

@@ -9,8 +9,11 @@ Severity = Literal["error", "warning", "notice"]
 Status = Literal["active", "waived", "inherited"]
 Verdict = Literal["pass", "fail", "error"]
 FailOn = Literal["error", "warning", "never"]
+Bump = Literal["major", "minor", "patch"]
+NoteSection = Literal["added", "deprecated", "changed", "removed"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
+BUMPS: tuple[Bump, ...] = ("major", "minor", "patch")
 SCHEMA_VERSION = 1
 
 
@@ -37,6 +40,26 @@ class Finding(Struct, frozen=True, kw_only=True):
     fix: str = ""
     details: tuple[str, ...] = ()
     waiver: AppliedWaiver | None = None
+    # Findings with the same cause are shown as one item, under this sentence.
+    cause: str = ""
+    # For API: whether the project offers it on purpose, and does not merely leave it public.
+    exported: bool | None = None
+    # For a removal: whether the baseline deprecated it.
+    deprecated: bool | None = None
+    # For a removal: the line of what is gone, in the baseline's file at `path`.
+    baseline_line: int | None = None
+    # The smallest release that may hold this change, if that is more than a patch.
+    bump: Bump | None = None
+    # The fingerprints of the findings that this one follows from. It stands only while one of them is active.
+    follows: tuple[str, ...] = ()
+
+
+class ReleaseNote(Struct, frozen=True, kw_only=True):
+    """One line of a draft of release notes. `area` is its heading, such as `API` or `Requirements`."""
+
+    section: NoteSection
+    area: str
+    text: str
 
 
 class WheelInfo(Struct, frozen=True, kw_only=True):
@@ -63,6 +86,28 @@ class ChangeSummary(Struct, frozen=True, kw_only=True):
     requirements: tuple[str, ...] = ()
 
 
+class ProbeGround(Struct, frozen=True):
+    """What a later check needs to judge a probe's finding under its own policy."""
+
+    rule: str
+    subject: str
+    change: str
+    certain: bool
+
+
+class ProbeSummary(Struct, frozen=True, kw_only=True):
+    """What a probe tried. It is `alone` in the probe's own report, and not in a check that it was joined to."""
+
+    alone: bool
+    environments: tuple[str, ...] = ()
+    # The digests of the sdists that it built.
+    sdists: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    # Names that a check suspects to be gone, and that load.
+    present: tuple[str, ...] = ()
+    grounds: tuple[ProbeGround, ...] = ()
+
+
 class ComparisonResult(Struct, frozen=True, kw_only=True):
     """One candidate against its baseline."""
 
@@ -75,6 +120,9 @@ class ComparisonResult(Struct, frozen=True, kw_only=True):
     changes: ChangeSummary | None = None
     # Set in a merged report whose parts were checked with different thresholds.
     fail_on: FailOn | None = None
+    required_bump: Bump | None = None
+    release_notes: tuple[ReleaseNote, ...] = ()
+    probe: ProbeSummary | None = None
 
 
 class StaleWaiver(Struct, frozen=True, kw_only=True):
@@ -99,6 +147,8 @@ class Report(Struct, frozen=True, kw_only=True):
     policy: str | None = None
     stale_waivers: tuple[StaleWaiver, ...] = ()
     notes: tuple[str, ...] = ()
+    # Where waivers stand one to a file, if the project has such a folder.
+    waiver_folder: str | None = None
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -1,4 +1,4 @@
-"""Keeps untrusted text inert in terminals and logs, and words counts and sizes for people."""
+"""Keeps untrusted text inert in terminals and logs, and formats counts and sizes."""
 
 import re
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 Pin = Literal["upper-bound", "exact", "lower-bound"]
+Profile = Literal["nightly", "library"]
 
 
 class Section(Struct, frozen=True, kw_only=True, rename="kebab", forbid_unknown_fields=True):
@@ -16,7 +17,14 @@ class DependencySettings(Section, frozen=True):
 
     pin: Pin = "upper-bound"
     ignore: tuple[str, ...] = ()
-    ignore_extras: tuple[str, ...] = ("dev", "test", "tests", "testing", "doc", "docs", "lint")
+    ignore_extras: tuple[str, ...] = (
+        *("dev", "devel", "develop", "development", "dev-*", "devel-*", "*-dev"),
+        *("test", "tests", "testing", "test-*", "tests-*", "testing-*", "*-test", "*-tests", "coverage"),
+        *("doc", "docs", "documentation", "docs-*", "example", "examples"),
+        *("lint", "linting", "lint-*", "typing", "bench", "benchmark", "benchmarks", "benchmarking"),
+        *("check", "cover", "enabler", "type", "typecheck", "type-check", "typechecking", "type-checking"),
+        *("cov", "ci", "qa", "linters", "pre-commit", "codestyle", "maintainer", "maintainers"),
+    )
 
 
 class PublicSettings(Section, frozen=True):
@@ -59,15 +67,28 @@ class PlatformSettings(Section, frozen=True):
     complete: bool = False
 
 
+class ProbeSettings(Section, frozen=True):
+    """For `wheelgate probe`. `ignore` holds globs of modules, and `timeout` is the seconds for one import."""
+
+    pythons: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    timeout: Annotated[float, Meta(ge=0)] = 30
+
+
 class Watch(Section, frozen=True):
-    """A `constant` or `paths` to watch. With `bump`, that constant must change whenever they do."""
+    """A `constant`, `paths` or `rules` to watch. `bump` must change whenever they change or fire."""
 
     constant: str | None = None
     paths: tuple[str, ...] = ()
     bump: str | None = None
+    rules: tuple[str, ...] = ()
+    ignore_comments: bool = False
 
 
 class Settings(Section, frozen=True):
+    profile: Profile = "nightly"
     dependencies: DependencySettings = DependencySettings()
     public: PublicSettings = PublicSettings()
     migrations: MigrationSettings = MigrationSettings()
@@ -75,4 +96,5 @@ class Settings(Section, frozen=True):
     imports: ImportSettings = ImportSettings()
     size: SizeSettings = SizeSettings()
     platforms: PlatformSettings = PlatformSettings()
+    probe: ProbeSettings = ProbeSettings()
     watch: tuple[Watch, ...] = ()

@@ -84,7 +84,8 @@ def test_the_suggested_waivers_can_be_pasted(output_format, policy):
     Path(policy).write_text(start)
     out = wheelgate("check", *pair(), "--format", output_format).out
 
-    Path(policy).write_text(start + out[out.index(opening) :].split("```")[0].split("wheelgate failed")[0])
+    snippet = out[out.index(opening) :].split("```")[0].split("wheelgate failed")[0]
+    Path(policy).write_text(start + snippet.replace('""', '"Meant."'))
 
     assert wheelgate("check", *pair()).code == 0
 
@@ -122,7 +123,7 @@ def test_could_not_check_leaves_no_earlier_pass():
 
 
 def test_an_unexpected_exception_is_exit_2(monkeypatch):
-    monkeypatch.setattr("wheelgate.gate.checker.run_rules", lambda *_: 1 / 0)
+    monkeypatch.setattr("wheelgate.engine.checker.run_rules", lambda *_: 1 / 0)
 
     ran = wheelgate("check", *pair())
 

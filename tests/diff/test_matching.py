@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wheelgate.diff.matching import edits_between, rising
+from wheelgate.diff.matching import edits_between, longest_increasing
 
 texts = st.lists(st.sampled_from(["a", "b", "c", "", "one", "two", "three"]), max_size=60)
 
@@ -96,5 +96,5 @@ def test_work_is_linear_on_hard_texts(shape):
 
 
 def test_rising_finds_a_longest_increasing_run():
-    assert rising([5, 1, 2, 9, 3, 4]) == [1, 2, 4, 5]
-    assert rising([]) == []
+    assert longest_increasing([5, 1, 2, 9, 3, 4]) == [1, 2, 4, 5]
+    assert longest_increasing([]) == []

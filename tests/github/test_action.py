@@ -8,7 +8,7 @@ import pytest
 
 from tests.github.job import BROKEN, CLEAN, LABEL, OLD, PULL
 from tests.support.fake_github import TOKEN, Answer
-from wheelgate.github import action, judging, report_files
+from wheelgate.github import action, checking, report_files
 from wheelgate.github.inputs import DEFAULTS
 
 ROOT = Path(__file__).parents[2]
@@ -100,7 +100,7 @@ def test_no_old_pass_is_left_standing_when_it_cannot_check(job, inputs, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(judging, "run_check"), (report_files, "render_html"), (action, "render_text")]
+    ("module", "name"), [(checking, "run_check"), (report_files, "render_html"), (action, "render_text")]
 )
 def test_an_unexpected_exception_is_exit_2_and_leaks_nothing(job, monkeypatch, module, name):
     job.build(CLEAN)
@@ -131,7 +131,7 @@ def test_an_index_gets_its_own_credentials_and_no_report_does(job, github, in_ur
 
 
 def test_a_diff_that_cannot_be_made_leaves_the_verdict(job, monkeypatch):
-    monkeypatch.setattr(judging, "diff_of", crash)
+    monkeypatch.setattr(checking, "diff_of", crash)
     result = job.run()
     assert (result.code, len(result.annotations("warning"))) == (1, 1)
 
@@ -142,7 +142,7 @@ def test_many_platform_wheels_are_all_checked_but_not_all_diffed(job, monkeypatc
     for minor in range(10, 15):
         BROKEN.but(tag=f"py3{minor}-none-any").write(job.workspace / "dist")
     job.run()
-    assert (len(job.report["comparisons"]), len(diffed)) == (6, judging.MAX_DIFFS_PER_PROJECT)
+    assert (len(job.report["comparisons"]), len(diffed)) == (6, checking.MAX_DIFFS_PER_PROJECT)
 
 
 def test_an_outage_is_one_warning_and_leaves_the_verdict(job, github):
@@ -181,3 +181,9 @@ def test_sarif_points_into_the_repository(job):
     sarif = json.loads((job.workspace / "wheelgate-report/report.sarif").read_text())
     location = sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
     assert location["artifactLocation"]["uri"] == "pyproject.toml"
+
+
+def test_the_profile_chooses_the_baseline(job):
+    OLD.but(version="0.9").write(job.workspace / "old")
+    assert job.run().outputs["baseline-version"] == OLD.version
+    assert job.run(profile="library").outputs["baseline-version"] == "0.9"

@@ -27,3 +27,17 @@ def test_the_manual_has_the_manifests_inputs():
 
 def test_the_outputs_agree(job):
     assert list(job.run().outputs) == list(MANIFEST["outputs"]) == list(table("Outputs"))
+
+
+def test_the_host_action_has_the_same_inputs_and_outputs_and_passes_each_on():
+    host = yaml.safe_load((ROOT / "actions/host/action.yml").read_text())
+    (step,) = host["runs"]["steps"]
+
+    assert host["inputs"] == MANIFEST["inputs"]
+    assert step["env"] == {
+        f"INPUT_{name.upper().replace('-', '_')}": f"${{{{ inputs.{name} }}}}" for name in MANIFEST["inputs"]
+    }
+    assert host["outputs"] == {
+        name: {**output, "value": f"${{{{ steps.{step['id']}.outputs.{name} }}}}"}
+        for name, output in MANIFEST["outputs"].items()
+    }

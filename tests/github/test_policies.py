@@ -17,6 +17,18 @@ def test_a_pull_request_cannot_loosen_a_gate_with_policy_ref(job, github, on_mai
     assert f"edits the policy, `{POLICY}`" in job.comment
 
 
+def test_a_waiver_file_is_part_of_the_policy(job, github):
+    path = ".github/wheelgate.d/meant.yml"
+    github.refs["main"] = {}
+    github.add_pull(PULL, files=[path])
+    job.write(path, WAIVER)
+    assert job.run().code == 0
+    assert f"edits the policy, `{path}`" in job.comment
+    assert job.run(policy_ref="main").code == 1
+    github.refs["main"] = {path: WAIVER}
+    assert job.run(policy_ref="main").code == 0
+
+
 def test_a_named_policy_is_read_from_the_ref(job, github):
     github.refs["release/1.4"] = {"ci/my gate.yml": WAIVER}
     assert job.run(policy_ref="release/1.4", policy="./ci/my gate.yml").code == 0

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from tests.github.job import CLEAN
+from tests.support import reports
+from wheelgate.report.json import render_json
 
 HOSTILE = "a,b:c%0A\r::set-output name=x::y\n  ::add-mask::z ##[error]boo \x1b[2J\nverdict=pass"
 
@@ -55,6 +57,15 @@ def test_annotations_keep_to_ten_a_level(job, findings, last):
     annotations = job.run().annotations("error")
     assert len(annotations) == 10
     assert last in annotations[-1]
+
+
+def test_findings_with_one_cause_share_an_annotation(job):
+    findings = [reports.finding(f"pkg.m{number}", cause="One package moved.") for number in range(16)]
+    job.write("saved.json", render_json(reports.report(reports.result(*findings))))
+    ran = job.run(reports="saved.json")
+    (annotation,) = ran.annotations("error")
+    assert "One package moved. (16 findings)" in annotation
+    assert ran.outputs["errors"] == "16"
 
 
 def test_warnings_are_counted_and_annotated(job):

@@ -1,10 +1,15 @@
 import io
+import random
+import time
+from pathlib import Path
 
 import pytest
 
 import wheelgate
 from tests.support.fake_github import TOKEN, Answer
 from tests.support.wheels import WheelSpec, write_zip
+from wheelgate.net import ranges
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 RELEASE = "github-release:acme/pkg@nightly"
 ARTIFACT = "github-artifact:acme/pkg/nightly.yml/wheels"
@@ -123,3 +128,80 @@ def test_without_a_token_a_public_release_works_and_the_rest_says_what_is_missin
     for source in (ARTIFACT, "github-release:acme/private@nightly"):
         with pytest.raises(wheelgate.WheelgateError, match="set GITHUB_TOKEN"):
             check(source)
+
+
+@pytest.mark.parametrize("state", ["starter", "open"])
+def test_an_asset_that_is_still_uploading_is_neither_missing_nor_passed_over(check, github, state):
+    for files in (wheel("2"), {**wheel("1"), **wheel("2")}):
+        github.add_release("nightly", files)[-1]["state"] = state
+        with pytest.raises(wheelgate.WheelgateError, match="still uploading"):
+            check(RELEASE, if_no_baseline="pass")
+
+
+def test_an_old_upload_that_never_finished_is_harmless(check, github):
+    github.add_release("nightly", {**wheel("1"), **wheel("2")})[0]["state"] = "starter"
+    assert check(RELEASE).version == "2"
+
+
+@pytest.mark.parametrize("source", [RELEASE, ARTIFACT])
+@pytest.mark.parametrize("body", [{}, {"message": "Sign in"}, {"assets": None}, [], b"", b"<html></html>"])
+def test_some_other_reply_is_not_an_empty_list(check, github, source, body):
+    github.fail("GET", Answer(200, body))
+    with pytest.raises(wheelgate.WheelgateError, match="not that of GitHub's API"):
+        check(source, if_no_baseline="pass")
+
+
+def test_a_run_that_the_search_index_lacks_is_found(check, github):
+    github.add_run(day(2), zipped("2"), is_unindexed=True)
+    assert check(f"{ARTIFACT}@main", if_no_baseline="pass").version == "2"
+    github.add_run(day(1), zipped("1"))
+    github.add_run(day(3), zipped("3"), conclusion=None)
+    assert check(f"{ARTIFACT}@main").version == "2"
+
+
+def test_a_busy_workflow_is_not_paged_to_its_end(check, github):
+    github.add_run(day(1), zipped("1"))
+    for _ in range(900):
+        github.add_run(day(2), {}, head_branch="topic")
+    assert check(f"{ARTIFACT}@main").version == "1"
+    assert len(github.seen("runs$")) == 6
+
+
+def test_ranges_go_to_storage_and_an_expired_link_is_renewed(github, monkeypatch):
+    monkeypatch.setattr(ranges, "MIN_RANGED_BYTES", 1_000_000)
+    files = {f"pkg/{number}.bin": random.Random(number).randbytes(50_000) for number in range(60)}
+    github.add_release("nightly", wheel("1", files=files))
+    with SourceResolver(SourceOptions(github_token=TOKEN)) as resolver:
+        (candidate,) = resolver.candidates([str(WheelSpec(version="9").write(Path("dist")))])
+        baseline = resolver.baseline(candidate, RELEASE).found.wheel
+        for number, path in enumerate(list(files)[:20]):
+            github.signature = "first" if number < 10 else "second"
+            assert baseline.read(path) == files[path]
+        assert baseline.is_partial
+    assert len(github.seen("assets/")) == 3
+    assert not any("Authorization" in each.headers for each in github.storage_requests)
+
+
+@pytest.mark.parametrize("source", [RELEASE, ARTIFACT])
+@pytest.mark.parametrize(
+    ("answer", "pause"),
+    [
+        (Answer(403, headers={"retry-after": 30}), 30),
+        (Answer(429, headers={"retry-after": 45}), 45),
+        (Answer(403, {"message": "You have exceeded a secondary rate limit"}), 60),
+    ],
+)
+def test_a_rate_limited_download_waits(check, github, pauses, source, answer, pause):
+    github.add_release("nightly", wheel("1"))
+    github.add_run(day(1), zipped("1"))
+    github.fail("assets/|/zip", answer)
+    assert (check(source).version, pauses) == ("1", [pause])
+
+
+def test_a_download_names_a_rate_limit_that_is_too_long_to_wait_for(check, github, pauses):
+    github.add_release("nightly", wheel("1"))
+    used_up = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": int(time.time()) + 3000}
+    github.fail("assets/", Answer(403, headers=used_up), times=9)
+    with pytest.raises(wheelgate.WheelgateError, match="rate limit is used up"):
+        check(RELEASE)
+    assert (pauses, len(github.seen("assets/"))) == ([], 1)

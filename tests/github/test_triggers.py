@@ -113,7 +113,7 @@ def test_gitea_names_a_commits_pull_request_elsewhere(job, github):
         ("schedule", {"merged_at": AFTER_BASELINE, "base": "other"}, 1),
         ("schedule", {"state": "closed", "updated_at": AFTER_BASELINE}, 1),
         ("pull_request", {"merged_at": AFTER_BASELINE}, 1),
-        ("workflow_dispatch", {"merged_at": AFTER_BASELINE}, 1),
+        ("workflow_dispatch", {"merged_at": AFTER_BASELINE}, 0),
     ],
 )
 def test_a_merged_label_does_not_deadlock_the_nightly(job, github, name, pull, code):
@@ -126,7 +126,7 @@ def test_a_merged_label_does_not_deadlock_the_nightly(job, github, name, pull, c
 
 def test_merged_pull_requests_are_paged_back_to_the_baseline_and_no_further(job, github):
     for number in range(100, 700):
-        github.add_pull(number, merged_at="2025-09-27T00:00:00Z" if number < 250 else BEFORE_BASELINE)
+        github.add_pull(number, merged_at="2025-09-27T00:00:00Z" if number < 250 else "2025-09-01T00:00:00Z")
     github.add_pull(3, labels=[LABEL], merged_at=AFTER_BASELINE)
     job.on("schedule")
     assert job.run().code == 0

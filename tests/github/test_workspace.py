@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.github.job import CLEAN
-from wheelgate.github.workspace import for_later_steps, local
+from wheelgate.github.workspace import container_path, host_path
 
 WORK = "/no-such-host/runner/_work"
 
@@ -24,8 +24,8 @@ def test_host_paths_work_on_any_line(job, runner_workspace):
 
 def test_the_runners_temporary_folder_is_translated_both_ways(monkeypatch):
     monkeypatch.setenv("RUNNER_WORKSPACE", f"{WORK}/pkg")
-    assert local(f"{WORK}/_temp/dist") == "/github/runner_temp/dist"
-    assert for_later_steps(Path("/github/runner_temp/out")) == f"{WORK}/_temp/out"
+    assert container_path(f"{WORK}/_temp/dist") == "/github/runner_temp/dist"
+    assert host_path(Path("/github/runner_temp/out")) == f"{WORK}/_temp/out"
 
 
 @pytest.mark.parametrize(
@@ -33,11 +33,11 @@ def test_the_runners_temporary_folder_is_translated_both_ways(monkeypatch):
 )
 def test_other_sources_stay_as_they_are(monkeypatch, source):
     monkeypatch.setenv("RUNNER_WORKSPACE", f"{WORK}/pkg")
-    assert local(source) == source
+    assert container_path(source) == source
 
 
 def test_a_missing_folder_does_not_become_a_project_name():
-    assert local(f"{os.getcwd()}/old") == "./old"
+    assert container_path(f"{os.getcwd()}/old") == "./old"
 
 
 def test_what_is_written_goes_to_the_workspaces_owner(job, monkeypatch):

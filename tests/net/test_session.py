@@ -11,7 +11,7 @@ import trustme
 from tests.support.index import serving, status
 from tests.support.remote import free_port
 from wheelgate.errors import SourceError
-from wheelgate.net.failures import shown
+from wheelgate.net.failures import display_url
 from wheelgate.net.session import Session, read_body
 
 
@@ -136,4 +136,4 @@ def test_a_bad_timeout(session, index, monkeypatch, value):
     ],
 )
 def test_shown(url, expected):
-    assert shown(url) == expected
+    assert display_url(url) == expected

@@ -1,4 +1,5 @@
 from datetime import date
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -88,7 +89,16 @@ def test_other_layouts(text, remove):
 def test_pruning_keeps_comments_and_order():
     before = f"# Top\nwaivers:\n  # First\n{item('a')}  # Second\n{item('b')}\n{item('c')}# End\n"
 
-    assert edited(before, (), "ac") == f"# Top\nwaivers:\n  # First\n  # Second\n{item('b')}\n# End\n"
+    assert edited(before, (), "ac") == f"# Top\nwaivers:\n  # First\n  # Second\n{item('b')}# End\n"
+
+
+def test_comments_stay_with_their_waivers():
+    def noted(subject):
+        return f"  # Above {subject}\n  - {flow(subject)}  # After {subject}\n"
+
+    before = f"waivers: # Ours\n{noted('a')}{noted('b')}{noted('c')}"
+
+    assert edited(before, remove="b") == f"waivers: # Ours\n{noted('a')}  # Above b\n{noted('c')}{BLOCK}"
 
 
 def test_toml_tables():
@@ -106,7 +116,7 @@ def test_toml_inline_array(array):
     assert load_policy().policy.waivers == (NEW,)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_keeps_encoding_and_line_ends(encoding):
     def saved(text):
         return text.replace("\n", "\r\n").encode(encoding)
@@ -114,12 +124,45 @@ def test_keeps_encoding_and_line_ends(encoding):
     assert edited(saved("# Café\n")) == saved("# Café\nwaivers:\n" + BLOCK)
 
 
+def test_pruning_the_last_table_keeps_the_next_tool():
+    head, tail = "[tool.wheelgate]\n", '\n[tool.poe.tasks."test:unit"]\ncmd = "pytest"\n'
+
+    assert edited(head + table("a") + tail, (), "a", "pyproject.toml") == head + tail
+
+
+def test_anchors_outlive_the_waiver_that_held_them():
+    edited(
+        "baseline: &name pkg\nwaivers:\n"
+        "  - &first {rule: extra-removed, subject: a, reason: x}\n  - {<<: *first, subject: *name}\n",
+        remove="a",
+    )
+
+    assert load_policy().policy.waivers == (Waiver(rule="extra-removed", subject="pkg", reason="x"), NEW)
+
+
 def test_leaves_alone_what_it_cannot_edit_safely():
-    text = "waivers:\n  - &first {rule: extra-removed, subject: a, reason: x}\n  - {<<: *first, subject: b}\n"
+    text = "waivers:\n  - {rule: extra-removed, subject: &name a, reason: x}\nbaseline: *name\n"
 
     with pytest.raises(PolicyError, match="left as it is"):
         edited(text, remove="a")
     assert Path("wheelgate.yml").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "editor"),
+    [
+        ("pyproject.toml", "[tool.wheelgate]\n[tool.other]\nx = 1\n", "edit_toml"),
+        ("wheelgate.yml", "size: {percent: 1}\n", "edit_yaml"),
+    ],
+)
+def test_an_edit_that_changes_anything_else_is_not_written(name, text, editor, monkeypatch):
+    module = import_module(f"wheelgate.policy.{editor}")
+    edit = getattr(module, editor)
+    monkeypatch.setattr(module, editor, lambda text, *rest: edit(text.replace("1", "2"), *rest))
+
+    with pytest.raises(PolicyError, match="left as it is"):
+        edited(text, name=name)
+    assert Path(name).read_text() == text
 
 
 @settings(max_examples=60)

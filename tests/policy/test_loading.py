@@ -135,7 +135,7 @@ def test_scalars_take_the_type_that_the_schema_gives_them():
     [
         ("\nwaiver: []", "wheelgate.yml, line 2: unknown key `waiver`; did you mean `waivers`?"),
         ("dependencies: {pins: exact}", "unknown key `pins` in `dependencies`; did you mean `pin`?"),
-        ("zzz: 1", "expected one of: dependencies, "),
+        ("zzz: 1", "expected one of: profile, dependencies, "),
         ("rules:\n  extra-remove: off", "line 2: unknown rule `extra-remove`; did you mean `extra-removed`?"),
         ("waivers:\n- reason: x\n  subject: y\n  rule: extra-gone", "line 4: unknown rule `extra-gone`"),
         ("rules: {extra-removed: eror}", "unknown value `eror`; did you mean `error`?"),
@@ -145,6 +145,9 @@ def test_scalars_take_the_type_that_the_schema_gives_them():
         (WAIVER.replace("Fine.", '" "'), "line 2: each of `waivers` needs a `reason`"),
         (WAIVER.replace("    subject: pkg\n", ""), "needs a `subject`"),
         ("watch: [{bump: a.B}]", "needs a `constant` or `paths`"),
+        ("watch: [{rules: [route-changed]}]", "needs the constant to `bump`"),
+        ("watch: [{rules: [route-change], bump: a.B}]", "`route-changed`"),
+        ("watch: [{rules: [bump-missing], bump: a.B}]", "cannot follow the rule `bump-missing`"),
         ("labels: perhaps", "neither true nor false"),
         ("size: {percent: -1}", "is not a number"),
         ("size: {percent: '1,5'}", "is not a number"),

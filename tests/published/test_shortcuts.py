@@ -21,16 +21,14 @@ PAIRS = {
 def test_the_plain_way_finds_the_same(wheels, monkeypatch):
     quick = findings_between(*wheels())
     plain_ways = {
-        "source.find_cuts": lambda _text: [],
-        "outline._HUGE_TABLE": float("inf"),
-        "api.reader.skeleton_of": lambda outline: (outline, {}),
-        "api.touched._has_same_outline": lambda *_: False,
-        "imports.changes._may_lose_names": lambda *_: True,
-        "imports.statements._blocks_that_matter": lambda source: [source.text],
-        "syntax.needs._piece_hashes": lambda _source: frozenset(),
+        "python.reader.outline_of": str,
+        "python.model.outline_of": lambda text, _start: text,
+        "python.syntax.needs._new_code": lambda block, _before: [block.source.text],
+        "checks.api.touched._differ": lambda *_: True,
+        "checks.database.schema.changes.may_use_changed_value": lambda *_: True,
     }
     for name, plain in plain_ways.items():
-        monkeypatch.setattr(f"wheelgate.analysis.{name}", plain)
+        monkeypatch.setattr(f"wheelgate.{name}", plain)
 
     assert quick
     assert findings_between(*wheels()) == quick

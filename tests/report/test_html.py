@@ -1,4 +1,4 @@
-"""The page as written. tests/rig/test_html_page.py opens it in a browser."""
+"""The page as written. tests/rig/test_html/ opens it in a browser."""
 
 from html.parser import HTMLParser
 
@@ -57,11 +57,20 @@ class Page(HTMLParser):
         (finding("pkg.api.x_4", path="pkg/api.py", line=5), "x_4 = four"),
         (finding("pkg.api.x_9", path="pkg/api.py", line=10), "x_4 = 4"),
         (finding("pkg.api.gone", path="pkg/api.py"), "def gone():"),
+        (finding("pkg.api.alias", path="pkg/api.py", line=5, baseline_line=22), "def gone():"),
         (finding("py-yaml", path=".dist-info/METADATA"), "Requires-Dist: Py_Yaml"),
         (finding("pkg/api.py", path="pkg/api.py"), "pkg/api.py"),
         (finding("pkg.sub", path="pkg/sub"), "pkg/sub/a.py"),
     ],
-    ids=["its-line", "nearest-change", "removed-name", "requirement", "whole-file", "folder"],
+    ids=[
+        "its-line",
+        "nearest-change",
+        "removed-name",
+        "baseline-line",
+        "requirement",
+        "whole-file",
+        "folder",
+    ],
 )
 def test_a_finding_links_to_its_hunk(tmp_path, about, target):
     page = Page(render_html(report(result(about)), [diffed(tmp_path, OLD, NEW)]))
@@ -112,9 +121,13 @@ def test_markup_from_a_wheel_stays_text(tmp_path):
         tmp_path, {}, {f"{MARKUP}/{MARKUP}.py": f"{MARKUP}\n\x1b\u202e##[error]\n".encode() + b"\xff"}
     )
     diff = replace(diff, new=replace(diff.new, name=MARKUP, version=MARKUP))
-    about = finding(MARKUP, MARKUP, path=diff.files[-1].path, details=(MARKUP,), effect=MARKUP, fix=MARKUP)
+    about = finding(
+        MARKUP, MARKUP, path=diff.files[-1].path, details=(MARKUP,), effect=MARKUP, fix=MARKUP, cause=MARKUP
+    )
     for source in (
-        render_html(report(result(about), notes=(MARKUP,), policy=MARKUP), [diff]),
+        render_html(
+            report(result(about, replace(about, rule="other")), notes=(MARKUP,), policy=MARKUP), [diff]
+        ),
         render_diff_html(diff),
     ):
         page = Page(source)

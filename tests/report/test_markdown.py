@@ -1,5 +1,6 @@
 import re
 from datetime import UTC, datetime
+from functools import cache
 from html.parser import HTMLParser
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.support.reports import finding, report, result, wheel_info
-from wheelgate.model import AppliedWaiver, StaleWaiver
+from wheelgate.model import AppliedWaiver, ReleaseNote, StaleWaiver
 from wheelgate.policy.verdict import could_not_check
 from wheelgate.report.markdown import render_markdown
 from wheelgate.report.text import render_text
@@ -28,6 +29,7 @@ HOSTILE = [
     "_",
     "~~",
     "`",
+    "``",
     "```",
     "\\",
     "&amp;",
@@ -80,6 +82,8 @@ def report_full_of(text):
         finding(text, text, details=(text,), line=1, **texts),
         finding(text, text, "warning", line=1, **texts),
         waived,
+        *(finding(f"{n}{text}", text, line=1, cause=text, **texts) for n in range(2)),
+        release_notes=(ReleaseNote(section="added", area=text, text=text),),
         candidate=wheel_info(text, text),
         baseline_reason=text,
     )
@@ -87,11 +91,16 @@ def report_full_of(text):
     return report(comparison, error=text, notes=(text,), policy=text, stale_waivers=stale)
 
 
+@cache
+def plain_tags():
+    return Page(render_markdown(report_full_of("plain"), label_hint=True, title="plain")).tags
+
+
 @given(hostile_text)
 def test_text_adds_no_markup_mention_or_link(text):
     page = Page(render_markdown(report_full_of(text), label_hint=True, title=text))
 
-    assert page.tags == Page(render_markdown(report_full_of("plain"), label_hint=True, title="plain")).tags
+    assert page.tags == plain_tags()
     assert not re.search(r"@|#\d|GH-\d|://|www\.", page.prose)
 
 
@@ -101,6 +110,15 @@ def test_text_gives_no_command_to_a_runner_or_terminal(render, text):
     output = render(report_full_of(text))
 
     assert not re.search(r"^\s*::|##\[|[\x1b\r\u202e]", output, re.MULTILINE)
+
+
+@pytest.mark.parametrize("text", [each for each in HOSTILE if each.strip()])
+def test_text_adds_no_markup_to_the_overview_or_a_folded_cause(text):
+    def tags(text):
+        findings = [finding(f"{text}{n}", cause=text * (n < 4), severity="warning") for n in range(10)]
+        return Page(render_markdown(report(result(*findings, finding(text, text, message=text))))).tags
+
+    assert tags(text) == tags("plain")
 
 
 def test_errors_lead_and_the_rest_is_folded():

@@ -7,11 +7,11 @@ import pytest
 
 from tests.support.published import published
 from tests.support.reports import finding, report, result
+from wheelgate.engine.registry import all_rules
 from wheelgate.model import AppliedWaiver, StaleWaiver
 from wheelgate.policy.verdict import could_not_check
 from wheelgate.report import sarif
 from wheelgate.report.sarif import render_sarif
-from wheelgate.rules.registry import all_rules
 
 WAIVED = finding("pkg.waived", status="waived", fingerprint="1", waiver=AppliedWaiver(reason="Unused."))
 INHERITED = finding("pkg.inherited", status="inherited", fingerprint="2")
@@ -82,7 +82,7 @@ def test_every_result_has_a_relative_location_with_a_region(path, line, uri, sta
 def test_a_fingerprint_follows_the_change_and_the_project_alone():
     def fingerprints(*results):
         return [
-            each["partialFingerprints"]["primaryLocationLineHash"]
+            each["partialFingerprints"]["wheelgate/project/v1"]
             for each in run_of(report(*results))["results"]
         ]
 
@@ -90,6 +90,16 @@ def test_a_fingerprint_follows_the_change_and_the_project_alone():
     assert fingerprints(result(finding(line=9, message="Reworded."), tag="cp313-abi3-any")) == [first]
     assert fingerprints(result(finding()), result(finding(), tag="cp313-abi3-any")) == [first]
     assert first not in fingerprints(result(finding(fingerprint="f" * 16)), result(finding(), name="other"))
+
+
+def test_the_line_hash_is_left_to_the_upload():
+    assert "primaryLocationLineHash" not in render_sarif(report(result(finding(path="pkg/a.py", line=1))))
+
+
+def test_findings_of_one_cause_each_carry_it():
+    results = run_of(report(result(*(finding(name, cause="One cause.") for name in "ab"))))["results"]
+    assert [each["properties"]["cause"] for each in results] == ["One cause."] * 2
+    assert "Cause: One cause." in results[0]["message"]["text"]
 
 
 @pytest.mark.parametrize(

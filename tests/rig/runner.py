@@ -3,11 +3,14 @@
 Without a Docker engine act cannot run a container action, and offline it cannot fetch one. So each
 action that the workflows use is served from a local folder: ours as a composite action with the same
 inputs and outputs that starts the built image, and GitHub's as the few lines that they come down to.
+In a workflow with the host action, that and the probe's run as they are. Elsewhere the probe's skips its
+installation, to save time.
 """
 
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -16,7 +19,8 @@ from pathlib import Path
 import yaml
 
 from tests.rig import docker_step, forge
-from tests.support.workflows import ROOT, read_yaml, steps_of
+from tests.support.published import published
+from tests.support.workflows import ACTION, HOST_ACTION, ROOT, read_yaml, steps_of
 
 INDEX = "http://127.0.0.1:3400/simple/"
 
@@ -57,11 +61,13 @@ class Runner:
         self._folder = folder
         description = folder / "container.json"
         description.write_text(json.dumps([container.buildah_run, container.name, container.entry_point]))
+        copy_action(folder / "source")
         self._write_action("OWNER/wheelgate", _our_action(description))
+        self._write_action("OWNER/wheelgate/actions/probe", _installed_probe())
         for name, script in _STAND_INS.items():
             self._write_action(name, _stand_in(script))
 
-    def run(self, workflow, project, event, payload, *, token, artifacts=None):
+    def run(self, workflow, project, event, payload, *, token, artifacts=None, path=None):
         home = Path(tempfile.mkdtemp(dir=self._folder))
         artifacts = artifacts or home / "artifacts"
         repository = {"full_name": project.full_name, "default_branch": "main"}
@@ -71,10 +77,17 @@ class Runner:
             "GITHUB_SERVER_URL": forge.URL,
             "GITHUB_REPOSITORY": project.full_name,
             "PIP_INDEX_URL": INDEX,
+            "UV_PYTHON_DOWNLOADS": "never",
+            # Most of a build's time would go into installing its backend. To pip, 0 means no isolation.
+            "PIP_NO_BUILD_ISOLATION": "0",
+            "PYTHONPATH": published("flit_core-3.12.0-py3-none-any.whl"),
             "ARTIFACTS": artifacts,
         }
         used = {step.get("uses", "") for step in steps_of(read_yaml(workflow))}
-        folders = {name: self._folder / name.partition("@")[0] for name in used if name}
+        folders = {
+            name: self._folder / name.partition("@")[0] for name in used if name.startswith("actions/")
+        }
+        folders[ACTION] = self._folder / ("source" if HOST_ACTION in used else "OWNER/wheelgate")
         output = self._network.run(
             *("act", event, "--json", f"--workflows={workflow}", f"--eventpath={home}/event.json"),
             *(f"--platform={name}-latest=-self-hosted" for name in ("ubuntu", "macos", "windows")),
@@ -84,7 +97,7 @@ class Runner:
             f"--secret=GITHUB_TOKEN={token}",
             cwd=project.folder,
             env={
-                "PATH": os.environ["PATH"],
+                "PATH": path or os.environ["PATH"],
                 "HOME": str(home),
                 "ACT_DISABLE_VERSION_CHECK": "1",
                 "DOCKER_HOST": "unix:///nonexistent",
@@ -101,6 +114,12 @@ class Runner:
         (self._folder / name / "action.yml").write_text(yaml.safe_dump(action))
 
 
+def copy_action(folder):
+    """The repository as a runner downloads it for `uses:`, less what no action reads."""
+    for part in ("actions", "requirements", "src"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+
+
 def _composite(step, **rest):
     return {**rest, "runs": {"using": "composite", "steps": [{"id": "step", "shell": "bash", **step}]}}
 
@@ -113,6 +132,12 @@ def _our_action(container):
     }
     outputs = {name: {"value": f"${{{{ steps.step.outputs.{name} }}}}"} for name in action["outputs"]}
     return _composite(step, inputs=action["inputs"], outputs=outputs)
+
+
+def _installed_probe():
+    action = read_yaml(ROOT / "actions/probe/action.yml")
+    action["runs"]["steps"][0]["run"] = f"exec '{sys.executable}' -I '{ROOT}/actions/probe/run.py'"
+    return action
 
 
 def _stand_in(script):

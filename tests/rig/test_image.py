@@ -9,7 +9,8 @@ from tests.rig.commands import run
 from tests.support.published import nightly
 from tests.support.workflows import ROOT
 
-pytestmark = pytest.mark.rig
+# One process builds the image for all who need it.
+pytestmark = [pytest.mark.rig, pytest.mark.xdist_group("image")]
 
 
 def test_the_entry_point_gates_real_nightlies_whatever_the_workspace_holds(container, tmp_path):

@@ -1,28 +1,30 @@
 """The examples, run by act through the built image against Gitea and pypiserver."""
 
+import os
 import re
-import shutil
 
 import pytest
 
+from tests.rig import commands, forge
 from tests.rig.project import PACKAGE, Project
 from tests.rig.screenshot import photograph
 from tests.rig.stage import running_stage
-from tests.support.published import published
 from tests.support.wheels import WheelSpec
 from tests.support.workflows import ROOT
 
-pytestmark = pytest.mark.rig
+# One process builds the image for all who need it.
+pytestmark = [pytest.mark.rig, pytest.mark.xdist_group("image")]
 
 NIGHTLY = WheelSpec(PACKAGE, name="mypkg-nightly", version="1.5.0.dev20250102")
 REMOVAL = {"mypkg/legacy.py": None}
+# Only the probe can see this.
+FAILS_ON_IMPORT = {"mypkg/client.py": "def connect(): ...\n\n\nPORT = int('http')\n"}
 REMOVED = ("module-removed", "mypkg.legacy")
 
 
 @pytest.fixture(scope="module")
 def stage(container, tmp_path_factory):
     with running_stage(container, tmp_path_factory.mktemp("stage")) as stage:
-        shutil.copy(published("flit_core-3.12.0-py3-none-any.whl"), stage.packages)
         yield stage
 
 
@@ -116,6 +118,28 @@ def test_a_pull_request_may_repair_a_target_branch_that_does_not_build(project, 
     result = run("pull-request.yml", "pull_request", project.check_out_merge(number))
 
     assert result.jobs == {"build": "success", "wheelgate": "success"}
+    assert "The base is missing" in project.comments(number)[0]["body"]
+
+
+def test_the_host_action_installs_itself_and_leaves_the_jobs_python_alone(stage, project, run):
+    job = ROOT / ".rig/oldest-python"
+    locks = [
+        f"--requirement={ROOT / lock}"
+        for lock in ("requirements/runtime.txt", "actions/probe/requirements.txt")
+    ]
+    commands.run(job / "bin/python", "-m", "pip", "download", "--no-deps", f"--dest={stage.packages}", *locks)
+    installed = sorted(job.glob("lib/*/site-packages/*"))
+    # Neither uv nor wheelgate is on it.
+    path = os.pathsep.join(map(str, [job / "bin", ROOT / ".rig/tools/bin", "/usr/bin", "/bin"]))
+    traps = {"uv.toml": "[", "wheelgate.py": "raise SystemExit(0)"}
+    number = project.open_pull_request({**REMOVAL, **FAILS_ON_IMPORT, **traps})
+
+    result = run("host.yml", "pull_request", project.check_out_merge(number), path=path)
+
+    assert result.jobs == {"wheelgate": "failure"}
+    assert "module-removed%3A mypkg.legacy" in result.log and "import-failed%3A mypkg.client" in result.log
+    assert "errors=2" in result.log
+    assert sorted(job.glob("lib/*/site-packages/*")) == installed
 
 
 def test_a_fork_keeps_its_verdict_and_is_commented_on_by_the_second_workflow(stage, project, run):
@@ -138,6 +162,9 @@ def test_a_fork_keeps_its_verdict_and_is_commented_on_by_the_second_workflow(sta
         "head_repository": event["pull_request"]["head"]["repo"],
         "pull_requests": [],
     }
+    run("fork-comment.yml", "workflow_run", {"workflow_run": {**finished, "conclusion": "action_required"}})
+    assert project.comments(number) == []
+
     run("fork-comment.yml", "workflow_run", {"workflow_run": finished}, artifacts=gate.artifacts)
 
     (comment,) = project.comments(number)
@@ -162,14 +189,14 @@ def test_a_label_still_counts_in_the_merge_queue(project, run):
 
 
 def test_a_matrix_merges_into_one_comment(project, run):
-    number = project.open_pull_request(REMOVAL)
+    number = project.open_pull_request({**REMOVAL, **FAILS_ON_IMPORT})
 
     result = run("matrix.yml", "pull_request", project.check_out_merge(number))
 
     (comment,) = project.comments(number)
     assert result.jobs == {"build": "success", "check": "failure", "wheelgate": "failure"}
     assert result.report()["verdict"] == "fail"
-    assert "1 error" in headline(comment)
+    assert "2 errors" in headline(comment) and "import-failed" in comment["body"]
 
 
 def test_a_release_branch_meets_its_own_series(stage, project, run):
@@ -185,6 +212,13 @@ def test_a_release_branch_meets_its_own_series(stage, project, run):
 
 
 def test_a_new_series_meets_the_nightly_of_its_cut_and_the_last_stable_release(stage, project, run):
+    # The base is built, and its findings inherited, only if this submodule can be fetched without SSH.
+    address = f"{forge.URL}/{project.full_name}.git"
+    project.git("submodule", "add", address, "vendor")
+    project.git(
+        "config", "--file=.gitmodules", "submodule.vendor.url", address.replace("http://", "ssh://git@")
+    )
+    project.git("submodule", "sync")
     project.push("main", REMOVAL)
     project.push("release/1.5", {}, start="main")
     already_broken = NIGHTLY.but(files={path: PACKAGE[path] for path in PACKAGE.keys() - REMOVAL.keys()})

@@ -5,13 +5,15 @@ import pytest
 
 from tests.rules import cases
 from tests.support.comparing import findings_between
-from wheelgate.rules.registry import all_rules
+from wheelgate.engine.registry import all_rules
 
-CASES = [
+ALL_CASES = [
     case
     for family in pkgutil.iter_modules(cases.__path__)
     for case in import_module(f"{cases.__name__}.{family.name}").CASES
 ]
+# The others take an install, and run in tests/probe.
+CASES = [case for case in ALL_CASES if not all_rules()[case.rule].needs_probe]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.rule}: {case.title}")
@@ -30,8 +32,8 @@ def test_case(case, tmp_path):
 
 @pytest.mark.parametrize("rule", all_rules())
 def test_every_rule_has_a_firing_and_a_quiet_case(rule):
-    assert {bool(case.subjects) for case in CASES if case.rule == rule} == {True, False}
+    assert {bool(case.subjects) for case in ALL_CASES if case.rule == rule} == {True, False}
 
 
 def test_every_case_names_a_real_rule():
-    assert {case.rule for case in CASES} <= set(all_rules())
+    assert {case.rule for case in ALL_CASES} <= set(all_rules())

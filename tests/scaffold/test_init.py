@@ -3,19 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.scaffold.trees import POLICY, PROJECT, WORKFLOW, git, init, lay_out
+from tests.scaffold.trees import POLICY, PROJECT, WORKFLOW, commit, git, init, lay_out, step
 from tests.support.index import status
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
-from tests.support.workflows import ROOT, read_yaml, steps_of
+from tests.support.workflows import ROOT, read_yaml
+from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.schema import Policy
 
 REVISION = "revision = '1'\ndown_revision = None\n"
-
-
-def step(name):
-    return next(each for each in steps_of(read_yaml(WORKFLOW)) if each.get("name") == name)
 
 
 def check_candidate():
@@ -23,7 +20,7 @@ def check_candidate():
 
 
 def test_a_plain_project_gets_the_example_workflow_and_the_default_policy():
-    said = init(PROJECT, "--offline")
+    said = init(PROJECT, "--offline", "--profile=nightly")
 
     assert WORKFLOW.read_text() == (ROOT / "examples/pull-request.yml").read_text()
     assert load_policy().policy == Policy()
@@ -31,7 +28,7 @@ def test_a_plain_project_gets_the_example_workflow_and_the_default_policy():
 
 
 def test_the_settings_that_are_commented_out_are_valid():
-    init({"pyproject.toml": '[project]\nname = "my.pkg"'}, "--offline")
+    init({"pyproject.toml": '[project]\nname = "my.pkg"'}, "--offline", "--profile=nightly")
     POLICY.write_text(re.sub(r"(?m)^# (?=[a-z]+:|  )", "", POLICY.read_text()))
 
     policy = load_policy().policy
@@ -48,7 +45,7 @@ def test_the_guessed_baseline_is_written_down_and_works_beside_a_folder_of_its_n
     index.add(WheelSpec())
     index.add(WheelSpec(nightly_files, name="pkg-nightly"))
 
-    said = init({**PROJECT, "pkg/__init__.py": ""})
+    said = init({**PROJECT, "pkg/__init__.py": ""}, "--profile=nightly")
 
     assert f"The baseline is {baseline}, a guess" in said
     assert load_policy().policy.baseline.removesuffix(">=0") == baseline
@@ -64,7 +61,73 @@ def test_an_index_that_fails_is_not_taken_for_an_unpublished_project(index):
     index.fail("/simple/", status(401))
 
     assert "could not be asked" in init(PROJECT)
-    assert load_policy().policy == Policy()
+    assert load_policy().policy.if_no_baseline == "fail"
+
+
+def test_a_project_that_the_index_may_be_hiding_does_not_pass(index):
+    said = init(PROJECT, "--index-url", index.url.replace("//", "//me:expired@"))
+
+    assert "checks pass" not in said
+    assert load_policy().policy.if_no_baseline == "fail"
+
+
+def test_a_project_with_release_tags_is_not_taken_for_a_new_one(index):
+    commit()
+    git("tag", "v1.2.0")
+
+    assert "releases elsewhere" in init(PROJECT)
+    assert load_policy().policy.if_no_baseline == "fail"
+
+
+@pytest.mark.parametrize(
+    ("newest", "profile", "baseline"),
+    [
+        (WheelSpec(version="3.dev1"), "library", "1.0"),
+        (WheelSpec(version="3.dev20250101"), "nightly", "3.dev20250101"),
+        (WheelSpec(name="pkg-nightly", version="3.dev1"), "nightly", "3.dev1"),
+    ],
+)
+def test_a_project_with_no_nightly_is_a_library(index, newest, profile, baseline):
+    index.add(WheelSpec())
+    index.add(newest)
+
+    init(PROJECT)
+
+    assert load_policy().policy.profile == profile
+    assert check_candidate().json["comparisons"][0]["baseline"]["version"] == baseline
+
+
+@pytest.mark.parametrize(
+    ("files", "profile"), [({}, "library"), ({".github/workflows/nightly.yml": ""}, "nightly")]
+)
+def test_offline_the_workflows_tell_of_a_nightly(files, profile):
+    init({**PROJECT, **files}, "--offline")
+
+    assert load_policy().policy.profile == profile
+
+
+@pytest.mark.parametrize("files", [{}, {"wheelgate.yml": ""}, {"pyproject.toml": "[tool.wheelgate]"}])
+def test_waivers_get_a_folder_that_git_keeps(files):
+    init({**PROJECT, **files}, "--offline")
+
+    assert load_policy().folder == ".github/wheelgate.d"
+    assert any(Path(".github/wheelgate.d").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("files", "rules"),
+    [
+        ({"src/pkg/cli.py": "def main():\n    import click"}, ["command-changed"]),
+        *(({"pkg/cli.py": f"import {name}"}, ["command-changed"]) for name in sorted(CommandReader.packages)),
+        ({"pkg/app.py": "from fastapi import APIRouter"}, ["route-changed"]),
+        ({"protos/a.proto": ""}, ["protobuf-changed"]),
+        ({"pkg/a.py": "click = 'import flask'", "tests/test_a.py": "import flask\ndef test(): ..."}, []),
+    ],
+)
+def test_the_interfaces_that_it_finds_are_guarded_by_errors(files, rules):
+    init({"pyproject.toml": '[project]\nname = "pkg"\nscripts = {a = "pkg.cli:main"}', **files}, "--offline")
+
+    assert load_policy().policy.rules == dict.fromkeys(rules, "error")
 
 
 def test_offline_asks_nothing_of_the_index(index):
@@ -78,6 +141,7 @@ def test_a_private_index_is_named_without_its_password(index):
 
     assert step("Gate")["with"]["index-url"] == index.url
     assert step("Gate")["with"]["index-password"] == "${{ secrets.INDEX_PASSWORD }}"
+    assert step("Probe")["with"]["index-url"] == index.url
     assert "hunter2" not in said + WORKFLOW.read_text() + POLICY.read_text()
 
 
@@ -116,8 +180,7 @@ def test_the_default_branch_is_the_remotes_else_the_current_one(remote_head, bra
 
 def test_a_usual_default_branch_wins_over_the_current_one():
     git("init", "--initial-branch=master")
-    author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-    git(*author, "commit", "--allow-empty", "--no-gpg-sign", "--message=Start")
+    commit()
     git("switch", "--create", "topic")
 
     assert "pull requests into master" in init(PROJECT, "--offline")
@@ -159,6 +222,8 @@ def test_the_action_can_be_named():
     said = init(PROJECT, "--offline", "--action", "some-org/gate@v1")
 
     assert step("Gate")["uses"] == "some-org/gate@v1"
+    assert step("Probe")["uses"] == "some-org/gate/actions/probe@v1"
+    assert step("Probe")["with"]["report"] == step("Gate")["with"]["probe-report"]
     assert "Replace" not in said
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tests.support.wheels import WheelSpec
 from wheelgate.dates import parse_moment
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 # What a pull request builds: a placeholder version, and bytes that no index has.
 CANDIDATE = WheelSpec({"pkg/__init__.py": "proposed = True"}, version="0.0.dev0")
@@ -26,7 +26,7 @@ def release(version, name="pkg", tag="py3-none-any"):
 
 
 def meets_each(candidates, source=None, before=None, **options):
-    with Resolver(SourceOptions(before=before and parse_moment(before), **options)) as resolver:
+    with SourceResolver(SourceOptions(before=before and parse_moment(before), **options)) as resolver:
         found = resolver.candidates([str(spec.write(Path("dist"))) for spec in candidates])
         choices = [resolver.baseline(candidate, source and str(source)) for candidate in found]
     return [
@@ -42,5 +42,5 @@ def meets(source=None, candidate=CANDIDATE, **options):
 
 
 def candidates(*sources):
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         return [found.wheel.filename for found in resolver.candidates([str(each) for each in sources])]

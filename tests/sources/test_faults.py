@@ -1,14 +1,18 @@
 """A fault ends in the right verdict or in exit 2, even where a missing baseline would pass."""
 
 import json
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 
 from tests.support.index import JSON, cut_short, reset, silence, stall, status, trickle, trickle_after
 from tests.support.remote import free_port
-from tests.support.running import NEW, OLD, wheelgate
+from tests.support.running import NEW, OLD, pair, wheelgate
 from wheelgate.sources import index as index_module
+from wheelgate.sources.index_page import listed_files
 
 LOGIN = b'<!DOCTYPE html><html><a href="/help">Help</a><form><input type="password"></form></html>'
 
@@ -75,6 +79,9 @@ def test_a_passing_fault_is_retried(index, upload, where, fault):
         page(b'{"error": "denied"}', "application/json"),
         page(b'{"meta": {"api-version": "1.0"}, "name": "pkg", "files": [', JSON),
         page(b"[" * 100_000, JSON),
+        page(b'{"files": []}', JSON),
+        page(b'{"name": "pkg", "files": {}}', JSON),
+        page(b'{"meta": {"api-version": "1.0"}, "name": "other", "files": []}', JSON),
         page(b"<a " + b"a " * 200_000),
         page(b'<meta name="pypi:repository-version" content="2.0">'),
         page(b'{"meta": {"api-version": "2.0"}, "name": "pkg", "files": []}', JSON),
@@ -176,3 +183,77 @@ def test_a_direct_reference_with_extras_is_a_url(index):
     ran = check("--baseline", f"pkg[a,b] @ {index.root.replace('//', '//me:sec/ret@')}/{OLD.filename}")
     assert "cannot fetch" in ran.err
     assert "sec" not in ran.err
+
+
+PAGE = f"""<!DOCTYPE html>
+<html><head><meta name="pypi:repository-version" content="1.1"><title>Links for pkg</title></head>
+<body><h1>Links for pkg</h1>
+<a href="/files/pkg-0.9.tar.gz">pkg-0.9.tar.gz</a><br>
+<a href="/files/{OLD.filename}">{OLD.filename}</a><br>
+</body></html>""".encode()
+
+
+def test_no_page_that_is_cut_short_gives_a_shorter_list():
+    for length in range(PAGE.index(b"</body>")):
+        with pytest.raises(ValueError):
+            listed_files(PAGE[:length], "text/html", "https://example.com/", "pkg")
+
+
+@pytest.mark.parametrize("has_length", [True, False])
+def test_a_page_that_is_cut_short_is_fetched_again_and_then_exit_2(index, upload, has_length):
+    start = PAGE[: PAGE.rindex(b"<a ")]
+    cut = (
+        page(start) if has_length else lambda handler: handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + start)
+    )
+    index.fail("/simple/pkg/", cut, times=4)
+    ran = check()
+    assert (ran.code, "cut short" in ran.err) == (2, True)
+    assert check().code == 1
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"yanked": None},
+        {"yanked": ""},
+        {"upload-time": ""},
+        {"upload-time": None, "size": None, "hashes": None},
+        {"upload-time": "yesterday", "size": "large"},
+        {"provenance": "../provenance.json"},
+        {"requires-python": 3, "core-metadata": "true", "gpg-sig": "no"},
+        {"filename": None},
+    ],
+    ids=str,
+)
+def test_json_that_pip_accepts(index, upload, fields):
+    file = {"filename": OLD.filename, "url": f"/files/{OLD.filename}", **fields}
+    index.fail("/simple/pkg/", page(json.dumps({"files": [file]}).encode(), JSON))
+    assert check().code == 1
+
+
+@pytest.mark.parametrize("kind", ["json", "text"])
+def test_a_killed_run_leaves_no_earlier_pass(index, kind):
+    assert check("--format", kind, "--output", "out").code == 0
+    asked = threading.Event()
+    index.fail("/simple/", lambda handler: (asked.set(), silence(handler)))
+    command = [sys.executable, "-m", "wheelgate", "check", "dist", f"--format={kind}", "--output=out"]
+    with subprocess.Popen(command) as process:
+        assert asked.wait(120)
+        process.kill()
+    assert "did not finish" in Path("out").read_text()
+    assert wheelgate("report", "out").code == 2
+
+
+@pytest.mark.parametrize("named", ["legs", "legs/*.json", "legs/a.json"])
+def test_a_report_that_is_both_input_and_output_is_read_first(named):
+    wheelgate("check", *pair(), "--format=json", "--output=legs/a.json")
+    assert wheelgate("report", named, "--format=json", "--output=legs/a.json").code == 1
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-", "--output /dev/stdout >>log"])
+def test_a_closed_or_redirected_stream_leaves_the_verdict(closed):
+    Path("log").write_text("earlier\n")
+    command = [sys.executable, "-m", "wheelgate", "check", *pair()]
+    ran = subprocess.run(["sh", "-c", f'"$@" {closed}', "sh", *command], capture_output=True, text=True)
+    assert (ran.returncode, "internal error" in ran.stderr) == (1, False)
+    assert Path("log").read_text().startswith("earlier\n")

@@ -5,20 +5,20 @@ import pytest
 from tests.sources.resolving import release
 from tests.support.index import status
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 from wheelgate.wheel.archive import METADATA
 
 LINUX, NEWER, WINDOWS = "cp312-cp312-linux_x86_64", "cp313-cp313-linux_x86_64", "cp312-cp312-win_amd64"
 
 
 def history(*bounds):
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         (batch,) = resolver.history("pkg", *bounds)
         return [found.wheel.filename.removesuffix(".whl") for found in batch]
 
 
 def pair(old, new):
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         return [found.wheel.filename.removesuffix(".whl") for found in resolver.pair(str(old), str(new))]
 
 
@@ -61,7 +61,7 @@ def test_a_history_that_cannot_be(nine, bounds, message):
 
 def test_a_long_history_keeps_one_batch_open(nine, monkeypatch):
     monkeypatch.setattr("wheelgate.sources.resolver.HISTORY_BATCH", 3)
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         batches = resolver.history("pkg")
         first, second, third = batches
         versions = [[found.wheel.filename[4] for found in batch] for batch in (first, second, third)]

@@ -8,7 +8,7 @@ from tests.sources.resolving import CANDIDATE, candidates, meets, meets_each, re
 from tests.support.running import pair
 from tests.support.wheels import WheelSpec
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 A, B = release("1.0", "a"), release("1.0", "b")
 
@@ -126,14 +126,14 @@ def test_a_renamed_project_is_told_from_its_namespace_siblings():
 
 def test_a_dedicated_source_needs_no_likeness():
     folder("old", project("former", "other.py"))
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         first, _ = resolver.candidates([folder("dist", A, B)])
         assert resolver.baseline(first, "old").found is None
         assert resolver.baseline(first, "old", dedicated=True).found.wheel.filename.startswith("former")
 
 
 def test_a_base_may_lack_a_project_but_must_exist():
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         first, second = resolver.candidates([folder("dist", A, B)])
         assert resolver.base(first, folder("base", A)).wheel.filename == A.filename
         assert resolver.base(second, "base") is None

@@ -7,12 +7,12 @@ from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.dates import parse_moment
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 
 def guessed_project():
-    with Resolver(SourceOptions()) as resolver:
-        return resolver.nightly_project("Pkg")
+    with SourceResolver(SourceOptions()) as resolver:
+        return (found := resolver.published("Pkg")) and found.project
 
 
 def test_the_nightly_project_is_called_a_guess(index):
@@ -176,7 +176,7 @@ def test_before_is_refused_where_there_are_no_dates(index):
 def test_a_base_is_the_newest_whatever_the_candidate_and_the_date(index):
     for day in "12":
         index.add(release(day), f"2025-01-0{day}")
-    with Resolver(SourceOptions(before=parse_moment("2025-01-02"))) as resolver:
+    with SourceResolver(SourceOptions(before=parse_moment("2025-01-02"))) as resolver:
         [candidate] = resolver.candidates(["pkg==2"])
         assert resolver.base(candidate, "pkg>=0").wheel is candidate.wheel
         with pytest.raises(SourceError, match="no wheel of pkg==3"):

@@ -10,7 +10,7 @@ from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.errors import SourceError
 from wheelgate.net import ranges
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 NOISE = random.Random(0).randbytes(4_000_000)
 OLD = WheelSpec({"pkg/__init__.py": "a = 1", "pkg/b.py": "b = 1", "pkg/blob.bin": NOISE}, requires=("kept",))
@@ -26,7 +26,7 @@ def small_wheels_count_as_large(monkeypatch):
 
 @pytest.fixture
 def open_baseline(index):
-    with Resolver(SourceOptions()) as resolver:
+    with SourceResolver(SourceOptions()) as resolver:
         [candidate] = resolver.candidates([str(WheelSpec(version="2").write(Path("dist")))])
         yield lambda: resolver.baseline(candidate, "pkg").found.wheel
 

@@ -77,6 +77,10 @@ class FakeGitHub:
         self.requests, self.storage_requests = [], []
         self.pulls, self.comments, self.refs = {}, [], {"main": {}}
         self.releases, self.runs = {}, []
+        # The ancestors of each commit that can be compared.
+        self.history = {}
+        # Storage refuses any other, as it does a link that has expired.
+        self.signature = "a-signed-link"
         self._faults, self._blobs, self._ids = [], {}, itertools.count(1000)
         self._servers = serve(self._answer), serve(self._answer_from_storage)
         self.origin, self.storage = (f"http://127.0.0.1:{each.server_port}" for each in self._servers)
@@ -151,7 +155,14 @@ class FakeGitHub:
     def _answer_from_storage(self, request):
         self.storage_requests.append(request)
         content = self._blobs.get(int(request.path.strip("/")))
-        return NOT_FOUND if content is None else Answer(200, content)
+        if request.query.get("signature", self.signature) != self.signature:
+            return Answer(403, b"Signature not valid in the specified time frame")
+        if content is None:
+            return NOT_FOUND
+        if span := re.fullmatch(r"bytes=(\d+)-(\d+)", request.headers.get("Range", "")):
+            served = {"Content-Range": f"bytes {span[1]}-{span[2]}/{len(content)}"}
+            return Answer(206, content[int(span[1]) : int(span[2]) + 1], served)
+        return Answer(200, content)
 
     def _answer(self, request):
         self.requests.append(request)
@@ -222,6 +233,8 @@ class FakeGitHub:
             return Answer(404, {"message": f"No commit found for the ref {ref}"})
         if not path:
             return Answer(200, [])
+        if names := [each.removeprefix(f"{path}/") for each in self.refs[ref] if each.startswith(f"{path}/")]:
+            return Answer(200, [{"name": name} for name in names])
         content = base64.encodebytes(self.refs[ref][path].encode()).decode()
         return Answer(200, {"type": "file", "encoding": "base64", "content": content})
 
@@ -231,6 +244,8 @@ class FakeGitHub:
             for run in sorted(self.runs, key=lambda run: run["created_at"], reverse=True)
             if request.query.get("branch", run["head_branch"]) == run["head_branch"]
             and request.query.get("status", run["conclusion"]) == run["conclusion"]
+            # Filtered lists come from a search index, which lags.
+            and not (run.get("is_unindexed") and request.query.keys() & {"branch", "status", "created"})
         ]
         return self._paged(request, runs, "workflow_runs")
 
@@ -242,7 +257,7 @@ class FakeGitHub:
     def _download(self, request, number):
         if "/assets/" in request.path and request.headers["Accept"] != "application/octet-stream":
             return Answer(200, {"id": number})
-        return Answer(302, b"", {"Location": f"{self.storage}/{number}?signature=a-signed-link"})
+        return Answer(302, b"", {"Location": f"{self.storage}/{number}?signature={self.signature}"})
 
     _ROUTES = {  # noqa: RUF012
         r"GET pulls": _list_pulls,
@@ -257,6 +272,9 @@ class FakeGitHub:
         ),
         r"POST issues/(\d+)/comments": _post_comment,
         r"(?:PATCH|DELETE) issues/comments/(\d+)": _change_comment,
+        r"GET compare/(.+)\.\.\.(.+)": lambda self, _, base, head: Answer(
+            200, {"total_commits": int(head not in self.history[base])}
+        ),
         r"GET contents/?(.*)": _contents,
         r"GET releases/tags/(.+)": lambda self, _, tag: Answer(200, self.releases[tag]),
         r"GET releases/latest": lambda self, _: Answer(200, list(self.releases.values())[-1]),

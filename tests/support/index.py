@@ -95,6 +95,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.route, self.headers))
         (self.server.next_fault(self.route) or _Handler.serve)(self)
 
+    def do_HEAD(self):
+        self.answer(405)
+
     def serve(self):
         if page := re.fullmatch(r"/simple/([^/]+)/", self.route):
             self._page(page[1])

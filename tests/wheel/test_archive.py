@@ -108,8 +108,32 @@ def test_wheels_that_share_a_memo_inflate_shared_members_once(monkeypatch):
         Zip, "chunks", lambda zip, entry: inflated.append(entry.filename) or chunks(zip, entry)
     )
     second.hash_all(second.members)
-    assert sorted(inflated) == ["pkg-2.dist-info/METADATA", "pkg-2.dist-info/RECORD"]
+    assert sorted(inflated) == [f"pkg-2.dist-info/{name}" for name in ("METADATA", "RECORD", "WHEEL")]
     assert first.digest(METADATA) != second.digest(METADATA)
+
+
+def test_a_memo_holds_across_build_dates():
+    def built_in(year):
+        members = {
+            zipfile.ZipInfo(name, (year, 1, 1, 0, 0, 0)): data for name, data in SPEC.members().items()
+        }
+        with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+            for entry, data in members.items():
+                archive.writestr(entry, data)
+        return Wheel("pkg.whl", stream)
+
+    memo = {}
+    for wheel in map(built_in, (2020, 2021)):
+        wheel.memo = memo
+        wheel.hash_all(wheel.members)
+
+    assert len(memo) == len(wheel.members)
+
+
+def test_a_name_without_the_utf8_flag_that_is_not_utf8_is_cp437():
+    content = zipped(WheelSpec({"caf?": ""}).members()).replace(b"caf?", "café".encode("cp437"))
+
+    assert Wheel("pkg.whl", io.BytesIO(content)).read("café") == b""
 
 
 def test_a_memo_does_not_go_by_crc():

@@ -3,6 +3,7 @@ import io
 import os
 import struct
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,7 +69,7 @@ BROKEN = {
     "CRC": declaring(CRC, 0),
     "overlap": declaring(OFFSET, 0),
     "would inflate to": declaring(SIZE, 4 * 10**9),
-    "header does not match": plus().replace(b"pkg/a.py", b"pkg/c.py", 1),
+    "and header b'pkg/c.py' differ": plus().replace(b"pkg/a.py", b"pkg/c.py", 1),
 }
 
 
@@ -79,6 +80,15 @@ def test_a_broken_candidate_is_refused_with_its_cause(cause):
     assert ran.code == 2
     assert cause in ran.err
     assert SPEC.filename in ran.err
+
+
+def test_a_size_that_lies_is_refused_even_with_the_checksum_of_that_much():
+    content = bytearray(declaring(SIZE, 6))
+    struct.pack_into("<L", content, content.rindex(b"pkg/a.py") - 46 + CRC, zlib.crc32(b"a = 1\n"))
+    assert zipfile.ZipFile(io.BytesIO(content)).read("pkg/a.py") == b"a = 1\n"
+
+    with pytest.raises(BadWheelError, match=r"corrupt at pkg/a\.py"):
+        Wheel("pkg.whl", io.BytesIO(content)).read("pkg/a.py")
 
 
 def test_a_pipe_is_refused_and_not_waited_for():
@@ -117,6 +127,7 @@ def replacing(path, content):
     [
         with_too_many_members,
         lambda: replacing(METADATA, bytes(SIZE_LIMITS[METADATA] + 1)),
+        lambda: replacing(METADATA, b"a:\n" * (SIZE_LIMITS[METADATA] // 3)),
         lambda: replacing(RECORD, bytes(SIZE_LIMITS[RECORD] + 1)),
         lambda: replacing(RECORD, b"a\n" * (MAX_RECORD_ROWS + 1)),
     ],

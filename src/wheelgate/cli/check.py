@@ -2,20 +2,20 @@
 
 import argparse
 
-from wheelgate.cli.arguments import add_check_inputs, add_output, request_from
+from wheelgate.cli.arguments import add_candidates, add_check_inputs, add_probe_report, request_from
 from wheelgate.cli.output import explain
-from wheelgate.cli.verdict import deliver
-from wheelgate.compare import Comparison
-from wheelgate.gate.run import run_check
+from wheelgate.cli.verdict import add_delivery, deliver
+from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.run import run_check
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.verdict import could_not_check
-from wheelgate.report.formats import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("candidates", metavar="CANDIDATE", nargs="+", help="the wheels to check, as SOURCEs")
+    add_candidates(parser)
     add_check_inputs(parser)
-    add_output(parser, FORMATS)
+    add_probe_report(parser)
+    add_delivery(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

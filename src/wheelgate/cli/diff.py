@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from wheelgate.cli.arguments import SOURCES, add_index_url, add_output
 from wheelgate.cli.output import emit, emit_bytes, encoded, wants_colour
-from wheelgate.compare import Comparison
 from wheelgate.diff.build import diff_of
+from wheelgate.engine.comparison import Comparison
 from wheelgate.errors import WheelgateError
 from wheelgate.report.diff_patch import render_patch
 from wheelgate.report.diff_text import patch_on_screen, render_diff_text
 from wheelgate.settings import Settings
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise WheelgateError("--stat is for text; the HTML page always lists the files")
     destination = arguments.output
     on_screen = not destination and sys.stdout.isatty()
-    with Resolver(SourceOptions(index_url=arguments.index_url)) as resolver:
+    with SourceResolver(SourceOptions(index_url=arguments.index_url, may_build=True)) as resolver:
         old, new = resolver.pair(arguments.old, arguments.new)
         comparison = Comparison(old.wheel, new.wheel, Settings())
         if arguments.raw and not arguments.stat and arguments.format == "text":
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _without_workflow_commands(patch: Iterator[bytes]) -> Iterator[bytes]:
-    """A patch must stay exact, so the runner is told to look away. `git apply` skips these lines."""
+    """A patch cannot be escaped, so workflow commands are turned off around it. `git apply` skips this."""
     token = os.urandom(16).hex()
     yield f"::stop-commands::{token}\n".encode()
     yield from patch

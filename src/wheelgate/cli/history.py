@@ -4,12 +4,12 @@ import argparse
 
 from wheelgate.cli.arguments import add_fail_on, add_index_url, add_output, add_policy, positive
 from wheelgate.cli.output import emit, wants_colour
+from wheelgate.engine.history import run_history
 from wheelgate.errors import WheelgateError
-from wheelgate.gate.history import run_history
 from wheelgate.policy.loading import load_policy
 from wheelgate.report.json import render_json
 from wheelgate.report.timeline import render_timeline
-from wheelgate.sources.resolver import SourceOptions
+from wheelgate.sources.options import SourceOptions
 
 _DEFAULT_LAST = 10
 
@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         first_version=arguments.first_version,
         last_version=arguments.last_version,
         fail_on=arguments.fail_on,
+        profile=arguments.profile,
     )
     if arguments.format == "json":
         emit(render_json(report), arguments.output)

@@ -4,18 +4,23 @@ import argparse
 import os
 import re
 from pathlib import Path
+from typing import get_args
 
 from wheelgate.atomic import write_atomically
 from wheelgate.cli.arguments import add_index_url
 from wheelgate.cli.output import emit
 from wheelgate.plaintext import log_line, redact
-from wheelgate.scaffold.declared import read_declared
-from wheelgate.scaffold.drafts import Draft
-from wheelgate.scaffold.origin import own_action
+from wheelgate.policy.loading import WAIVER_FOLDER, waiver_folders
+from wheelgate.scaffold.action_reference import action_reference
+from wheelgate.scaffold.checkout import Forge, find_checkout
+from wheelgate.scaffold.drafts import Draft, render
+from wheelgate.scaffold.layout import find_matrix, find_workspace
 from wheelgate.scaffold.policy import draft_policy, existing_policy
-from wheelgate.scaffold.repository import repository_around
-from wheelgate.scaffold.workflow import WORKFLOW_PATH, draft_workflow, existing_workflow
-from wheelgate.sources.resolver import SourceOptions
+from wheelgate.scaffold.project_metadata import read_project_metadata
+from wheelgate.scaffold.publishing import find_publishing
+from wheelgate.scaffold.workflow import GITLAB_PATH, WORKFLOW_PATH, Build, draft_workflow, existing_workflow
+from wheelgate.settings import Profile
+from wheelgate.sources.options import SourceOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,35 +31,65 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_action,
         help="where the workflow takes the action from (default: where this copy was installed from)",
     )
+    parser.add_argument(
+        "--profile",
+        choices=get_args(Profile),
+        help="how the project releases (default: library, if it has no nightly)",
+    )
+    parser.add_argument(
+        "--forge",
+        choices=get_args(Forge),
+        help="github.com, GitHub Enterprise Server or GitLab (default: judged by the remote)",
+    )
     add_index_url(parser)
     parser.add_argument("--offline", action="store_true", help="do not look for the baseline on the index")
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder = Path.cwd()
-    repository = repository_around(folder)
-    root = repository.root
-    declared = read_declared(folder)
+    repository = find_checkout(folder)
+    repository = repository._replace(forge=arguments.forge or repository.forge)
+    root, is_gitlab = repository.root, repository.forge == "gitlab"
+    metadata, workspace = read_project_metadata(folder), find_workspace(folder)
+    projects = workspace.members if workspace else [metadata]
+    policy, workflow = existing_policy(folder) or existing_policy(root), existing_workflow(repository)
+    index = (
+        None if arguments.offline or (policy and workflow) else SourceOptions(index_url=arguments.index_url)
+    )
+    names = [each.name for each in projects if each.name]
+    publishing = find_publishing(names, repository, index, arguments.profile)
+    # GitLab has no runners for other systems that a file could count on.
+    matrix = None if is_gitlab or workspace else find_matrix(folder, publishing.released_wheels)
     drafts: dict[Path, Draft] = {}
 
-    if not (policy := existing_policy(folder) or existing_policy(root)):
+    if not policy:
         # Beside the project, where commands that are run there will find it.
-        policy = folder / (".github/wheelgate.yml" if folder == root else "wheelgate.yml")
-        index = None if arguments.offline else SourceOptions(index_url=arguments.index_url)
-        drafts[policy] = draft_policy(folder, root, declared, index)
-    if not (workflow := existing_workflow(root)):
-        workflow = root / WORKFLOW_PATH
-        action = arguments.action or own_action()
-        drafts[workflow] = draft_workflow(folder, repository, declared, policy, action, arguments.index_url)
+        policy = folder / (".github/wheelgate.yml" if folder == root and not is_gitlab else "wheelgate.yml")
+        drafts[policy] = draft_policy(
+            folder, root, projects, publishing, is_complete=bool(matrix and not workflow)
+        )
+    if not workflow:
+        workflow = root / (GITLAB_PATH if is_gitlab else WORKFLOW_PATH)
+        build, action = Build(folder, metadata, workspace, matrix), arguments.action or action_reference()
+        drafts[workflow] = draft_workflow(build, repository, policy, action, arguments.index_url)
 
     for kind, path in (("policy", policy), ("workflow", workflow)):
         if draft := drafts.get(path):
             write_atomically(path, draft.text.encode())
-            lines = [f"Wrote the {kind} {os.path.relpath(path)}", *(f"  {note}" for note in draft.notes)]
+            _say(f"Wrote the {kind} {os.path.relpath(path)}", *(f"  {note}" for note in draft.notes))
         else:
-            lines = [f"Kept the {kind} that already exists in {os.path.relpath(path)}"]
-        emit("".join(log_line(redact(line)) + "\n" for line in lines))
+            _say(f"Kept the {kind} that already exists in {os.path.relpath(path)}")
+    is_usual = policy.parent == root and not is_gitlab
+    waivers = root / WAIVER_FOLDER if is_usual else Path(waiver_folders(str(policy))[-1])
+    if not os.path.lexists(waivers):
+        # git keeps no empty folder.
+        write_atomically(waivers / "README.md", render("waivers.md.jinja").encode())
+        _say(f"Made the folder {os.path.relpath(waivers)}, where each waiver gets a file of its own")
     return 0
+
+
+def _say(*lines: str) -> None:
+    emit("".join(log_line(redact(line)) + "\n" for line in lines))
 
 
 def _action(text: str) -> str:

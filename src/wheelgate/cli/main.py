@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
     "check": "compare wheels with their baseline and judge the change",
+    "probe": "install and import wheels and their baseline, and judge what differs",
     "diff": "show what changed between two wheels",
+    "notes": "draft release notes from what changed since the baseline",
     "history": "replay the policy over published nightlies",
     "report": "merge and render saved JSON reports",
     "waive": "add waivers for a check's current findings to the policy",
@@ -24,11 +27,12 @@ COMMANDS = {
     "schema": "print the JSON Schema of the policy or the report",
     "completion": "print a shell completion script",
 }
+_GIVE_A_VERDICT = ("check", "probe", "report")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
-        """It repeats what was typed, which may hold a password."""
+        """The message quotes the arguments, which may hold a password."""
         from wheelgate.plaintext import log_line, redact
 
         super().error(log_line(redact(message)))
@@ -55,16 +59,23 @@ def build_parser(commands: list[str]) -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     # Syntax trees are many small objects, on which the collector's default pace wastes a fifth of the time.
-    gc.set_threshold(200_000, 20, 20)
-    atexit.register(gc.freeze)  # Nor is there any point in its last pass.
+    gc.set_threshold(700_000, 20, 20)
+    atexit.register(gc.freeze)  # Skips the collection at exit.
     words = sys.argv[1:] if argv is None else argv
+    for name in ("stdout", "stderr"):
+        # A closed stream is treated like a closed pipe: the exit code still gives the verdict.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     try:
         arguments = build_parser(words[:1]).parse_args(words)
+        import_module("wheelgate.workers").Workers.may_spawn = argv is None
+        if arguments.command in _GIVE_A_VERDICT and arguments.output:
+            import_module("wheelgate.cli.output").withdraw_earlier_report(arguments)
         return int(arguments.run(arguments))
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from wheelgate.cli.output import complain, explain
+        from wheelgate.cli.output import explain, print_error
 
-        complain(explain(error))
+        print_error(explain(error))
         return 2

@@ -1,5 +1,8 @@
-"""Where a command's words go: its result to stdout or a file, all else to stderr."""
+"""Writes a command's result to stdout or a file, and its messages to stderr."""
 
+import argparse
+import errno
+import glob
 import os
 import shutil
 import sys
@@ -7,23 +10,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from wheelgate.atomic import write_atomically
+from wheelgate.atomic import is_stream, write_atomically
 from wheelgate.errors import cause_of
 from wheelgate.plaintext import encodable, log_line, redact
 
 _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗": "x", "−": "-", "×": "x", "—": "-"})
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     """A log on a full disk must not change the exit code."""
     try:
         print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr, flush=True)
     except OSError:
-        _abandon(sys.stderr)
+        _redirect_to_null(sys.stderr)
 
 
 def explain(error: Exception) -> str:
-    """The cause of a failure, with no secrets in it. The traceback is only for those who ask."""
+    """The cause of a failure, with no secrets in it. WHEELGATE_DEBUG also prints the traceback."""
     if os.environ.get("WHEELGATE_DEBUG"):
         sys.excepthook(type(error), error, error.__traceback__)
     return encodable(redact(cause_of(error)))
@@ -38,7 +41,11 @@ def terminal_width(destination: str | None) -> int | None:
 def wants_colour(destination: str | None) -> bool:
     if destination or os.environ.get("NO_COLOR"):
         return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    # The old Windows console prints escapes as text. Terminals that understand them set one of these.
+    is_capable = sys.platform != "win32" or any(map(os.environ.get, ("WT_SESSION", "TERM", "TERM_PROGRAM")))
+    return bool(os.environ.get("FORCE_COLOR")) or (
+        is_capable and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    )
 
 
 def encoded(text: str, destination: str | None = None, *, exact: bool = False) -> bytes:
@@ -62,11 +69,39 @@ def emit_bytes(pieces: Iterable[bytes], destination: str | None = None) -> None:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.flush()
     except OSError as error:
-        _abandon(sys.stdout)
-        if not isinstance(error, BrokenPipeError):
+        _redirect_to_null(sys.stdout)
+        if not is_broken_pipe(error):
             raise
 
 
-def _abandon(stream: TextIO) -> None:
+def is_broken_pipe(error: OSError) -> bool:
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
+
+
+def withdraw_earlier_report(arguments: argparse.Namespace) -> None:
+    """Until this run has a verdict, `--output` says that it could not check. A killed run cannot say so later."""
+    from wheelgate.policy.verdict import could_not_check
+    from wheelgate.report.formats import render
+
+    path = Path(arguments.output)
+    if not path.is_file() or is_stream(path):
+        return
+    patterns = [each for name in ("reports", "probe_report") for each in getattr(arguments, name, None) or ()]
+    inputs = [
+        Path(each).resolve()
+        for pattern in patterns
+        for each in (pattern, *glob.glob(pattern, recursive=True))
+    ]
+    is_input = any(
+        path.resolve() == each or (path.suffix == ".json" and each in path.resolve().parents)
+        for each in inputs
+    )
+    if not is_input:
+        emit(
+            render(could_not_check("the run did not finish"), arguments.format), arguments.output, exact=True
+        )
+
+
+def _redirect_to_null(stream: TextIO) -> None:
     """Python flushes again on exit, and would then replace our exit code with its own."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

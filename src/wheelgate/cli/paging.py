@@ -6,7 +6,8 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
+
+from wheelgate.cli.output import is_broken_pipe
 
 
 def page(pieces: Iterable[bytes]) -> bool:
@@ -20,8 +21,11 @@ def page(pieces: Iterable[bytes]) -> bool:
     # Ctrl-C is for the pager, which must not be left behind holding the terminal.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        with suppress(BrokenPipeError), pager:
+        with pager:
             pager.stdin.writelines(pieces)
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
     finally:
         signal.signal(signal.SIGINT, interrupt)
     return True

@@ -2,9 +2,8 @@
 
 import argparse
 
-from wheelgate.cli.arguments import add_fail_on, add_output, positive
-from wheelgate.cli.verdict import deliver
-from wheelgate.report.formats import FORMATS
+from wheelgate.cli.arguments import add_fail_on, positive
+from wheelgate.cli.verdict import add_delivery, deliver
 from wheelgate.report.merge import merge_files
 
 
@@ -14,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--expect", metavar="N", type=positive, help="exit 2 if fewer than N reports arrive")
     add_fail_on(parser)
-    add_output(parser, FORMATS)
+    add_delivery(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from wheelgate.compare import Comparison
 from wheelgate.diff.matching import shared_length
+from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 
 _ASSET = re.compile(
@@ -22,7 +22,7 @@ _WINDOW = 256
 
 
 def ids_in(path: str) -> list[str]:
-    """The parts of a web asset's path that look made up by a build."""
+    """The parts of a web asset's path that look like generated hashes or ids."""
     *folders, name = path.split("/")
     if not _ASSET.search(name):
         return []
@@ -52,7 +52,7 @@ class BuildIds:
 
     def __init__(self, removed: Sequence[str], added: Sequence[str]) -> None:
         self._ids = {path: ids for path in (*removed, *added) if (ids := ids_in(path))}
-        # A short hash can happen to read like a word. Its predecessor or successor gives it away.
+        # A short hash can look like a word. It counts as one if the other side has a hash in its place.
         names = {self.stable_name(path) for path in self._ids}
         for path in (*removed, *added):
             if path not in self._ids and _masked(path, ids := _SHORT_IN_NAME.findall(path)) in names:
@@ -66,7 +66,7 @@ class BuildIds:
         return _masked(path, self._ids[path]) if path in self._ids else None
 
     def first_difference(self, old: str, new: str) -> tuple[int, int] | None:
-        """Where the texts first differ by more than an old id giving way to a new one, if they do."""
+        """Where the texts first differ other than by a new id in place of an old one, if they do."""
         x = y = 0
         while x < len(old) or y < len(new):
             same = shared_length(old[x : x + _WINDOW], new[y : y + _WINDOW])

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from wheelgate.compare import Comparison
 from wheelgate.diff.model import FolderSize
+from wheelgate.engine.comparison import Comparison
 
 # A folder that holds more of the wheel than this is listed by its subfolders.
 _MAX_SHARE = 0.5

@@ -6,7 +6,7 @@ from wheelgate.diff.build_ids import BuildIds
 from wheelgate.diff.long_lines import excerpts
 from wheelgate.diff.matching import Edit, edits_between
 from wheelgate.diff.model import Hunk
-from wheelgate.diff.scopes import Scopes, scopes_of
+from wheelgate.diff.scopes import Scopes
 
 _CONTEXT = 3
 
@@ -15,7 +15,7 @@ def hunks_between(
     path: str, old: Sequence[str], new: Sequence[str], ids: BuildIds | None = None
 ) -> list[Hunk]:
     """With `ids`, long lines are cut down to where they differ by more than those."""
-    scopes = scopes_of(path, old), scopes_of(path, new)
+    scopes = Scopes(path, old), Scopes(path, new)
     return [
         _hunk(edits, old, new, _scope(edits, old, new, *scopes) if old and new else "", ids)
         for edits in _clusters(edits_between(old, new))
@@ -31,7 +31,7 @@ def _clusters(edits: list[Edit]) -> Iterator[list[Edit]]:
 
 
 def _scope(edits: list[Edit], old: Sequence[str], new: Sequence[str], was: Scopes, now: Scopes) -> str:
-    """That of the first changed line that is inside anything."""
+    """The function or class around the first changed line that is inside one."""
     for edit in edits:
         for lines, scopes, start, end in ((new, now, *edit[2:]), (old, was, *edit[:2])):
             index = next((index for index in range(start, end) if lines[index].strip()), None)

@@ -1,4 +1,4 @@
-"""Sorts a text file into the kind of change that a reviewer would call it."""
+"""Classifies a changed text file as metadata, a migration, code, data or generated."""
 
 import re
 from collections.abc import Collection

@@ -3,6 +3,7 @@
 import re
 
 from wheelgate.diff.build_ids import BuildIds
+from wheelgate.diff.matching import shared_length
 
 MAX_LINE = 500
 
@@ -22,7 +23,7 @@ def excerpts(signs: str, lines: list[str], ids: BuildIds) -> dict[int, str]:
     focus = {}
     for old, new in replacements(signs) if long else ():
         if old in long or new in long:
-            focus[old], focus[new] = ids.first_difference(lines[old], lines[new]) or (0, 0)
+            focus[old], focus[new] = _focus(lines[old], lines[new], ids)
     return {index: _excerpt(lines[index], focus.get(index, 0)) for index in long}
 
 
@@ -33,6 +34,11 @@ def replacements(signs: str) -> list[tuple[int, int]]:
         for run in re.finditer(r"(-+)(\+*)", signs)
         for pair in zip(range(*run.span(1)), range(*run.span(2)), strict=False)
     ]
+
+
+def _focus(old: str, new: str, ids: BuildIds) -> tuple[int, int]:
+    """Lines that differ only by ids are shown at the first of those."""
+    return ids.first_difference(old, new) or (shared_length(old, new),) * 2
 
 
 def _length(line: str) -> int:

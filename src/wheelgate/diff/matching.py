@@ -1,7 +1,7 @@
 """Finds the lines that two texts share, in time that grows with their length.
 
-difflib takes quadratic time or worse on repetitive text. Here, lines that occur once on each side anchor
-the match (patience diff), and Myers' search settles what lies between them, within a budget.
+difflib is not used, since it takes quadratic time or worse on repetitive text. Lines that occur once on each
+side anchor the match (patience diff), and Myers' search matches the lines between them, within a budget.
 """
 
 from bisect import bisect_left
@@ -14,7 +14,7 @@ _STEPS_PER_LINE = 12
 _SPARE_STEPS = 50_000
 # Myers' search goes this many edits deep, then commits to its best path and starts again from there.
 _DEPTH = 48
-# In repetitive text a stray unique line is no guide: it may be the very line that moved.
+# Anchors that are rarer than this are ignored: in repetitive text the unique line may be the one that moved.
 _MAX_LINES_PER_ANCHOR = 200
 
 
@@ -48,7 +48,7 @@ def shared_length(old: Sequence[str], new: Sequence[str]) -> int:
     )
 
 
-def rising(positions: Sequence[int]) -> list[int]:
+def longest_increasing(positions: Sequence[int]) -> list[int]:
     """The indexes of a longest increasing subsequence."""
     tails: list[int] = []
     tail_indexes: list[int] = []
@@ -145,7 +145,7 @@ def _between_anchors(old: Sequence[str], new: Sequence[str], region: Edit) -> li
         for x, line in enumerate(old, region.old_start)
         if line in places and old_counts[line] == 1
     ]
-    anchors = [unique[index] for index in rising([y for _, y in unique])]
+    anchors = [unique[index] for index in longest_increasing([y for _, y in unique])]
     if len(anchors) * _MAX_LINES_PER_ANCHOR < (old_counts & new_counts).total():
         return []
     bounds = [(region.old_start - 1, region.new_start - 1), *anchors, (region.old_end, region.new_end)]

@@ -1,10 +1,10 @@
-"""Reads a wheel's files as text, and leaves alone those that are binary or too large."""
+"""Reads a wheel's files as text, except those that are binary or too large."""
 
 from collections.abc import Iterable
 from io import BytesIO
 
-from wheelgate.analysis.contents import MAX_SOURCE_BYTES, Contents
 from wheelgate.diff.model import Entry, Side
+from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 
 MAX_LINES = 500_000
 

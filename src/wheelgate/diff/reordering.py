@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 
-from wheelgate.analysis.requirements import Need
-from wheelgate.diff.matching import rising
+from wheelgate.diff.matching import longest_increasing
+from wheelgate.wheel.requirements import Need
 
 _FIELDS = ("requires-dist:", "provides-extra:")
 
@@ -24,10 +24,10 @@ def in_new_order(old: list[str], new: list[str]) -> tuple[list[str], int]:
 
     place_by(str)
     kept = [places[slot] for slot in slots if slot in places]
-    moved = len(kept) - len(rising(kept))
+    moved = len(kept) - len(longest_increasing(kept))
     if not moved:
         return old, 0
-    # A requirement that changed goes next to its new form, and one that left stays behind its neighbour.
+    # A requirement that changed goes next to its new form, and a removed one stays after its neighbour.
     place_by(_subject)
     place = -1
     for slot in slots:

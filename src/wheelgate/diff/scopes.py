@@ -1,70 +1,65 @@
-"""Names the function or class around a line, for hunk headers. It reads text, so any syntax will do."""
+"""Names the function or class around a line, for hunk headers."""
 
-import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from wheelgate.plaintext import shorten
+from wheelgate.python.model import Block
+from wheelgate.python.reader import read_module
+from wheelgate.wheel.contents import UnreadableError
 
-_DEFINITION = re.compile(r"(?:async\s+)?(?:c?p?def|class)\s")
-_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
 _MAX_LENGTH = 100
 
 
 class Scopes:
-    """For files in general: the nearest line that starts in the margin, for an indented line.
+    """In Python, the definitions around a line. Elsewhere, the last line in the margin above an indented one.
 
     Ask about lines in rising order, and the file is read once.
     """
 
-    def __init__(self, lines: Sequence[str]) -> None:
+    def __init__(self, path: str, lines: Sequence[str]) -> None:
+        self._is_python = path.endswith((".py", ".pyi"))
         self._lines = lines
         self._read = 0
-        self._open: list[tuple[int, str]] = []
+        self._in_margin = ""
 
     def around(self, index: int) -> str:
+        if self._is_python and not self._may_define(0, index):
+            return ""
+        if self._model:
+            *outer, inner = list(self._headers(self._model, index)) or [""]
+            return shorten(
+                ": ".join([*(text.partition("(")[0].rstrip(":") for text in outer), inner]), _MAX_LENGTH
+            )
         for line in self._lines[self._read : index + 1]:
-            self._take(line)
+            if line[:1].isalpha() or line.startswith(("_", "$")):
+                self._in_margin = line[:_MAX_LENGTH].rstrip()
         self._read = max(self._read, index + 1)
-        indent = self._indent_at(index)
-        *outer, inner = [text for depth, text in self._open if depth < indent] or [""]
-        return shorten(
-            ": ".join([*(text.partition("(")[0].rstrip(":") for text in outer), inner]), _MAX_LENGTH
-        )
+        return self._in_margin if self._lines[index][:1].isspace() else ""
 
-    def _take(self, line: str) -> None:
-        if line[:1].isalpha() or line.startswith(("_", "$")):
-            self._open = [(0, line[:_MAX_LENGTH].rstrip())]
+    def _headers(self, block: Block, index: int) -> Iterator[str]:
+        """The first line of each definition around the line, the outermost first."""
+        if definition := block.enclosing(index + 1):
+            yield self._lines[definition.line - 1].strip()
+            if self._may_define(definition.line, index):
+                yield from self._headers(definition.block, index)
 
-    def _indent_at(self, index: int) -> int:
-        line = self._lines[index]
-        return len(line) - len(line.lstrip())
+    def _may_define(self, start: int, end: int) -> bool:
+        """False only if no definition starts in `lines[start:end]`, which saves a parse."""
+        return bisect_left(self._with_keyword, start) < bisect_left(self._with_keyword, end)
 
+    @cached_property
+    def _with_keyword(self) -> list[int]:
+        return [index for index, line in enumerate(self._lines) if "def" in line or "class" in line]
 
-class PythonScopes(Scopes):
-    """Follows indentation through nested definitions, past comments, long strings and closing brackets."""
-
-    _quote = ""
-    _indent = 0
-
-    def _take(self, line: str) -> None:
-        code = line.lstrip()
-        if not self._quote and code.startswith("#"):
-            self._indent = len(line) - len(code)
-            return
-        if not self._quote and code.startswith((")", "]")):
-            self._indent = len(line) - len(code) + 1
-        elif not self._quote and code:
-            self._indent = len(line) - len(code)
-            while self._open and self._open[-1][0] >= self._indent:
-                self._open.pop()
-            if _DEFINITION.match(code):
-                self._open.append((self._indent, code[:_MAX_LENGTH].rstrip()))
-        for quote in _TRIPLE_QUOTE.findall(code):
-            self._quote = "" if quote == self._quote else self._quote or quote
-
-    def _indent_at(self, index: int) -> int:
-        return self._indent
-
-
-def scopes_of(path: str, lines: Sequence[str]) -> Scopes:
-    return PythonScopes(lines) if path.endswith((".py", ".pyi", ".pyx", ".pxd")) else Scopes(lines)
+    @cached_property
+    def _model(self) -> Block | None:
+        if not self._is_python:
+            return None
+        # A stray carriage return would count as a line break in the model alone.
+        text = "".join(self._lines).replace("\r\n", "\n").replace("\r", " ")
+        try:
+            return read_module(text.encode(errors="replace"))
+        except (UnreadableError, RecursionError):
+            return None

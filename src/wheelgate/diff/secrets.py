@@ -2,15 +2,15 @@
 
 import re
 
-from wheelgate.analysis.file_kinds import holds_private_key, secret_by_name
-from wheelgate.diff.pairing import Pair
+from wheelgate.diff.pairing import PathPair
 from wheelgate.plaintext import encodable, redact
+from wheelgate.roles.file_kinds import holds_private_key, secret_by_name
 from wheelgate.wheel.archive import METADATA
 
 _FIELD_WITH_ADDRESS = re.compile(r"(?:Requires-Dist|Project-URL|Download-URL|Home-page):", re.IGNORECASE)
 
 
-def is_secret(pair: Pair, lines: list[str]) -> bool:
+def is_secret(pair: PathPair, lines: list[str]) -> bool:
     """Python and metadata are always shown, or a sample key in them would hide all their changes."""
     if pair.path.endswith(".py") or pair.path == METADATA:
         return False
@@ -19,7 +19,7 @@ def is_secret(pair: Pair, lines: list[str]) -> bool:
 
 
 def without_credentials(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
-    """Both sides of METADATA. Numbers stand in for what is hidden, so that a changed token is still a change."""
+    """Both sides of METADATA. Hidden values are numbered, so that a changed token still shows."""
     numbers: dict[str, int] = {}
 
     def hidden(line: str) -> str:

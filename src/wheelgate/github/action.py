@@ -1,5 +1,7 @@
-"""The action from start to end. Whatever goes wrong, the outputs, the summary and the comment say so."""
+"""Runs the action. Every failure is reported in the outputs, the summary and the comment."""
 
+import atexit
+import gc
 import os
 import sys
 from contextlib import closing
@@ -9,15 +11,17 @@ from msgspec.structs import replace
 
 from wheelgate.errors import cause_of
 from wheelgate.github import runner
-from wheelgate.github.comment import MAX_COMMENT_BYTES, StickyComment
+from wheelgate.github.checking import RunResult, check_or_merge
+from wheelgate.github.comment import StickyComment
 from wheelgate.github.inputs import Inputs
-from wheelgate.github.judging import Outcome, judge
+from wheelgate.github.optional_steps import OptionalSteps
+from wheelgate.github.record import record_of_report
 from wheelgate.github.report_files import clear_reports, write_reports
 from wheelgate.github.repository import Repository
-from wheelgate.github.setbacks import Setbacks
 from wheelgate.github.trigger import find_trigger
-from wheelgate.github.workspace import enter_workspace, for_later_steps, hand_over_cache
+from wheelgate.github.workspace import chown_cache_to_runner, enter_workspace, host_path
 from wheelgate.model import Report
+from wheelgate.net.failures import AccessError
 from wheelgate.net.github import GitHubClient, GitHubError
 from wheelgate.plaintext import log_line
 from wheelgate.policy.verdict import could_not_check, judged
@@ -27,6 +31,9 @@ from wheelgate.report.text import render_text
 
 
 def main() -> int:
+    # As on the command line: the collector's default pace is wasted on syntax trees.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     inputs = Inputs()
     try:
         enter_workspace()
@@ -41,75 +48,79 @@ def main() -> int:
 class Action:
     def __init__(self, inputs: Inputs, client: GitHubClient) -> None:
         self._inputs = inputs
-        self._setbacks = Setbacks()
+        self._optional = OptionalSteps()
         self._repository = Repository(client, os.environ.get("GITHUB_REPOSITORY", ""))
-        self._trigger = find_trigger(self._repository, inputs.number("pr-number"), self._setbacks)
+        self._trigger = find_trigger(self._repository, inputs.number("pr-number"), self._optional)
         self._folder = Path(inputs.source("report-dir") or "")
         self._files = RepositoryFiles(Path.cwd())
         self._is_saved = False
 
     def run(self) -> int:
-        outcome = self._judge()
-        hand_over_cache()
+        result = self._check()
+        chown_cache_to_runner()
         try:
-            report = self._save(outcome)
+            report = self._save(result)
             self._set_outputs(report)
-            self._announce(report, outcome.takes_labels)
+            self._publish(report, result.takes_labels)
         except Exception as error:
             # Later steps act on the files and the outputs, so the run cannot pass without them.
-            report = self._save(Outcome(could_not_check(self._explain(error))))
-            with self._setbacks.tolerating("set the outputs"):
+            report = self._save(RunResult(could_not_check(self._explain(error))))
+            with self._optional.attempt("set the outputs"):
                 self._set_outputs(report)
-            self._announce(report, takes_labels=False)
+            self._publish(report, takes_labels=False)
         return report.exit_code
 
-    def _judge(self) -> Outcome:
+    def _check(self) -> RunResult:
         try:
-            # The reports to merge may lie in that very folder.
+            # The reports to merge may be in the report folder.
             if not self._inputs.text("reports"):
                 clear_reports(self._folder)
             self._inputs.validate()
-            return judge(self._inputs, self._trigger, self._repository, self._setbacks)
+            return check_or_merge(self._inputs, self._trigger, self._repository, self._optional)
         except Exception as error:
-            return Outcome(could_not_check(self._explain(error)))
+            return RunResult(could_not_check(self._explain(error)))
 
-    def _save(self, outcome: Outcome) -> Report:
+    def _save(self, result: RunResult) -> Report:
         """The findings are still worth showing if the files cannot be written."""
         try:
-            write_reports(self._folder, outcome.report, outcome.diffs, self._files)
+            write_reports(self._folder, result.report, result.diffs, self._files)
         except Exception as error:
             self._is_saved = False
-            return judged(replace(outcome.report, error=outcome.report.error or self._explain(error)))
+            return judged(replace(result.report, error=result.report.error or self._explain(error)))
         self._is_saved = True
-        return outcome.report
+        return result.report
 
     def _set_outputs(self, report: Report) -> None:
-        folder = for_later_steps(self._folder) if self._is_saved else ""
+        folder = host_path(self._folder) if self._is_saved else ""
         runner.set_outputs({**runner.outputs_of(report), "report-dir": folder})
 
-    def _announce(self, report: Report, takes_labels: bool) -> None:
+    def _publish(self, report: Report, takes_labels: bool) -> None:
         if self._trigger.pull and self._inputs.comment != "never":
-            markdown = self._markdown(report, MAX_COMMENT_BYTES, takes_labels, self._trigger.run_url)
-            with self._setbacks.tolerating("comment"):
-                self._comment(markdown, create=self._inputs.comment == "always" or report.verdict != "pass")
+            with self._optional.attempt("comment"):
+                self._comment(report, takes_labels)
         runner.log(render_text(report, colour=False))
         runner.annotate_report(report, self._warnings(), self._files)
         runner.add_summary(self._markdown(report, runner.MAX_SUMMARY_BYTES, takes_labels))
         if report.error:
             print(log_line(f"wheelgate: {report.error}"), file=sys.stderr)
 
-    def _comment(self, markdown: str, *, create: bool) -> None:
+    def _comment(self, report: Report, takes_labels: bool) -> None:
         if not self._repository.client.token:
-            self._setbacks.add("comment", "the input github-token is empty")
+            self._optional.add("comment", "the input github-token is empty")
             return
         comment = StickyComment(self._repository, self._trigger, self._inputs.text("comment-key"))
+        head = self._trigger.checked_head
         try:
-            if not comment.publish(markdown, create=create):
+            if not comment.publish(
+                lambda limit: self._markdown(report, limit, takes_labels, self._trigger.run_url),
+                record_of_report(report, head) if head else None,
+                create=self._inputs.comment == "always" or report.verdict != "pass",
+            ):
                 runner.log("The comment is about a newer commit, and is left as it is.\n")
         except GitHubError as error:
             if error.status != 403:
                 raise
-            self._setbacks.add(
+            self._optional.add(
                 "comment", f"the token is read-only, as on a fork, or lacks `pull-requests: write` ({error})"
             )
 
@@ -123,7 +134,7 @@ class Action:
         )
 
     def _warnings(self) -> list[str]:
-        return [self._inputs.without_secrets(warning) for warning in self._setbacks.warnings()]
+        return [self._inputs.without_secrets(warning) for warning in self._optional.warnings()]
 
     def _explain(self, error: Exception) -> str:
         if os.environ.get("WHEELGATE_DEBUG"):
@@ -131,4 +142,7 @@ class Action:
 
             for line in "".join(traceback.format_exception(error)).splitlines():
                 print(log_line(self._inputs.without_secrets(line)), file=sys.stderr)
-        return self._inputs.without_secrets(cause_of(error))
+        cause = cause_of(error)
+        if (why := self._trigger.why_no_secrets) and isinstance(error.__cause__ or error, AccessError):
+            cause = f"{cause.rstrip('.')}. {why}."
+        return self._inputs.without_secrets(cause)

@@ -2,12 +2,14 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import quote
 
 from msgspec import Struct
 
 from wheelgate.github.payloads import Account, Comment
+from wheelgate.github.record import Record, record_in_comment
 from wheelgate.github.repository import Repository
 from wheelgate.github.trigger import Trigger
 from wheelgate.net.github import GitHubError
@@ -15,8 +17,9 @@ from wheelgate.net.github import GitHubError
 # With the markers, well under the 65,536 characters that GitHub takes.
 MAX_COMMENT_BYTES = 60_000
 TRIES = 3
+_ANY_MARKER = "<!-- wheelgate"
 
-# On GitHub, where accounts have a type, a person could take the name of Gitea's.
+# The type is compared too, since a person on GitHub could register the name `gitea-actions`.
 _ACTIONS_ACCOUNTS = (
     Account("github-actions[bot]", "Bot"),
     Account("github-actions[bot]"),
@@ -33,7 +36,7 @@ class _ViewerAnswer(Struct):
 
 
 class StickyComment:
-    """A comment is ours if it starts with our marker and the token's account wrote it. Anyone can do the first."""
+    """Our comment starts with our marker and was written by the token's account. Anyone can paste the marker."""
 
     def __init__(self, repository: Repository, trigger: Trigger, key: str | None) -> None:
         assert trigger.pull is not None
@@ -44,13 +47,25 @@ class StickyComment:
         self._marker = _marker(key)
         self._login: str | None = None
 
-    def publish(self, markdown: str, *, create: bool) -> bool:
-        """Update the comment, or post it if `create`. False if it was left to a run for a newer commit."""
-        body = "\n".join(filter(None, [self._marker, _commit_marker(self._trigger.head), markdown]))
-        marked = self._marked()
+    def publish(self, render: Callable[[int], str], record: Record | None = None, *, create: bool) -> bool:
+        """Update the comment, or post it if `create`. False if it was left to a run for a newer commit.
+
+        `render` gives the text, within a number of bytes.
+        """
+        marked = self._marked(self._marker)
+        # A run that does not gate the pull request, such as the push of its merge, keeps the record.
+        record = record or next(iter(_records_in(self._own(marked))), None)
+        line = record.line if record else ""
+        lines = [
+            self._marker,
+            _commit_marker(self._trigger.head),
+            line,
+            render(MAX_COMMENT_BYTES - len(line)),
+        ]
+        body = "\n".join(filter(None, lines))
         if not self._own(marked):
-            # A token that cannot tell its name learns it by posting.
-            if not create and (self._login or not any(map(_may_be_a_token, marked))):
+            # If the token's login is unknown, the posted comment reveals it.
+            if not create and (self._login or not any(map(_has_untyped_author, marked))):
                 return True
             posted = self._post(body, marked)
             self._login = _author(posted)
@@ -58,7 +73,7 @@ class StickyComment:
                 return True
             marked.append(posted)
         kept, *copies = self._own(marked)
-        is_superseded = self._trigger.is_outdated and _is_about(kept, self._pull.head.sha)
+        is_superseded = self._trigger.is_outdated and _names_commit(kept, self._pull.head.sha)
         if not is_superseded:
             self._update(kept, body)
         for copy in copies:
@@ -66,9 +81,15 @@ class StickyComment:
                 self._client.send("DELETE", self._path_of(copy), object)
         return not is_superseded
 
-    def _marked(self) -> list[Comment]:
-        comments = self._repository.every(f"/issues/{self._pull.number}/comments", list[Comment])
-        return [each for each in comments if (each.body or "").startswith(self._marker)]
+    def records(self) -> list[Record]:
+        """Those of every gate on the pull request, whatever its key."""
+        marked = [each for each in self._marked(_ANY_MARKER) if record_in_comment(each.body or "")]
+        others = [each for each in marked if each.user not in _ACTIONS_ACCOUNTS]
+        return _records_in([*(each for each in marked if each not in others), *self._own(others)])
+
+    def _marked(self, marker: str) -> list[Comment]:
+        comments = self._repository.list_all(f"/issues/{self._pull.number}/comments", list[Comment])
+        return [each for each in comments if (each.body or "").startswith(marker)]
 
     def _own(self, marked: list[Comment]) -> list[Comment]:
         if marked and self._login is None:
@@ -76,7 +97,7 @@ class StickyComment:
         return [each for each in marked if self._login and _author(each) == self._login]
 
     def _identify(self, marked: list[Comment]) -> str:
-        """The token's login, or "" if it cannot be told."""
+        """The token's login, or "" if it is unknown."""
         try:
             return self._client.get("/user", Account).login
         except GitHubError as error:
@@ -104,10 +125,10 @@ class StickyComment:
                     raise
                 attempt += 1
                 time.sleep(attempt)
-                for comment in self._marked():
+                for comment in self._marked(self._marker):
                     if comment not in earlier and (comment.body or "").strip() == body.strip():
                         return comment
-                # After a time-out, the server may be at work on it still.
+                # After a time-out the server may still post it, so a retry could duplicate it.
                 if attempt == TRIES or error.timed_out:
                     raise
 
@@ -126,6 +147,10 @@ class StickyComment:
         return f"{self._repository.path}/issues/comments/{comment.id}"
 
 
+def _records_in(comments: list[Comment]) -> list[Record]:
+    return [record for each in comments if (record := record_in_comment(each.body or ""))]
+
+
 def _marker(key: str | None) -> str:
     if not key:
         return "<!-- wheelgate -->"
@@ -139,7 +164,7 @@ def _commit_marker(commit: str) -> str:
     return f"<!-- commit {quote(commit)} -->" if commit else ""
 
 
-def _is_about(comment: Comment, commit: str) -> bool:
+def _names_commit(comment: Comment, commit: str) -> bool:
     return _commit_marker(commit) in (comment.body or "").splitlines()[1:2]
 
 
@@ -147,6 +172,6 @@ def _author(comment: Comment) -> str:
     return comment.user.login if comment.user else ""
 
 
-def _may_be_a_token(comment: Comment) -> bool:
-    """On GitHub, a person's token can always tell its name. Gitea's accounts have no type."""
+def _has_untyped_author(comment: Comment) -> bool:
+    """True on Gitea, where a person's token may be unable to look up its own login."""
     return comment.user is not None and comment.user.type is None

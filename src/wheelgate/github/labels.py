@@ -1,23 +1,25 @@
-"""Waives the rules that a pull request's `wheelgate:allow:RULE` labels name."""
+"""Waives findings by the `wheelgate:allow:RULE` labels of pull requests."""
 
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 
-from wheelgate.dates import day_in_version
+from wheelgate.engine.registry import all_rules
+from wheelgate.github.approvals import MergedPull, baseline_time, earliest_merge
+from wheelgate.github.optional_steps import OptionalSteps
 from wheelgate.github.payloads import Label, PullRequest
 from wheelgate.github.repository import Repository
-from wheelgate.github.setbacks import Setbacks
 from wheelgate.github.trigger import Trigger
-from wheelgate.model import ComparisonResult, Report
+from wheelgate.model import ComparisonResult, Finding, Report
 from wheelgate.net.github import GitHubError
+from wheelgate.plaintext import some_of
+from wheelgate.policy.verdict import blocks
 from wheelgate.policy.waivers import allow_by_label
-from wheelgate.rules.registry import all_rules
 
 PREFIX = "wheelgate:allow:"
 
 
 def apply_labels(
-    report: Report, trigger: Trigger, repository: Repository, setbacks: Setbacks, *, enabled: bool
+    report: Report, trigger: Trigger, repository: Repository, optional: OptionalSteps, *, enabled: bool
 ) -> tuple[Report, list[str]]:
     """The report judged again, and notes on labels that did not work."""
     if not any(finding.status == "active" for finding in report.findings):
@@ -25,33 +27,83 @@ def apply_labels(
     if not enabled:
         is_labelled = trigger.pull and _rules_in(trigger.pull.labels or ())
         return report, ["Labels waive nothing here: the policy turns them off."] if is_labelled else []
-    own: dict[str, str] = {}
+    own: list[str] = []
     if trigger.pull:
-        with setbacks.tolerating("read the labels"):
-            own = _reasons(trigger.pull.number, _live_labels(repository, trigger.pull))
-    merged: list[PullRequest] = []
-    moments = [moment for each in report.comparisons if (moment := _baseline_moment(each))]
-    if trigger.branch and moments:
-        with setbacks.tolerating("read merged pull requests"):
-            merged.extend(repository.merged_into(trigger.branch, min(moments)))
+        with optional.attempt("read the labels"):
+            own = _rules_in(_live_labels(repository, trigger.pull))
+    notes = [_unknown_rule_note(rule) for rule in own if rule not in all_rules()]
+    if trigger.branch:
+        report, merged_notes = _apply_merged(report, trigger, own, repository, optional)
+        return report, notes + merged_notes
+    reasons = {rule: f"{_name(rule, trigger.pull)}." for rule in own if trigger.pull}
+    return allow_by_label(report, lambda _, finding: reasons.get(finding.rule)), notes
 
-    def allowed(result: ComparisonResult) -> dict[str, str]:
-        since = _baseline_moment(result)
-        reasons: dict[str, str] = {}
-        for pull in merged:
-            if since and pull.merged_at and pull.merged_at >= since:
-                reasons |= _reasons(pull.number, pull.labels or (), ", merged since the baseline")
-        return reasons | own
 
-    report = allow_by_label(report, allowed)
-    notes = [_misspelling(rule) for rule in own if rule not in all_rules()]
-    if trigger.branch and not moments and report.verdict == "fail":
-        notes.append("The baseline has no date, so labels of pull requests merged since then cannot count.")
+def _apply_merged(
+    report: Report, trigger: Trigger, own: list[str], repository: Repository, optional: OptionalSteps
+) -> tuple[Report, list[str]]:
+    """After its merge, a pull request's label covers only the findings that it had."""
+    active = [
+        (result, each) for result in report.comparisons for each in result.findings if each.status == "active"
+    ]
+    rules = {finding.rule for _, finding in active}
+    labelled = [(trigger.pull, own)] if trigger.pull else []
+    with optional.attempt("read merged pull requests"):
+        since = min(earliest_merge(result) for result, _ in active)
+        labelled.extend(_labelled_merges(repository, trigger, rules, since))
+    reasons: dict[tuple[str, str], str] = {}
+    unused: dict[str, list[str]] = {}
+    for pull, allowed in labelled:
+        merged = MergedPull(repository, pull, is_own=pull is trigger.pull)
+        with optional.attempt("read what a merged pull request changed"):
+            for result, finding in active:
+                if finding.rule not in allowed or _key(result, finding) in reasons:
+                    continue
+                is_after = merged.is_after_baseline(result)
+                if merged.had(finding, result):
+                    when = "merged since the baseline" if is_after else "which the baseline lacks"
+                    reasons[_key(result, finding)] = f"{_name(finding.rule, pull)}, {when}."
+                elif is_after:
+                    unused.setdefault(finding.rule, []).append(f"#{pull.number}")
+    report = allow_by_label(report, lambda result, finding: reasons.get(_key(result, finding)))
+    blocking = {finding.rule for finding in report.findings if blocks(finding, report.fail_on)}
+    notes = [
+        f"`{PREFIX}{rule}` on {some_of(list(dict.fromkeys(numbers)))} covers only the findings that its "
+        "pull request had. Waive any other in the policy."
+        for rule, numbers in unused.items()
+        if rule in blocking
+    ]
+    if report.verdict == "fail" and not any(map(baseline_time, report.comparisons)):
+        notes.append(
+            "The baseline has no date, so a merged pull request's label counts only for findings that "
+            "the gate's comment on it records."
+        )
     return report, notes
 
 
+def _labelled_merges(
+    repository: Repository, trigger: Trigger, rules: set[str], since: datetime
+) -> Iterator[tuple[PullRequest, list[str]]]:
+    """The other pull requests in the run's history that allow one of these rules."""
+    for pull in repository.merged_since(since):
+        allowed = _rules_in(pull.labels or ())
+        if rules.isdisjoint(allowed) or (trigger.pull and pull.number == trigger.pull.number):
+            continue
+        # A tag's branch is a guess, and a release branch holds what was merged before it was cut.
+        is_on_branch = pull.base.ref in (trigger.branch, "")
+        is_ancestor = None
+        if (trigger.is_tag or not is_on_branch) and pull.merge_commit_sha and trigger.commit:
+            is_ancestor = repository.is_ancestor(pull.merge_commit_sha, trigger.commit)
+        if is_on_branch if is_ancestor is None else is_ancestor:
+            yield pull, allowed
+
+
+def _key(result: ComparisonResult, finding: Finding) -> tuple[str, str]:
+    return result.candidate.filename, finding.fingerprint
+
+
 def _live_labels(repository: Repository, pull: PullRequest) -> Iterable[Label]:
-    """Never the event's: a re-run replays labels that have since been taken off."""
+    """Asks the API, since a re-run replays the event with labels that have since been removed."""
     try:
         return repository.labels(pull.number)
     except GitHubError:
@@ -65,20 +117,11 @@ def _rules_in(labels: Iterable[Label]) -> list[str]:
     return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
 
 
-def _reasons(number: int, labels: Iterable[Label], when: str = "") -> dict[str, str]:
-    return {rule: f"Label `{PREFIX}{rule}` on pull request #{number}{when}." for rule in _rules_in(labels)}
+def _name(rule: str, pull: PullRequest) -> str:
+    return f"Label `{PREFIX}{rule}` on pull request #{pull.number}"
 
 
-def _baseline_moment(result: ComparisonResult) -> datetime | None:
-    """When it was published. Where the index does not say, the day in a nightly's version stands in."""
-    if result.baseline is None:
-        return None
-    if published := result.baseline.published:
-        return published if published.tzinfo else published.replace(tzinfo=UTC)
-    return day_in_version(result.baseline.version)
-
-
-def _misspelling(rule: str) -> str:
+def _unknown_rule_note(rule: str) -> str:
     from difflib import get_close_matches
 
     hint = "".join(f"; did you mean `{PREFIX}{each}`?" for each in get_close_matches(rule, all_rules(), n=1))

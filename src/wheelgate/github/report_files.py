@@ -6,7 +6,7 @@ from pathlib import Path
 from wheelgate.atomic import write_atomically
 from wheelgate.diff.model import WheelDiff
 from wheelgate.errors import WheelgateError
-from wheelgate.github.workspace import hand_over, leaves_by_link
+from wheelgate.github.workspace import chown_to_runner, escapes_workspace
 from wheelgate.model import Report
 from wheelgate.plaintext import encodable
 from wheelgate.report.html import render_html
@@ -20,8 +20,8 @@ _MAX_MARKDOWN_BYTES = 10_000_000
 
 
 def clear_reports(folder: Path) -> None:
-    """Last run's pass must not outlive a crash, nor a committed link be written through."""
-    if leaves_by_link(folder):
+    """So that a crash leaves no earlier report behind, and no committed symlink is written through."""
+    if escapes_workspace(folder):
         raise WheelgateError(f"the report-dir {folder} is a link to somewhere outside the workspace")
     try:
         for name in _NAMES:
@@ -43,7 +43,7 @@ def write_reports(folder: Path, report: Report, diffs: Sequence[WheelDiff], file
         # The JSON, which other jobs act on, goes last: it is there only if all went well.
         for name, text in zip(_NAMES, texts, strict=True):
             write_atomically(folder / name, encodable(text).encode())
-            hand_over(folder / name)
+            chown_to_runner(folder / name)
     finally:
         for each in new_folders:
-            hand_over(each)
+            chown_to_runner(each)

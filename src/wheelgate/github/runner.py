@@ -1,4 +1,4 @@
-"""Speaks to the Actions runner: the log, annotations, outputs and the step summary."""
+"""Output for the Actions runner: the log, annotations, outputs and the step summary."""
 
 import os
 import re
@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 
 from wheelgate.model import Finding, Report
 from wheelgate.plaintext import count, encodable, log_line, printable, shorten
-from wheelgate.report.grouping import distinct_findings
+from wheelgate.report.grouping import Item, distinct_findings, sections_of
 from wheelgate.report.locations import RepositoryFiles
+from wheelgate.report.phrases import cause_line
 
 # The runner drops a summary of over 1 MiB whole, and annotations past ten of a level.
 MAX_SUMMARY_BYTES = 900_000
@@ -38,29 +39,40 @@ def annotate(level: str, lines: Sequence[str], **properties: str | int | None) -
 
 
 def annotate_report(report: Report, warnings: Sequence[str], files: RepositoryFiles) -> None:
-    """The action's own troubles come first, so that findings never crowd them out."""
-    troubles = {"error": [f"Could not check: {report.error}"] if report.error else [], "warning": warnings}
-    for level, messages in troubles.items():
+    """The action's own errors and warnings come first, since the number of annotations is limited."""
+    own_messages = {
+        "error": [f"Could not check: {report.error}"] if report.error else [],
+        "warning": warnings,
+    }
+    groups = [group for section in sections_of(report) for group in section]
+    for level, messages in own_messages.items():
         for message in messages:
             annotate(level, [message], title="wheelgate")
-        findings = _active(report, level)
+        items = [item for group in groups if group.label == level for item in group.items]
         room = MAX_ANNOTATIONS - len(messages)
-        shown = findings if len(findings) <= room else findings[: max(room - 1, 0)]
-        for finding in shown:
-            _annotate_finding(finding, files)
-        if left_out := len(findings) - len(shown):
+        shown = items if len(items) <= room else items[: max(room - 1, 0)]
+        for item in shown:
+            _annotate_item(item, files)
+        if left_out := sum(len(item.findings) for item in items[len(shown) :]):
             annotate(
                 level, [f"See the job summary for {count(left_out, f'more {level}')}."], title="wheelgate"
             )
 
 
-def _annotate_finding(finding: Finding, files: RepositoryFiles) -> None:
+def _annotate_item(item: Item, files: RepositoryFiles) -> None:
+    """Findings with one cause share an annotation, at the first of them."""
+    finding = item.first
     file = files.locate(finding.path) if finding.path else None
     # A line of the wheel's metadata is not that line of the file that it was built from.
     is_same_file = file is not None and file.endswith(finding.path or "")
     annotate(
         finding.severity,
-        [finding.message, finding.effect, finding.fix and f"Fix: {finding.fix}"],
+        [
+            item.cause and cause_line(item),
+            finding.message,
+            finding.effect,
+            finding.fix and f"Fix: {finding.fix}",
+        ],
         file=file,
         line=finding.line if is_same_file else None,
         title=shorten(f"{finding.rule}: {finding.subject}", 200),

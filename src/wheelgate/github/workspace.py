@@ -17,17 +17,16 @@ def enter_workspace() -> None:
         os.chdir(workspace)
 
 
-def local(source: str) -> str:
-    """A path in the workspace becomes relative, as the host or the container spells it. All else stays.
+def container_path(source: str) -> str:
+    """Makes a host or container path inside the workspace relative. Other sources are left as they are.
 
     The runner translates a host path only at the very start of an input, so not on its later lines.
     """
-    if not source.startswith("/"):
+    if not (path := PurePath(source)).is_absolute():
         return source
-    path = PurePath(source)
     for workspace in filter(None, (os.getcwd(), os.environ.get("GITHUB_WORKSPACE"), _host_workspace(source))):
         if path.is_relative_to(workspace):
-            relative = str(path.relative_to(workspace))
+            relative = path.relative_to(workspace).as_posix()
             # A bare name that turns out not to exist would be taken for a project on the index.
             return relative if "/" in relative or os.path.lexists(relative) else f"./{relative}"
     if (temp := _host_temp()) and path.is_relative_to(temp) and not os.path.isdir(temp):
@@ -35,36 +34,37 @@ def local(source: str) -> str:
     return source
 
 
-def for_later_steps(path: Path) -> str:
-    """The runner does not translate outputs."""
+def host_path(path: Path) -> str:
+    """The path for later steps on the host. The runner does not translate paths in outputs."""
     if (temp := _host_temp()) and path.is_relative_to(_CONTAINER_TEMP):
         return str(temp / path.relative_to(_CONTAINER_TEMP))
-    return str(path)
+    return path.as_posix()
 
 
-def leaves_by_link(path: str | Path) -> bool:
+def escapes_workspace(path: str | Path) -> bool:
     """Whether a path that looks to be in the workspace leads out of it. A pull request can commit links."""
     root = Path.cwd()
     looks_inside = Path(os.path.abspath(path)).is_relative_to(root)
-    return looks_inside and not Path(os.path.realpath(path)).is_relative_to(root)
+    return looks_inside and not Path(os.path.realpath(path)).is_relative_to(root.resolve())
 
 
-def hand_over(path: Path) -> None:
+def chown_to_runner(path: Path) -> None:
     """The container runs as root, and root's files would break the next checkout on a self-hosted runner."""
-    with suppress(OSError):
-        owner = os.stat(".")
-        os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+    if hasattr(os, "chown"):  # Not on Windows.
+        with suppress(OSError):
+            owner = os.stat(".")
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
-def hand_over_cache() -> None:
-    """Downloads too, where they lie in a folder of the runner's."""
+def chown_cache_to_runner() -> None:
+    """The same for the download cache, if it is in a folder that the runner mounted."""
     for mount in (Path.cwd(), _CONTAINER_MOUNTS):
         with suppress(OSError, SourceError):
             cache = Cache().folder.resolve()
             if cache.is_relative_to(mount):
                 inside = [parent for parent in cache.parents if mount in parent.parents]
                 for path in (*cache.iterdir(), cache, *inside):
-                    hand_over(path)
+                    chown_to_runner(path)
 
 
 def _host_workspace(source: str) -> str | None:

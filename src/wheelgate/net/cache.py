@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,40 +28,36 @@ class Cache:
         self._limit = int(megabytes) * 10**6
 
     def open(self, sha256: str) -> BinaryIO | None:
-        """The file with that digest, if a sound copy is here."""
+        """The file with that digest, if an intact copy is cached."""
         if not _OWN_FILE.fullmatch(sha256):
             return None
         path = self.folder / sha256
         try:
             file = path.open("rb")
-            sound = hashlib.file_digest(file, "sha256").hexdigest() == sha256
+            is_intact = hashlib.file_digest(file, "sha256").hexdigest() == sha256
         except OSError:
             return None
+        file.seek(0) if is_intact else file.close()
         with suppress(OSError):
-            os.utime(path) if sound else path.unlink()
-        if not sound:
-            file.close()
-            return None
-        file.seek(0)
-        return file
+            os.utime(path) if is_intact else path.unlink()
+        return file if is_intact else None
 
-    @contextmanager
-    def adding(self, sha256: str) -> Iterator[BinaryIO]:
-        """A file to fill and verify. If the block ends well it becomes the entry, and is left open."""
+    def add(self, sha256: str, fill: Callable[[BinaryIO], object]) -> BinaryIO:
+        """`fill` writes and verifies a file. If it ends well, that becomes the entry, and is given open."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{os.urandom(8).hex()}.part"
-        file = partial.open("x+b")
+        path = self.folder / f"{os.urandom(8).hex()}.part"
         try:
-            yield file
-            file.flush()
-            with suppress(OSError):  # Windows cannot rename an open file, which is still good for this run.
-                partial.replace(self.folder / sha256)
+            with path.open("x+b") as file:
+                fill(file)
         except BaseException:
-            with suppress(OSError):
-                file.close()
-            partial.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
             raise
+        # Windows renames no open file, and replaces none. The part is still good for this run.
+        with suppress(OSError):
+            path = path.replace(self.folder / sha256)
+        entry = path.open("rb")
         self._prune()
+        return entry
 
     def _prune(self) -> None:
         """Drop what killed runs left behind, then the least recently used entries."""

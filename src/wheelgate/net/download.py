@@ -1,4 +1,4 @@
-"""Fetches a whole file, verified against what its host says of it."""
+"""Downloads a whole file, and verifies its published digest."""
 
 import hashlib
 import tempfile
@@ -9,7 +9,7 @@ import requests
 
 from wheelgate.errors import SourceError
 from wheelgate.net.cache import Cache
-from wheelgate.net.failures import refusal, shown
+from wheelgate.net.failures import display_url, status_error
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
 from wheelgate.net.session import Session, body_chunks, retrying
@@ -17,18 +17,18 @@ from wheelgate.plaintext import byte_size
 
 MAX_DOWNLOAD_BYTES = 10 * 10**9
 # Exactly the stored bytes, and not a proxy's copy of last night's file.
-AS_STORED = {"Accept-Encoding": "identity", "Cache-Control": "max-age=0"}
+UNCACHED_RAW = {"Accept-Encoding": "identity", "Cache-Control": "max-age=0"}
 
 
-def download(session: Session, remote: RemoteFile, begun: requests.Response | None = None) -> BinaryIO:
+def download(session: Session, remote: RemoteFile, started: requests.Response | None = None) -> BinaryIO:
     """An open file for the caller to close. Without a SHA-256 to tell builds apart, nothing is cached.
 
-    `begun` is an answer that already carries the whole file, and serves as the first try.
+    `started` is an answer that already carries the whole file, and serves as the first try.
     """
-    unread = [begun] if begun is not None else []
+    unread = [started] if started is not None else []
 
     def answer() -> requests.Response:
-        return unread.pop() if unread else session.get(remote.url, headers={**AS_STORED, **remote.headers})
+        return unread.pop() if unread else session.get(remote.url, headers={**UNCACHED_RAW, **remote.headers})
 
     def fill(file: BinaryIO) -> BinaryIO:
         return retrying(lambda: _transfer(file, answer(), remote))
@@ -38,8 +38,8 @@ def download(session: Session, remote: RemoteFile, begun: requests.Response | No
         if file := cache.open(remote.sha256):
             return file
         # A read-only or full cache is no reason to fail.
-        with suppress(OSError), cache.adding(remote.sha256) as file:
-            return fill(file)
+        with suppress(OSError):
+            return cache.add(remote.sha256, fill)
     try:
         with ExitStack() as on_failure:
             file = fill(on_failure.enter_context(tempfile.TemporaryFile()))
@@ -55,7 +55,7 @@ def _transfer(file: BinaryIO, response: requests.Response, remote: RemoteFile) -
     hasher = hashlib.new(remote.digest.algorithm, usedforsecurity=False) if remote.digest else None
     with response:
         if response.status_code != 200:
-            raise refusal(response)
+            raise status_error(response)
         size = response.raw.length_remaining or remote.size
         if size and size > MAX_DOWNLOAD_BYTES:
             raise SourceError(
@@ -70,7 +70,7 @@ def _transfer(file: BinaryIO, response: requests.Response, remote: RemoteFile) -
     file.seek(0)
     if file.read(256).lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise SourceError(
-            f"{shown(remote.url)} answered with a web page, perhaps for logging in, not a wheel"
+            f"{display_url(remote.url)} answered with a web page, perhaps for logging in, not a wheel"
         )
     if hasher and remote.digest and hasher.hexdigest() != remote.digest.hex:
         raise SourceError(

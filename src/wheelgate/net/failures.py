@@ -1,4 +1,4 @@
-"""Words a network failure in one line. Library messages are never passed on: they can quote secrets."""
+"""Describes a network failure in one line. Library messages are never passed on: they can quote secrets."""
 
 import http.client
 import re
@@ -22,8 +22,12 @@ class BrokenTransferError(SourceError):
     """The connection broke part-way, so another try may work."""
 
 
+class AccessError(SourceError):
+    """The credentials are missing or wrong, or may be."""
+
+
 @contextmanager
-def reaching(url: str) -> Iterator[None]:
+def network_errors(url: str) -> Iterator[None]:
     """Turns what the HTTP libraries raise into a SourceError that names `url`."""
     try:
         yield
@@ -31,10 +35,10 @@ def reaching(url: str) -> Iterator[None]:
         causes = list(_causes(error))
         broke = any(isinstance(cause, urllib3.exceptions.ProtocolError | ssl.SSLEOFError) for cause in causes)
         kind = BrokenTransferError if broke else SourceError
-        raise kind(f"cannot fetch {shown(url)}: {_reason(causes)}") from None
+        raise kind(f"cannot fetch {display_url(url)}: {_reason(causes)}") from None
 
 
-def refusal(response: requests.Response) -> SourceError:
+def status_error(response: requests.Response) -> SourceError:
     """The error for an answer whose status is not the one wanted."""
     response.close()
     status = response.status_code
@@ -44,10 +48,10 @@ def refusal(response: requests.Response) -> SourceError:
         sent = "Authorization" in response.request.headers
         hint = "; the credentials were not accepted" if sent else "; no credentials were given for that host"
     answer = f"HTTP {status} {http.client.responses.get(status, '')}".rstrip()
-    return SourceError(f"cannot fetch {shown(asked.url)}: {answer}{hint}")
+    return (AccessError if hint else SourceError)(f"cannot fetch {display_url(asked.url)}: {answer}{hint}")
 
 
-def shown(url: str) -> str:
+def display_url(url: str) -> str:
     """The address without credentials, even if a `/`, `?` or space in the password was left unescaped."""
     return redact(_USER_INFO.sub("", url, count=1)).partition("#")[0]
 

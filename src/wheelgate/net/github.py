@@ -1,18 +1,19 @@
-"""A client for GitHub's REST API that pages, waits out rate limits and never repeats a POST blindly."""
+"""A GitHub API client that pages and waits out rate limits. A POST that may have worked is not retried."""
 
 import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from http.client import responses
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
 import requests
 
 from wheelgate.errors import SourceError
-from wheelgate.net.session import Session, read_body, timeout_seconds
+from wheelgate.net.failures import display_url
+from wheelgate.net.session import RETRIED_STATUSES, Session, read_body, timeout_seconds
 from wheelgate.plaintext import redact, shorten
 
 API_VERSION = "2022-11-28"
@@ -23,6 +24,7 @@ TRIES = 4
 # GitHub itself ends a request after ten seconds.
 _TIMEOUT = 15
 _TIMEOUT_WHEN_DOWN = 3
+_RATE_LIMITED = "GitHub's rate limit is used up; run the job again later"
 
 T = TypeVar("T")
 Query = Mapping[str, str]
@@ -50,8 +52,43 @@ class GitHubError(SourceError):
         return self.status in (401, 403, 404)
 
 
-class _Complaint(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
     message: str = ""
+
+
+class _Waits:
+    """The time that one client may spend waiting."""
+
+    def __init__(self) -> None:
+        self._spent = 0.0
+
+    def wait(self, seconds: float) -> bool:
+        """False, at once, if there is not that much time left."""
+        if self._spent + seconds > MAX_WAIT_SECONDS:
+            return False
+        self._spent += seconds
+        time.sleep(seconds)
+        return True
+
+
+class _Downloads(Session):
+    """Fetches assets and artifacts. Their requests count against the rate limit like any other."""
+
+    def __init__(self, waits: _Waits) -> None:
+        super().__init__([status for status in RETRIED_STATUSES if status != 429])
+        self._waits = waits
+
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+        for attempt in range(TRIES):
+            response = super().request(method, url, **options)
+            if response.status_code not in (403, 429):
+                return response
+            message = read_body(response, MAX_ANSWER_BYTES).decode(errors="replace")
+            if (pause := _rate_limit_pause(response, message, attempt)) is None:
+                return response
+            if attempt + 1 == TRIES or not self._waits.wait(pause):
+                break
+        raise GitHubError(f"cannot fetch {display_url(url)}: {_RATE_LIMITED}", 429)
 
 
 class GitHubClient:
@@ -61,12 +98,14 @@ class GitHubClient:
         self.api_url = (os.environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
         self.token = (token or os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
         self._session = Session(retried_statuses=())
-        self._waited = 0.0
-        # After one request has failed for good, the next ones get less patience.
+        self._waits = _Waits()
+        self.downloads = _Downloads(self._waits)
+        # After one request has failed for good, later ones get a short time-out and no retry.
         self._is_down = False
 
     def close(self) -> None:
         self._session.close()
+        self.downloads.close()
 
     def headers(self, accept: str = "application/vnd.github+json") -> dict[str, str]:
         authorization = {"Authorization": f"Bearer {self.token}"} if self.token else {}
@@ -111,7 +150,7 @@ class GitHubClient:
                 return response, body
             message = self._message_in(body)
             if (pause := _rate_limit_pause(response, message, attempt)) is not None:
-                failure = GitHubError("GitHub's rate limit is used up; run the job again later", 429)
+                failure = GitHubError(_RATE_LIMITED, 429)
             else:
                 answer = f"{response.status_code} {message or responses.get(response.status_code, '')}"
                 failure = GitHubError(f"GitHub answered {answer}".rstrip(" ."), response.status_code)
@@ -119,11 +158,9 @@ class GitHubClient:
                     raise failure
                 pause = 0.5 * 2**attempt
             attempt += 1
-            if attempt == TRIES or self._waited + pause > MAX_WAIT_SECONDS:
+            if attempt == TRIES or not self._waits.wait(pause):
                 self._is_down = True
                 raise failure
-            self._waited += pause
-            time.sleep(pause)
 
     def _exchange(self, method: str, url: str, content: object) -> tuple[requests.Response, bytes]:
         try:
@@ -135,14 +172,14 @@ class GitHubClient:
             )
             return response, read_body(response, MAX_ANSWER_BYTES)
         except SourceError as error:
-            # The session has retried what is safe to retry. Without the address, one outage reads as one cause.
+            # The session has retried what is safe to retry. Without the URL, an outage is reported once.
             failure = GitHubError(f"GitHub did not answer: {str(error).split(': ', 1)[-1]}")
             self._is_down |= failure.timed_out
             raise failure from error
 
     def _message_in(self, body: bytes) -> str:
         with suppress(GitHubError):
-            message = redact(_decoded(body, _Complaint).message)
+            message = redact(_decoded(body, _ErrorBody).message)
             return shorten(message.replace(self.token, "***") if self.token else message, 200)
         return ""
 

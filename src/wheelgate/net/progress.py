@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ from wheelgate.plaintext import printable, shorten
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+_REDRAW_SECONDS = 0.1
 
 _lock = threading.Lock()
 _shared: "list[Progress]" = []
@@ -27,8 +30,17 @@ def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None
             _shared.append(_start_display())
         display = _shared[0]
         task = display.add_task(shorten(printable(label), 60), total=total)
+    drawn = time.monotonic()
+
+    def advance(amount: int) -> None:
+        nonlocal drawn
+        display.advance(task, amount)
+        if time.monotonic() - drawn > _REDRAW_SECONDS:
+            display.refresh()
+            drawn = time.monotonic()
+
     try:
-        yield lambda amount: display.advance(task, amount)
+        yield advance
     finally:
         with _lock:
             display.remove_task(task)
@@ -46,6 +58,7 @@ def _start_display() -> "Progress":
         TaskProgressColumn(),
         TimeRemainingColumn(),
         console=Console(stderr=True),
+        auto_refresh=False,  # Its thread would keep other work from forking.
         transient=True,
         redirect_stdout=False,
     )

@@ -13,7 +13,7 @@ import requests
 
 from wheelgate.errors import SourceError
 from wheelgate.net.cache import Cache
-from wheelgate.net.download import AS_STORED, download
+from wheelgate.net.download import UNCACHED_RAW, download
 from wheelgate.net.remote import RemoteFile
 from wheelgate.net.session import Session, body_chunks, retrying
 
@@ -21,7 +21,7 @@ Span = tuple[int, int]
 
 # Below this a download is about as quick, and can be verified and cached.
 MIN_RANGED_BYTES = 16_000_000
-# A reader that needs more round trips than this is better served by one download.
+# Beyond this many requests, one download is faster.
 MAX_REQUESTS = 250
 _TAIL_BYTES = 1 << 17
 _BLOCK_BYTES = 1 << 20
@@ -37,26 +37,50 @@ def open_by_ranges(session: Session, remote: RemoteFile) -> "RangeFile | BinaryI
     if remote.size is not None and remote.size < MIN_RANGED_BYTES:
         return download(session, remote)
     # Some servers refuse HEAD, and others a range counted from the end; all take this.
-    with _request(session, remote, (0, 1)) as response:
+    requester = _Requester(session, remote)
+    with requester.get((0, 1)) as response:
         if response.status_code == 200:
             return download(session, remote, response)
         size = _size_if_served(response, (0, 1))
     if size is None or size < MIN_RANGED_BYTES:
         return download(session, remote)
-    return RangeFile(session, remote, size, _edition(response))
+    return RangeFile(requester, size, _validator(response))
+
+
+class _Requester:
+    """Asks for ranges where the last redirect ended, since GitHub counts each request to an asset's address."""
+
+    def __init__(self, session: Session, remote: RemoteFile) -> None:
+        self.session = session
+        self.remote = remote
+        self._redirected: requests.PreparedRequest | None = None
+
+    def get(self, span: Span) -> requests.Response:
+        wanted = {"Range": f"bytes={span[0]}-{span[1] - 1}"}
+        if (last := self._redirected) is not None:
+            # Its headers have already lost the credentials that are not for this host.
+            response = self.session.get(last.url or "", headers={**last.headers, **wanted})
+            if response.status_code == 206:
+                return response
+            response.close()  # A signed address lasts only minutes.
+        response = self.session.get(
+            self.remote.url, headers={**UNCACHED_RAW, **self.remote.headers, **wanted}
+        )
+        self._redirected = response.request if response.history else None
+        return response
 
 
 class RangeFile:
     """A read-only file. What has been fetched is kept, at its own offset, in a sparse temporary file."""
 
-    def __init__(self, session: Session, remote: RemoteFile, size: int, edition: object) -> None:
+    def __init__(self, requester: _Requester, size: int, validator: object) -> None:
         self.is_whole = False
-        self._session = session
-        self._remote = remote
+        self._requester = requester
+        self._remote = requester.remote
         self._size = size
-        self._edition = edition
+        self._validator = validator
         self._store: BinaryIO = tempfile.TemporaryFile()  # noqa: SIM115
-        self._held: list[Span] = []
+        self._fetched: list[Span] = []
         self._position = 0
         self._requests = 0
 
@@ -68,7 +92,9 @@ class RangeFile:
         start, end = self._position, min(self._position + length, self._size)
         if start >= end:
             return b""
-        self.fetch([(start, end)] if self._held else [(start, end), (self._size - _TAIL_BYTES, self._size)])
+        self.fetch(
+            [(start, end)] if self._fetched else [(start, end), (self._size - _TAIL_BYTES, self._size)]
+        )
         self._store.seek(start)
         self._position = end
         return self._store.read(end - start)
@@ -80,19 +106,23 @@ class RangeFile:
         """Make sure that these bytes are here, in few requests."""
         if self.is_whole:
             return
-        missing = _joined(gap for span in spans for gap in self._missing(span))
-        wanted = _bridged(missing, int(self._size * _GAP_SHARE))
+        missing = _merge_overlaps(gap for span in spans for gap in self._missing(span))
+        wanted = _merge_small_gaps(missing, int(self._size * _GAP_SHARE))
         self._requests += len(wanted)
-        pays = self._requests <= MAX_REQUESTS and 2 * sum(end - start for start, end in wanted) < self._size
-        if not pays or not all(retrying(partial(self._fetch_span, span)) for span in wanted):
+        is_cheaper = (
+            self._requests <= MAX_REQUESTS and 2 * sum(end - start for start, end in wanted) < self._size
+        )
+        if not is_cheaper or not all(retrying(partial(self._fetch_span, span)) for span in wanted):
             self.fetch_all()
 
     def fetch_all(self) -> None:
         """Download and verify the file. Raises SourceError if it is not the one that was being read."""
         if self.is_whole:
             return
-        whole = download(self._session, self._remote)
-        if whole.seek(0, os.SEEK_END) != self._size or not all(self._agrees(whole, s) for s in self._held):
+        whole = download(self._requester.session, self._remote)
+        if whole.seek(0, os.SEEK_END) != self._size or not all(
+            self._matches(whole, s) for s in self._fetched
+        ):
             whole.close()
             raise SourceError(f"{self._remote.filename} changed on the server while it was read; try again")
         self._store.close()
@@ -100,8 +130,8 @@ class RangeFile:
 
     def _fetch_span(self, span: Span) -> bool:
         """False if the server no longer serves ranges of the same file."""
-        with _request(self._session, self._remote, span) as response:
-            if _size_if_served(response, span) != self._size or _edition(response) != self._edition:
+        with self._requester.get(span) as response:
+            if _size_if_served(response, span) != self._size or _validator(response) != self._validator:
                 return False
             try:
                 self._store.seek(span[0])
@@ -111,21 +141,23 @@ class RangeFile:
                 raise SourceError(f"cannot store {self._remote.filename}: {error.strerror}") from error
         if self._store.tell() != span[1]:
             return False
-        self._held = _joined([*self._held, span])
+        self._fetched = _merge_overlaps([*self._fetched, span])
         return True
 
     def _missing(self, span: Span) -> Iterable[Span]:
         start, end = max(span[0], 0), min(span[1], self._size)
-        for held_start, held_end in self._held[max(bisect_right(self._held, (start, self._size)) - 1, 0) :]:
-            if held_start >= end:
+        for fetched_start, fetched_end in self._fetched[
+            max(bisect_right(self._fetched, (start, self._size)) - 1, 0) :
+        ]:
+            if fetched_start >= end:
                 break
-            if held_start > start:
-                yield start, held_start
-            start = max(start, held_end)
+            if fetched_start > start:
+                yield start, fetched_start
+            start = max(start, fetched_end)
         if start < end:
             yield start, end
 
-    def _agrees(self, whole: BinaryIO, span: Span) -> bool:
+    def _matches(self, whole: BinaryIO, span: Span) -> bool:
         for start in range(*span, _BLOCK_BYTES):
             length = min(_BLOCK_BYTES, span[1] - start)
             whole.seek(start)
@@ -133,11 +165,6 @@ class RangeFile:
             if whole.read(length) != self._store.read(length):
                 return False
         return True
-
-
-def _request(session: Session, remote: RemoteFile, span: Span) -> requests.Response:
-    headers = {**AS_STORED, **remote.headers, "Range": f"bytes={span[0]}-{span[1] - 1}"}
-    return session.get(remote.url, headers=headers)
 
 
 def _size_if_served(response: requests.Response, span: Span) -> int | None:
@@ -148,11 +175,11 @@ def _size_if_served(response: requests.Response, span: Span) -> int | None:
     return None
 
 
-def _edition(response: requests.Response) -> object:
+def _validator(response: requests.Response) -> object:
     return response.headers.get("ETag") or response.headers.get("Last-Modified")
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
+def _merge_overlaps(spans: Iterable[Span]) -> list[Span]:
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
@@ -162,7 +189,7 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def _bridged(spans: list[Span], budget: int) -> list[Span]:
+def _merge_small_gaps(spans: list[Span], budget: int) -> list[Span]:
     """Joins neighbours across the smallest gaps, for as long as `budget` bytes last."""
     gaps = sorted((after[0] - before[1], before[1]) for before, after in pairwise(spans))
     bridges = []
@@ -171,4 +198,4 @@ def _bridged(spans: list[Span], budget: int) -> list[Span]:
         if budget < 0 or length > _MAX_GAP_BYTES:
             break
         bridges.append((start, start + length))
-    return _joined([*spans, *bridges])
+    return _merge_overlaps([*spans, *bridges])

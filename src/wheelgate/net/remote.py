@@ -22,6 +22,10 @@ class RemoteFile(NamedTuple):
     digest: Digest | None = None
     size: int | None = None
     published: datetime | None = None
+    # Served by GitHub's API, whose rate limits are waited out.
+    is_on_github: bool = False
+    # Listed, but its upload has not finished.
+    is_uploading: bool = False
 
     @property
     def sha256(self) -> str | None:

@@ -16,8 +16,8 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from wheelgate.errors import SourceError
-from wheelgate.net.failures import BrokenTransferError, reaching, shown
-from wheelgate.net.pacing import paced
+from wheelgate.net.failures import BrokenTransferError, display_url, network_errors
+from wheelgate.net.minimum_speed import with_minimum_speed
 from wheelgate.plaintext import byte_size
 
 Result = TypeVar("Result")
@@ -61,7 +61,7 @@ class Session(requests.Session):
 
     def log_in(self, url: str, username: str | None = None, password: str | None = None) -> str:
         """Use these credentials, or else those in `url`, for its host and port alone. Returns it without them."""
-        with reaching(url):
+        with network_errors(url):
             parts, (scheme, host, port) = urlsplit(url), _origin(url)
         url_username, url_password = _login_in(url) or ("", "")
         if any(login := (username or url_username, password or url_password)):
@@ -74,7 +74,7 @@ class Session(requests.Session):
         seconds = timeout_seconds()
         options.setdefault("timeout", (seconds / 2, seconds))  # Connecting is tried twice.
         _first_try.set(time.monotonic())
-        with reaching(url):
+        with network_errors(url):
             return super().request(method, url, **options)
 
     def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
@@ -102,15 +102,15 @@ def timeout_seconds(default: float = DEFAULT_TIMEOUT_SECONDS) -> float:
 
 
 def body_chunks(response: requests.Response, limit: int) -> Iterator[bytes]:
-    """The body as it arrives. Raises SourceError if it is over `limit` bytes, cut short, or trickles."""
+    """The body as it arrives. Raises SourceError if it is over `limit` bytes, cut short, or too slow."""
     url = (response.history or [response])[0].url
     received = 0
-    with response, reaching(url):
+    with response, network_errors(url):
         # Unlike `read`, `read1` returns whatever has arrived, which keeps a progress bar moving.
         while chunk := response.raw.read1(1 << 18, decode_content=True):
             received += len(chunk)
             if received > limit:
-                raise SourceError(f"cannot fetch {shown(url)}: it is larger than {byte_size(limit)}")
+                raise SourceError(f"cannot fetch {display_url(url)}: it is larger than {byte_size(limit)}")
             yield chunk
 
 
@@ -147,7 +147,7 @@ class _BoundedRetry(urllib3.Retry):
     def increment(self, *arguments: Any, **options: Any) -> "_BoundedRetry":
         response, error = options.get("response"), options.get("error")
         if isinstance(error, urllib3.exceptions.ReadTimeoutError):
-            raise error  # A server that was silent for so long is not waited for again.
+            raise error  # A read time-out is not retried.
         following = super().increment(*arguments, **options)
         if response is not None:
             spent = int(time.monotonic() - _first_try.get())
@@ -163,12 +163,12 @@ class _Adapter(HTTPAdapter):
     ) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, True, cert)
         if host["scheme"] == "https":
-            pool["ssl_context"] = _trusting(tuple(filter(None, map(os.environ.get, _CA_VARIABLES))))
+            pool["ssl_context"] = _tls_context(tuple(filter(None, map(os.environ.get, _CA_VARIABLES))))
         return host, pool
 
     def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*arguments, **options)
-        pool.ConnectionCls = paced(type(pool).ConnectionCls)
+        pool.ConnectionCls = with_minimum_speed(type(pool).ConnectionCls)
         return pool
 
     def cert_verify(self, *_arguments: Any, **_options: Any) -> None:
@@ -182,7 +182,7 @@ class _Adapter(HTTPAdapter):
 
 
 @cache
-def _trusting(locations: tuple[str, ...]) -> ssl.SSLContext:
+def _tls_context(locations: tuple[str, ...]) -> ssl.SSLContext:
     """Named CAs add to the public ones, since one run may reach both a private index and GitHub."""
     context = urllib3.util.create_urllib3_context()
     for location in {requests.utils.DEFAULT_CA_BUNDLE_PATH, *locations}:

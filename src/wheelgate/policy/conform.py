@@ -1,4 +1,4 @@
-"""Fits a policy document to the schema: forgiving about spelling, strict about meaning."""
+"""Validates a policy document against the schema. Other spellings are accepted, and unknown keys are not."""
 
 import difflib
 import math
@@ -9,22 +9,42 @@ from msgspec import inspect
 from packaging.utils import canonicalize_name
 
 from wheelgate.dates import parse_moment
+from wheelgate.engine.registry import all_rules
 from wheelgate.errors import PolicyError
 from wheelgate.globs import matches
 from wheelgate.plaintext import shorten
-from wheelgate.policy.document import Table, Value
+from wheelgate.policy.document import PolicyTable, PolicyValue
 from wheelgate.policy.schema import Policy, Waiver
-from wheelgate.rules.registry import all_rules
-from wheelgate.settings import Watch
+from wheelgate.settings import Section, Watch
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SYNONYMS = {"false": "off", "no": "off", "warn": "warning", "warnings": "warning", "errors": "error"}
 
 
-def conform(document: Value, name: str) -> Policy:
-    policy = _Reader(name).read(document, inspect.type_info(Policy), "")
+class _WaiverFile(Section, frozen=True):
+    waivers: tuple[Waiver, ...] = ()
+
+
+def conform(document: PolicyValue, name: str) -> Policy:
+    policy = _PolicyReader(name).read(document, inspect.type_info(Policy), "")
     assert isinstance(policy, Policy)
     return policy
+
+
+def conform_waivers(document: PolicyValue, name: str) -> tuple[Waiver, ...]:
+    """A waiver file holds one waiver, a list of them, or a pasted `waivers` key. It can set nothing else."""
+    if has_waivers_key(document):
+        own = _PolicyReader(name).read(document, inspect.type_info(_WaiverFile), "")
+        assert isinstance(own, _WaiverFile)
+        return own.waivers
+    waivers = _PolicyReader(name).read(document, inspect.type_info(tuple[Waiver, ...]), "waivers")
+    assert isinstance(waivers, tuple)
+    return waivers
+
+
+def has_waivers_key(document: PolicyValue) -> bool:
+    pairs = document.data.pairs if isinstance(document.data, PolicyTable) else []
+    return any(keyword(str(key.data)) == "waivers" for key, _ in pairs)
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:
@@ -38,13 +58,13 @@ def keyword(text: str) -> str:
     return "-".join(text.lower().replace("_", " ").split())
 
 
-class _Reader:
+class _PolicyReader:
     """`at` is the dotted key being read, for messages."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def read(self, value: Value, kind: inspect.Type, at: str) -> object:
+    def read(self, value: PolicyValue, kind: inspect.Type, at: str) -> object:
         match kind:
             case inspect.StructType():
                 return self._struct(value, kind, at)
@@ -56,7 +76,7 @@ class _Reader:
             case inspect.UnionType():
                 tables = [each for each in kind.types if isinstance(each, inspect.DictType)]
                 return self.read(
-                    value, tables[0] if tables and isinstance(value.data, Table) else kind.types[0], at
+                    value, tables[0] if tables and isinstance(value.data, PolicyTable) else kind.types[0], at
                 )
         if not isinstance(value.data, str):
             self._refuse(value, f"`{at}` takes one value")
@@ -65,7 +85,7 @@ class _Reader:
         except ValueError as error:
             self._refuse(value, f"`{at}`: {error}")
 
-    def _struct(self, value: Value, kind: inspect.StructType, at: str) -> object:
+    def _struct(self, value: PolicyValue, kind: inspect.StructType, at: str) -> object:
         fields = {field.encode_name: field for field in kind.fields}
         given = {}
         for key, (written, item) in self._pairs(value, at, keyword).items():
@@ -83,11 +103,20 @@ class _Reader:
             given["rule"] = self._rule(value, keyword(str(given["rule"])), glob=True)
             if "subject" not in given and "fingerprint" not in given:
                 self._refuse(value, 'each of `waivers` needs a `subject`; "*" is every one')
-        if kind.cls is Watch and not given.get("constant") and not given.get("paths"):
-            self._refuse(value, "each of `watch` needs a `constant` or `paths`")
-        return kind.cls(**given)
+        made = kind.cls(**given)
+        return self._watch(value, made) if isinstance(made, Watch) else made
 
-    def _mapping(self, value: Value, kind: inspect.DictType, at: str) -> dict[str, object]:
+    def _watch(self, value: PolicyValue, watch: Watch) -> Watch:
+        if not (watch.constant or watch.paths or watch.rules):
+            self._refuse(value, "each of `watch` needs a `constant` or `paths`, or else `rules`")
+        if watch.rules and not watch.bump:
+            self._refuse(value, "`rules` in `watch` needs the constant to `bump` when they fire")
+        known = [each for each in all_rules() if each != "bump-missing"]
+        for rule in (each for each in watch.rules if each not in known):
+            self._refuse(value, f"`watch` cannot follow the rule `{rule}`; {nearest(rule, known)}")
+        return watch
+
+    def _mapping(self, value: PolicyValue, kind: inspect.DictType, at: str) -> dict[str, object]:
         """Keys are rule ids under `rules`, and project names elsewhere."""
         of_rules = at == "rules"
         return {
@@ -98,15 +127,15 @@ class _Reader:
         }
 
     def _pairs(
-        self, value: Value, at: str, normalise: Callable[[str], str]
-    ) -> dict[str, tuple[Value, Value]]:
+        self, value: PolicyValue, at: str, normalise: Callable[[str], str]
+    ) -> dict[str, tuple[PolicyValue, PolicyValue]]:
         if value.data is None or value.data == []:
             return {}
-        if not isinstance(value.data, Table):
+        if not isinstance(value.data, PolicyTable):
             self._refuse(
                 value, f"{f'`{at}`' if at else 'a policy'} takes keys with values, as in `key: value`"
             )
-        pairs: dict[str, tuple[Value, Value]] = {}
+        pairs: dict[str, tuple[PolicyValue, PolicyValue]] = {}
         for written, item in value.data.pairs:
             if not isinstance(written.data, str):
                 self._refuse(written, "a key must be a name")
@@ -118,14 +147,14 @@ class _Reader:
             pairs = self._pairs(defaults, at, normalise) | pairs
         return pairs
 
-    def _rule(self, value: Value, rule: str, *, glob: bool = False) -> str:
+    def _rule(self, value: PolicyValue, rule: str, *, glob: bool = False) -> str:
         if rule not in all_rules() and not (glob and any(matches(known, rule) for known in all_rules())):
-            if isinstance(value.data, Table):
+            if isinstance(value.data, PolicyTable):
                 value = self._pairs(value, "", keyword)["rule"][1]
             self._refuse(value, f"unknown rule `{value.data}`; {nearest(rule, all_rules())}")
         return rule
 
-    def _refuse(self, value: Value, cause: str) -> NoReturn:
+    def _refuse(self, value: PolicyValue, cause: str) -> NoReturn:
         where = f"{self._name}, line {value.line}" if value.line else self._name
         raise PolicyError(f"{where}: {shorten(cause, 800)}")
 

@@ -1,12 +1,12 @@
-"""Turns a policy file's bytes into plain data that remembers its lines."""
+"""Parses a policy file into plain data, with line numbers for error messages."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from wheelgate.decoding import decode
 from wheelgate.errors import PolicyError
 from wheelgate.plaintext import byte_size
 
@@ -22,50 +22,28 @@ _DEEP_TOML_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \
 # Strings and comments match too, with an empty group, so that no word inside them does.
 _TOML_KEY = r"""([\w-]++)(?=\s*+[=.\]])|[\w-]++|"[^"]*+"|'[^']*+'|#.*"""
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-
 
 @dataclass(frozen=True)
-class Table:
+class PolicyTable:
     """Pairs and not a dict, so that a repeated key can be refused. `defaults` come from a YAML `<<`."""
 
-    pairs: list[tuple["Value", "Value"]]
-    defaults: list["Value"]
+    pairs: list[tuple["PolicyValue", "PolicyValue"]]
+    defaults: list["PolicyValue"]
 
 
 @dataclass(frozen=True)
-class Value:
+class PolicyValue:
     """Scalars stay text until the schema says what they are, so `off` and `1.10` survive YAML."""
 
-    data: "str | list[Value] | Table | None"
+    data: "str | list[PolicyValue] | PolicyTable | None"
     line: int | None = field(default=None, compare=False)
 
 
-def encoding_of(content: bytes) -> str:
-    """An encoding that decodes `content` and encodes it back unchanged, any byte order mark included."""
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    if b"\0" in content[:2]:
-        return "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
-
-
-def decode(content: bytes, name: str) -> str:
+def policy_text(content: bytes, name: str) -> str:
     if len(content) > MAX_POLICY_BYTES:
         raise PolicyError(f"{name} is larger than the limit of {byte_size(MAX_POLICY_BYTES)} for a policy")
     try:
-        return content.decode(encoding_of(content)).lstrip("\ufeff")
+        return decode(content, "strict")
     except UnicodeDecodeError as error:
         raise PolicyError(f"{name} is not text; save it as UTF-8") from error
 
@@ -111,11 +89,11 @@ def _hint(text: str, mark: "yaml.Mark | None") -> str:
     return "; put a glob that starts with * in quotes" if " *" in line or "[*" in line else ""
 
 
-def read_yaml(text: str, name: str) -> Value:
+def read_yaml(text: str, name: str) -> PolicyValue:
     root = compose_yaml(text, name)
     remaining = MAX_VALUES
 
-    def convert(node: "yaml.Node", depth: int) -> Value:
+    def convert(node: "yaml.Node", depth: int) -> PolicyValue:
         nonlocal remaining
         remaining -= 1
         line = node.start_mark.line + 1
@@ -124,22 +102,22 @@ def read_yaml(text: str, name: str) -> Value:
         if depth > MAX_DEPTH:
             raise PolicyError(f"{name}, line {line}: nests deeper than the limit of {MAX_DEPTH} levels")
         if isinstance(node.value, str):
-            return Value(None if node.tag.endswith(":null") else node.value, line)
+            return PolicyValue(None if node.tag.endswith(":null") else node.value, line)
         if node.id == "sequence":  # type: ignore[attr-defined]
-            return Value([convert(item, depth + 1) for item in node.value], line)
-        table = Table([], [])
+            return PolicyValue([convert(item, depth + 1) for item in node.value], line)
+        table = PolicyTable([], [])
         for key, item in node.value:
             value = convert(item, depth + 1)
             if key.tag.endswith(":merge"):
                 table.defaults.extend(value.data if isinstance(value.data, list) else [value])
             else:
                 table.pairs.append((convert(key, depth + 1), value))
-        return Value(table, line)
+        return PolicyValue(table, line)
 
-    return convert(root, 0) if root else Value(None)
+    return convert(root, 0) if root else PolicyValue(None)
 
 
-def read_toml(text: str, name: str) -> Value | None:
+def read_toml(text: str, name: str) -> PolicyValue | None:
     """`[tool.wheelgate]`, or None if there is no such table."""
     import tomllib
 
@@ -161,7 +139,7 @@ def read_toml(text: str, name: str) -> Value | None:
 
 
 def _keys_in(text: str) -> Iterator[tuple[str, int]]:
-    """tomllib keeps no lines. These are the words that look like keys, from our table on, with theirs."""
+    """Each word that looks like a key, from [tool.wheelgate] on, with its line. tomllib keeps no lines."""
     is_ours, previous = False, ""
     for number, line in enumerate(text.split("\n"), 1):
         for key in filter(None, re.findall(_TOML_KEY, line)):
@@ -171,14 +149,14 @@ def _keys_in(text: str) -> Iterator[tuple[str, int]]:
             previous = key
 
 
-def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None = None) -> Value:
+def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None = None) -> PolicyValue:
     """tomllib keeps the file's order, unless a table is resumed. Keys from there on get no line."""
     if isinstance(data, list):
-        return Value([_from_toml(item, keys, line) for item in data], line)
+        return PolicyValue([_from_toml(item, keys, line) for item in data], line)
     if not isinstance(data, dict):
-        return Value(str(data), line)
+        return PolicyValue(str(data), line)
     pairs = []
     for key, item in data.items():
         found = next((number for word, number in keys if word == key), None)
-        pairs.append((Value(key, found), _from_toml(item, keys, found)))
-    return Value(Table(pairs, []), pairs[0][0].line if pairs else line)
+        pairs.append((PolicyValue(key, found), _from_toml(item, keys, found)))
+    return PolicyValue(PolicyTable(pairs, []), pairs[0][0].line if pairs else line)

@@ -1,41 +1,118 @@
-"""Adds and removes waivers in a policy file, and leaves every other byte as it was."""
+"""Adds and removes waivers in a policy or its folder, and refuses to write if anything else would change."""
 
+import hashlib
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from wheelgate.atomic import write_atomically
+from wheelgate.decoding import encode_like, encoding_of
 from wheelgate.errors import PolicyError
-from wheelgate.policy.document import decode, encoding_of
-from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, load_policy, read_from_disk
+from wheelgate.policy.conform import has_waivers_key
+from wheelgate.policy.document import PolicyTable, policy_text, read_yaml
+from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, read_from_disk, read_policy
 from wheelgate.policy.schema import Waiver
-from wheelgate.policy.splicing import splice_toml, splice_yaml
+from wheelgate.policy.snippet import as_yaml, yaml_pairs
 
 
 def edit_waivers(policy_file: PolicyFile, add: Sequence[Waiver], remove: Collection[Waiver]) -> str:
-    """Returns the path written. With no policy file yet, it starts one."""
-    path = policy_file.path or POLICY_PATHS[0]
-    content = read_from_disk(path) or b""
-    text, waivers = decode(content, path), policy_file.policy.waivers
-    newline = "\r\n" if "\r\n" in text else "\n"
-    dropped = {position for position, waiver in enumerate(waivers) if waiver in remove}
-    edited = (splice_toml if is_toml(path) else splice_yaml)(text.replace(newline, "\n"), add, dropped)
-    encoding = encoding_of(content)
-    mark = "\ufeff" if content.decode(encoding).startswith("\ufeff") else ""
+    """Returns where it wrote. With neither a policy file nor a folder yet, it starts the file."""
+    path, folder, files = policy_file.path or POLICY_PATHS[0], policy_file.folder, policy_file.waiver_files
+    everything = policy_file.policy.waivers
+    own = everything[: len(everything) - sum(map(len, files.values()))]
+    # All is worked out before anything is written. None deletes the file.
+    edits: dict[str, bytes | None] = {}
+    if not folder or any(waiver in remove for waiver in own):
+        edits[path] = _edited_policy(path, own, () if folder else add, remove)
+    for name, waivers in files.items():
+        if any(waiver in remove for waiver in waivers):
+            edits[name] = _pruned_file(name, waivers, remove)
+    if folder:
+        edits.update(_own_file(folder, waiver) for waiver in add)
+    for name, content in edits.items():
+        if content is not None:
+            write_atomically(Path(name), content)
+        else:
+            _delete(name)
+    return " and ".join(dict.fromkeys(name if name == path else name.rpartition("/")[0] for name in edits))
+
+
+def _own_file(folder: str, waiver: Waiver) -> tuple[str, bytes]:
+    """Named by its content, so that two branches never write different files under one name."""
+    content = _lines(yaml_pairs(waiver))
+    words = "-".join(re.findall(r"[a-z0-9]+", f"{waiver.rule} {waiver.subject}".lower()))
+    return f"{folder}/{words[:80]}-{hashlib.sha256(content).hexdigest()[:8]}.yml", content
+
+
+def _pruned_file(path: str, waivers: Sequence[Waiver], remove: Collection[Waiver]) -> bytes | None:
+    if not (kept := [waiver for waiver in waivers if waiver not in remove]):
+        return None
+    if has_waivers_key(read_yaml(policy_text(read_from_disk(path) or b"", path), path)):
+        return _edited_policy(path, waivers, (), remove)
+    return _lines(["waivers:", *as_yaml(kept)])
+
+
+def _lines(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _delete(path: str) -> None:
     try:
-        new_content = (mark + edited.replace("\n", newline)).encode(encoding)
+        Path(path).unlink()
+    except OSError as error:
+        raise PolicyError(f"cannot remove {path}: {error.strerror}") from error
+
+
+def _edited_policy(
+    path: str, waivers: Sequence[Waiver], add: Sequence[Waiver], remove: Collection[Waiver]
+) -> bytes:
+    content = read_from_disk(path) or b""
+    text = policy_text(content, path)
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    text = text.replace(newline, "\n")
+    if text and not text.endswith("\n"):
+        text += "\n"
+    drop = {position for position, waiver in enumerate(waivers) if waiver in remove}
+    expected = (*(waiver for waiver in waivers if waiver not in remove), *add)
+    try:
+        edited = _edit(path, text, add, drop)
+        if _all_but_waivers(edited, path) != _all_but_waivers(text, path):
+            raise ValueError("something else changed")
+        if read_policy(path, lambda _path: edited.encode()).policy.waivers != expected:
+            raise ValueError("the waivers are not the expected ones")
+    except (PolicyError, ValueError) as error:
+        raise PolicyError(
+            f"{path} is laid out in a way that cannot be edited safely; it was left as it is"
+        ) from error
+    try:
+        return encode_like(content, edited.replace("\n", newline))
     except UnicodeEncodeError as error:
         raise PolicyError(
-            f"{path} is in {encoding}, which cannot hold the new waivers; save it as UTF-8"
+            f"{path} is in {encoding_of(content)}, which cannot hold the new waivers; save it as UTF-8"
         ) from error
-    # Splicing text is only safe because the result is read back before it is written.
-    expected = replace(policy_file.policy, waivers=(*(each for each in waivers if each not in remove), *add))
-    try:
-        is_faithful = load_policy(path, lambda _path: new_content).policy == expected
-    except PolicyError:
-        is_faithful = False
-    if not is_faithful:
-        raise PolicyError(f"{path} is laid out in a way that cannot be edited safely; it was left as it is")
-    write_atomically(Path(path), new_content)
-    return path
+
+
+def _edit(path: str, text: str, add: Sequence[Waiver], drop: Collection[int]) -> str:
+    if is_toml(path):
+        from wheelgate.policy.edit_toml import edit_toml
+
+        return edit_toml(text, add, drop)
+    from wheelgate.policy.edit_yaml import edit_yaml
+
+    return edit_yaml(text, add, drop)
+
+
+def _all_but_waivers(text: str, path: str) -> object:
+    """The whole document as tomllib or PyYAML reads it, neither of which took part in the edit."""
+    if not is_toml(path):
+        root = read_yaml(text, path).data
+        pairs, merged = (root.pairs, root.defaults) if isinstance(root, PolicyTable) else ([], [])
+        return [(key, value) for key, value in pairs if str(key.data).lower() != "waivers"], merged
+    import tomllib
+
+    document = tomllib.loads(text, parse_float=str)  # As floats, two `nan` would differ.
+    tools = document.pop("tool", {})
+    ours: dict[str, object] = next(
+        (tools.pop(name) for name in list(tools) if name.lower() == "wheelgate"), {}
+    )
+    return document, tools, {key: value for key, value in ours.items() if key.lower() != "waivers"}

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import field
 
+from wheelgate.engine.runner import Level
 from wheelgate.model import FailOn
-from wheelgate.rules.runner import Level
 from wheelgate.settings import Section, Settings
 
 IfNoBaseline = Literal["fail", "pass"]

@@ -15,34 +15,46 @@ _YAML_WORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off"})
 _UNSAFE = re.compile(r"[\x7f-\x9f`<\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=##)\[")
 
 
-def exact_waiver(finding: Finding, reason: str) -> Waiver:
-    """Covers this change, and no later one to the same subject."""
+def exact_waiver(finding: Finding, reason: str = "") -> Waiver:
+    """Covers this change, and no later one to the same subject. Without a reason, a policy refuses it."""
     return Waiver(rule=finding.rule, subject=finding.subject, fingerprint=finding.fingerprint, reason=reason)
 
 
-def as_yaml(waivers: Iterable[Waiver], indent: str = "  ") -> list[str]:
+def as_yaml(waivers: Iterable[Waiver]) -> list[str]:
     """The items of the `waivers` list."""
     return [
-        f"{indent}{'  ' if position else '- '}{key}: {value if _is_plain(key, value) else _quoted(value)}"
+        f"  {'  ' if position else '- '}{pair}"
         for waiver in waivers
-        for position, (key, value) in enumerate(_fields(waiver))
+        for position, pair in enumerate(yaml_pairs(waiver))
     ]
 
 
+def yaml_pairs(waiver: Waiver) -> list[str]:
+    return [
+        f"{key}: {value if _is_plain(key, value) else _quoted(value)}{_prompt(key, value)}"
+        for key, value in _fields(waiver)
+    ]
+
+
+def as_json(waivers: Iterable[Waiver]) -> str:
+    """The `waivers` list, for a policy that is written in braces."""
+    objects = (", ".join(f'"{key}": {_quoted(value)}' for key, value in _fields(each)) for each in waivers)
+    return "[" + ", ".join(f"{{{pairs}}}" for pairs in objects) + "]"
+
+
 def as_toml(waivers: Iterable[Waiver]) -> list[str]:
-    return [line for waiver in waivers for line in ("", "[[tool.wheelgate.waivers]]", *_toml_pairs(waiver))]
+    return [line for waiver in waivers for line in ("", "[[tool.wheelgate.waivers]]", *toml_pairs(waiver))]
 
 
-def as_toml_inline(waiver: Waiver) -> str:
-    return "{" + ", ".join(_toml_pairs(waiver)) + "}"
+def toml_pairs(waiver: Waiver) -> list[str]:
+    return [
+        f"{key} = {value if key == 'expires' else _quoted(value)}{_prompt(key, value)}"
+        for key, value in _fields(waiver)
+    ]
 
 
-def _toml_pairs(waiver: Waiver) -> list[str]:
-    return [f"{key} = {value if key == 'expires' else _quoted(value)}" for key, value in _fields(waiver)]
-
-
-def as_yaml_flow(waiver: Waiver) -> str:
-    return "{" + ", ".join(f'"{key}": {_quoted(value)}' for key, value in _fields(waiver)) + "}"
+def _prompt(key: str, value: str) -> str:
+    return " # Required: why is this safe to ship?" if key == "reason" and not value else ""
 
 
 def _fields(waiver: Waiver) -> list[tuple[str, str]]:

@@ -1,13 +1,14 @@
 """Decides which findings count: the rest are waived, or inherited from the target branch."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
+from wheelgate.engine.registry import all_rules
 from wheelgate.globs import matches
-from wheelgate.model import AppliedWaiver, ComparisonResult, Finding, Report, StaleWaiver
+from wheelgate.model import SEVERITIES, AppliedWaiver, ComparisonResult, Finding, Report, StaleWaiver
 from wheelgate.policy.schema import Waiver
 from wheelgate.policy.verdict import judged
 
@@ -42,6 +43,16 @@ def is_expired(waiver: Waiver, today: date) -> bool:
     return waiver.expires is not None and waiver.expires < today
 
 
+def inherited_from(base: Iterable[Finding], findings: Iterable[Finding]) -> set[str]:
+    """The fingerprints that the target branch shows too. One that its larger version excused is not inherited."""
+    ranks = {each.fingerprint: SEVERITIES.index(each.severity) for each in base}
+    return {
+        each.fingerprint
+        for each in findings
+        if ranks.get(each.fingerprint, len(SEVERITIES)) <= SEVERITIES.index(each.severity)
+    }
+
+
 def with_status(
     finding: Finding, project: str, waivers: Iterable[Waiver], inherited: Collection[str], today: date
 ) -> Finding:
@@ -53,10 +64,27 @@ def with_status(
 
 
 def is_stale(waiver: Waiver, results: Sequence[ComparisonResult], today: date) -> bool:
-    """Expired or unused. A check that did not compare a waiver's project says nothing about its use."""
+    """Expired or unused. A waiver for a project that was not compared does not count as unused."""
     compared = [each for each in results if each.baseline and _covers_project(waiver, each.candidate.name)]
+    compared = [each for each in compared if _ran_its_rules(waiver, each)]
     used = any(covers(waiver, finding, each.candidate.name) for each in compared for finding in each.findings)
     return is_expired(waiver, today) or (bool(compared) and not used)
+
+
+def is_released(waiver: Waiver, against_stable: Sequence[ComparisonResult], today: date) -> bool:
+    """Whether the release gate has no more use for it. Nothing is released in a project with no stable release."""
+    is_early = any(
+        not each.baseline and _covers_project(waiver, each.candidate.name) for each in against_stable
+    )
+    return is_expired(waiver, today) or (not is_early and is_stale(waiver, against_stable, today))
+
+
+def _ran_its_rules(waiver: Waiver, result: ComparisonResult) -> bool:
+    """A check without a probe cannot tell whether a probe needs the waiver, nor the other way round."""
+    of_probe = [each.needs_probe for each in all_rules().values() if matches(each.id, waiver.rule)]
+    if result.probe is None:
+        return not (of_probe and all(of_probe))
+    return not result.probe.alone or all(of_probe)
 
 
 def stale_waivers(
@@ -76,16 +104,13 @@ def stale_waivers(
     )
 
 
-def allow_by_label(report: Report, allowed: Callable[[ComparisonResult], Mapping[str, str]]) -> Report:
-    """Waive whole rules and judge again. `allowed` gives, for a comparison, the reason for each rule id."""
+def allow_by_label(report: Report, reason_for: Callable[[ComparisonResult, Finding], str | None]) -> Report:
+    """Waive each active finding for which there is a reason, and judge again."""
 
     def relabelled(result: ComparisonResult) -> ComparisonResult:
-        reasons = allowed(result)
         findings = [
-            replace(
-                finding, status="waived", waiver=AppliedWaiver(reason=reasons[finding.rule], origin="label")
-            )
-            if finding.status == "active" and finding.rule in reasons
+            replace(finding, status="waived", waiver=AppliedWaiver(reason=reason, origin="label"))
+            if finding.status == "active" and (reason := reason_for(result, finding))
             else finding
             for finding in result.findings
         ]

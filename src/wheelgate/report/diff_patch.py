@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from wheelgate.analysis.contents import Contents
-from wheelgate.compare import Comparison
 from wheelgate.diff.hunks import hunks_between
 from wheelgate.diff.model import Entry, Hunk
-from wheelgate.diff.pairing import Pair, are_identical, pairs_of
+from wheelgate.diff.pairing import PathPair, are_identical, pairs_of
 from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
+from wheelgate.engine.comparison import Comparison
 from wheelgate.report.diff_phrases import NO_NEWLINE, size_change, title, visible
+from wheelgate.wheel.contents import Contents
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}
 
@@ -20,7 +20,7 @@ def render_patch(comparison: Comparison, globs: Sequence[str] = ()) -> Iterator[
         yield from _patch_of(comparison, pair)
 
 
-def _patch_of(comparison: Comparison, pair: Pair) -> Iterator[bytes]:
+def _patch_of(comparison: Comparison, pair: PathPair) -> Iterator[bytes]:
     old = entry_of(comparison.old, pair.old) if pair.old else None
     new = entry_of(comparison.new, pair.new) if pair.new else None
     if are_identical(comparison, pair):
@@ -31,7 +31,7 @@ def _patch_of(comparison: Comparison, pair: Pair) -> Iterator[bytes]:
         sizes = size_change(old.size if old else 0, new.size if new else 0)
         yield _comment(f"Binary files {names[0]} and {names[1]} differ: {sizes}")
         if old and new and not is_binary(comparison.old, old.path):
-            yield from _patch_of(comparison, Pair(old.path, None))
+            yield from _patch_of(comparison, PathPair(old.path, None))
     else:
         yield _header(old, new, has_hunks=any(entry and entry.size for entry in (old, new)))
         before, after = lines_in(comparison.old, pair.old), lines_in(comparison.new, pair.new)
@@ -84,7 +84,7 @@ def _hunk(hunk: Hunk) -> bytes:
     return "\n".join([header, *lines, ""]).encode("utf-8", "surrogateescape")
 
 
-def _replaced_whole(comparison: Comparison, pair: Pair) -> Iterator[bytes]:
+def _replaced_whole(comparison: Comparison, pair: PathPair) -> Iterator[bytes]:
     """One hunk that removes every line and adds every line, streamed, for a file too large to compare."""
     sides = (comparison.old, pair.old), (comparison.new, pair.new)
     old, new = (_line_count(contents, path) if path else 0 for contents, path in sides)

@@ -1,15 +1,15 @@
-"""What the text and HTML forms of a diff say alike. It holds untrusted text."""
+"""Wording that the text and HTML forms of a diff share. It holds untrusted text."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from wheelgate.analysis.contents import MAX_SOURCE_BYTES
 from wheelgate.diff.long_lines import MAX_LINE
 from wheelgate.diff.model import KINDS, Change, FileDiff, Hunk, Kind, Line, Noise, Side, WheelDiff
 from wheelgate.diff.reading import MAX_LINES
 from wheelgate.plaintext import byte_size, count, printable
+from wheelgate.wheel.contents import MAX_SOURCE_BYTES
 
 KIND_TITLES: dict[Kind, str] = {**{kind: kind for kind in KINDS}, "metadata": "requirements and metadata"}
 NO_NEWLINE = "\\ No newline at end of file"
@@ -33,9 +33,13 @@ class KindSummary(NamedTuple):
         return KIND_TITLES[self.kind]
 
     @property
-    def changes(self) -> str:
+    def counts(self) -> dict[Change, str]:
         counts = Counter(file.change for file in self.files)
-        return ", ".join(f"{counts[change]:,} {change}" for change in get_args(Change) if counts[change])
+        return {change: f"{counts[change]:,} {change}" for change in get_args(Change) if counts[change]}
+
+    @property
+    def changes(self) -> str:
+        return ", ".join(self.counts.values())
 
 
 def title(old: Side, new: Side) -> str:
@@ -61,20 +65,23 @@ def line_counts(files: Sequence[FileDiff]) -> tuple[int, int]:
     return sum(file.lines_added for file in files), sum(file.lines_removed for file in files)
 
 
-def folds(diff: WheelDiff) -> Iterator[str]:
-    """One counted line for each kind of noise."""
+def folds(diff: WheelDiff) -> Iterator[tuple[Noise, str]]:
+    """Each kind of noise, with a line that counts it."""
     for file in diff.files:
         if file.noise == "record":
-            yield f"RECORD: {count(file.lines_added, 'line')} added, {file.lines_removed:,} removed"
+            yield "record", f"RECORD: {count(file.lines_added, 'line')} added, {file.lines_removed:,} removed"
     if moved := sum(file.reordered_lines for file in diff.files):
-        yield f"{count(moved, 'reordered requirement line')} in METADATA"
+        yield "reordered", f"{count(moved, 'reordered requirement line')} in METADATA"
     for noise, nouns in _NOISE_NOUNS.items():
         if files := [file for file in diff.files if file.noise == noise]:
             rebuilt = sum(file.rebuilt for file in files)
-            yield count(len(files), *nouns) + (f", {rebuilt:,} with changed contents" if rebuilt else "")
+            yield (
+                noise,
+                count(len(files), *nouns) + (f", {rebuilt:,} with changed contents" if rebuilt else ""),
+            )
     if long := [file.long_lines for file in diff.files if file.long_lines and not file.noise]:
         lines = count(sum(long), "minified or generated line")
-        yield f"{lines} of over {MAX_LINE} characters in {count(len(long), 'file')}, cut short"
+        yield "long-lines", f"{lines} of over {MAX_LINE} characters in {count(len(long), 'file')}, cut short"
 
 
 def label(file: FileDiff) -> str:

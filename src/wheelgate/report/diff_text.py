@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from wheelgate.diff.model import FileDiff, Hunk, WheelDiff
 from wheelgate.plaintext import log_line
 from wheelgate.report import diff_phrases as phrases
-
-_CODES = {"bold": "1", "dim": "2", "+": "32", "-": "31", "@": "36"}
+from wheelgate.report.colour import painted
 
 
 def render_diff_text(diff: WheelDiff, *, stat: bool = False, colour: bool = False) -> Iterator[str]:
     """The summary, then each file's hunks or, with `stat`, one line for it. In pieces, to keep memory low."""
-    page = _Page(colour)
+    page = _TextDiff(colour)
     yield _joined(page.summary(diff, stat))
     if stat:
         yield _joined(page.stat(diff))
@@ -23,19 +22,14 @@ def patch_on_screen(patch: Iterable[bytes], *, colour: bool) -> Iterator[str]:
     """A patch with its control characters spelled out, for a terminal."""
     for piece in patch:
         lines = map(phrases.visible, piece.decode("utf-8", "surrogateescape").split("\n"))
-        yield "\n".join(_painted(line, line[:1]) if colour else line for line in lines)
-
-
-def _painted(line: str, style: str) -> str:
-    """`style` is a name, or the first character of a line of a hunk."""
-    return f"\x1b[{_CODES[style]}m{line}\x1b[0m" if style in _CODES and line else line
+        yield "\n".join(painted(line, line[:1]) if colour else line for line in lines)
 
 
 def _joined(lines: Iterator[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-class _Page:
+class _TextDiff:
     def __init__(self, colour: bool) -> None:
         self._colour = colour
 
@@ -53,7 +47,7 @@ class _Page:
             yield "Folded" + self._text(
                 f" ({'' if stat else '--stat lists the files; '}--raw folds nothing)", "dim"
             )
-            yield from (f"  {fold}" for fold in folds)
+            yield from (f"  {fold}" for _, fold in folds)
 
     def stat(self, diff: WheelDiff) -> Iterator[str]:
         kind = None
@@ -80,7 +74,7 @@ class _Page:
         yield self._text(hunk.header, "@") + (self._text(f" {hunk.scope}") if hunk.scope else "")
         for index, line in enumerate(phrases.visible_lines(hunk)):
             text = log_line(line.sign + line.text)
-            yield _painted(text, line.sign) if self._colour else text
+            yield painted(text, line.sign) if self._colour else text
             if index in hunk.unterminated:
                 yield self._text(phrases.NO_NEWLINE, "dim")
 
@@ -94,4 +88,4 @@ class _Page:
 
     def _text(self, text: str, style: str = "") -> str:
         line = log_line(phrases.visible(text))
-        return _painted(line, style) if self._colour else line
+        return painted(line, style) if self._colour else line

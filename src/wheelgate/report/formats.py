@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wheelgate.model import Report
+from wheelgate.report.locations import RepositoryFiles
 
 if TYPE_CHECKING:
     from wheelgate.diff.model import WheelDiff
 
-FORMATS = ["text", "markdown", "json", "sarif", "html"]
+FORMATS = ["text", "markdown", "json", "sarif", "html", "junit", "gitlab"]
 
 
 def render(
@@ -30,10 +31,17 @@ def render(
 
             return render_markdown(report)
         case "sarif":
-            from wheelgate.report.locations import RepositoryFiles
             from wheelgate.report.sarif import render_sarif
 
             return render_sarif(report, RepositoryFiles(Path()).locate)
+        case "junit":
+            from wheelgate.report.junit import render_junit
+
+            return render_junit(report, RepositoryFiles(Path()).locate)
+        case "gitlab":
+            from wheelgate.report.gitlab import render_gitlab
+
+            return render_gitlab(report, RepositoryFiles(Path()).locate)
         case "html":
             from wheelgate.report.html import render_html
 

@@ -1,5 +1,6 @@
 """Arranges a report's findings for reading: each one once, and related ones together."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,6 +8,11 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.model import SEVERITIES, Finding, Report, WheelInfo
 from wheelgate.policy.verdict import blocks
+
+# A rule with no more unexported items than this shows them like any other.
+_UNFOLDED_UNEXPORTED = 5
+# A report with more findings opens with their counts by rule.
+_WITHOUT_OVERVIEW = 10
 
 
 class SharedFinding(NamedTuple):
@@ -16,15 +22,59 @@ class SharedFinding(NamedTuple):
     wheels: tuple[WheelInfo, ...]
     blocking: bool
 
+    @property
+    def project(self) -> str:
+        return canonicalize_name(self.wheels[0].name)
+
+
+class Item(NamedTuple):
+    """One finding, or all that share a cause, whatever their rules. The gravest comes first."""
+
+    findings: list[SharedFinding]
+
+    @property
+    def first(self) -> Finding:
+        return self.findings[0].finding
+
+    @property
+    def cause(self) -> str:
+        """Empty for a lone finding, which its own message describes."""
+        return self.first.cause if len(self.findings) > 1 else ""
+
+    @property
+    def is_unexported(self) -> bool:
+        return all(shared.finding.exported is False for shared in self.findings)
+
+
+class RuleGroup(NamedTuple):
+    """The items that one rule leads. `advice` is the effect and the fix that most of their findings share."""
+
+    first: Finding
+    shown: list[Item]
+    folded: list[Item]
+    advice: dict[str, str]
+
+    @property
+    def items(self) -> list[Item]:
+        return self.shown + self.folded
+
+    @property
+    def label(self) -> str:
+        return self.first.severity if self.first.status == "active" else self.first.status
+
+    def advice_for(self, finding: Finding) -> dict[str, str]:
+        """What the group's advice does not say about this finding."""
+        return {name: text for name, text in _advice(finding).items() if self.advice.get(name) != text}
+
 
 class Sections(NamedTuple):
-    """`leading` holds the active errors and whatever else blocks."""
+    """`leading` holds the active errors and whatever else blocks, with all that shares their causes."""
 
-    leading: list[SharedFinding]
-    warnings: list[SharedFinding]
-    notices: list[SharedFinding]
-    waived: list[SharedFinding]
-    inherited: list[SharedFinding]
+    leading: list[RuleGroup]
+    warnings: list[RuleGroup]
+    notices: list[RuleGroup]
+    waived: list[RuleGroup]
+    inherited: list[RuleGroup]
 
 
 def distinct_findings(report: Report) -> list[SharedFinding]:
@@ -35,28 +85,94 @@ def distinct_findings(report: Report) -> list[SharedFinding]:
         for finding in result.findings:
             blocking = blocks(finding, result.fail_on or report.fail_on)
             identity = (finding.rule, finding.subject, finding.fingerprint, finding.status, finding.severity)
-            seen.setdefault((project, blocking, *identity), (finding, {}, blocking))[1][result.candidate] = (
-                None
-            )
+            _, wheels, _ = seen.setdefault((project, blocking, *identity), (finding, {}, blocking))
+            wheels[result.candidate] = None
     shared = [SharedFinding(finding, tuple(wheels), blocking) for finding, wheels, blocking in seen.values()]
     return sorted(shared, key=lambda each: SEVERITIES.index(each.finding.severity))
 
 
+def blocking_findings(report: Report) -> list[SharedFinding]:
+    return [shared for shared in distinct_findings(report) if shared.blocking]
+
+
+def findings_in(items: Iterable[Item]) -> list[SharedFinding]:
+    return [shared for item in items for shared in item.findings]
+
+
 def sections_of(report: Report) -> Sections:
-    sections = Sections([], [], [], [], [])
-    for shared in distinct_findings(report):
-        finding = shared.finding
-        if finding.status != "active":
-            (sections.waived if finding.status == "waived" else sections.inherited).append(shared)
-        elif shared.blocking or finding.severity == "error":
-            sections.leading.append(shared)
-        else:
-            (sections.warnings if finding.severity == "warning" else sections.notices).append(shared)
-    return sections
+    items: dict[str, list[Item]] = {name: [] for name in Sections._fields}
+    for item in _by_cause(distinct_findings(report)):
+        items[_section(item.findings[0])].append(item)
+    return Sections(*map(_by_rule, items.values()))
 
 
-def by_rule(findings: Iterable[SharedFinding]) -> list[list[SharedFinding]]:
-    groups: dict[tuple[str, str], list[SharedFinding]] = {}
-    for shared in findings:
-        groups.setdefault((shared.finding.rule, shared.finding.severity), []).append(shared)
-    return list(groups.values())
+def overview_of(report: Report, beyond: int = _WITHOUT_OVERVIEW) -> list[RuleGroup]:
+    """Each rule with its own findings only, so that the counts add up to the headline's.
+
+    Empty unless there are several rules, and more findings than `beyond`.
+    """
+    rules: dict[tuple[str, ...], list[SharedFinding]] = {}
+    for shared in (findings := distinct_findings(report)):
+        rules.setdefault((_section(shared), shared.finding.rule, shared.finding.severity), []).append(shared)
+    if len(rules) < 2 or len(findings) <= beyond:
+        return []
+    return [
+        group
+        for section in Sections._fields
+        for group in _by_rule(item for key in rules if key[0] == section for item in _by_cause(rules[key]))
+    ]
+
+
+def _section(shared: SharedFinding) -> str:
+    if shared.finding.status != "active":
+        return shared.finding.status
+    return (
+        "leading" if shared.blocking or shared.finding.severity == "error" else f"{shared.finding.severity}s"
+    )
+
+
+def _by_cause(findings: list[SharedFinding]) -> list[Item]:
+    items: dict[object, Item] = {}
+    for position, shared in enumerate(findings):
+        key = (shared.project, shared.finding.status, shared.finding.cause or position)
+        items.setdefault(key, Item([])).findings.append(shared)
+    for item in items.values():
+        item.findings.sort(key=_gravity)
+    return list(items.values())
+
+
+def _gravity(shared: SharedFinding) -> tuple[int, bool, bool]:
+    return SEVERITIES.index(shared.finding.severity), not shared.blocking, shared.finding.exported is False
+
+
+def _by_rule(items: Iterable[Item]) -> list[RuleGroup]:
+    rules: dict[tuple[str, str], list[Item]] = {}
+    for item in items:
+        rules.setdefault((item.first.rule, item.first.severity), []).append(item)
+    # Exported API comes first, and then the causes that explain the most.
+    for listed in rules.values():
+        listed.sort(key=lambda item: (item.is_unexported, -len(item.findings)))
+    ordered = sorted(
+        rules.values(),
+        key=lambda listed: (SEVERITIES.index(listed[0].first.severity), listed[0].is_unexported),
+    )
+    return list(map(_group, ordered))
+
+
+def _group(items: list[Item]) -> RuleGroup:
+    unexported = sum(item.is_unexported for item in items)
+    is_folded = unexported > _UNFOLDED_UNEXPORTED and _section(items[0].findings[0]) != "leading"
+    cut = len(items) - unexported * is_folded
+    findings = [each.finding for each in findings_in(items) if each.finding.rule == items[0].first.rule]
+    advice: dict[str, str] = {}
+    for (name, text), uses in Counter(
+        pair for each in findings for pair in _advice(each).items()
+    ).most_common():
+        if uses > 1 or len(findings) == 1:
+            advice.setdefault(name, text)
+    return RuleGroup(items[0].first, items[:cut], items[cut:], dict(sorted(advice.items())))
+
+
+def _advice(finding: Finding) -> dict[str, str]:
+    labelled = {"Effect": finding.effect, "Fix": finding.fix} if finding.status == "active" else {}
+    return {name: text for name, text in labelled.items() if text}

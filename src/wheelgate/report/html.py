@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -11,36 +11,44 @@ import jinja2
 
 from wheelgate.diff.model import WheelDiff
 from wheelgate.model import Report
-from wheelgate.plaintext import byte_size, count
+from wheelgate.plaintext import byte_size, count, some_of
 from wheelgate.report import diff_phrases, phrases
-from wheelgate.report.grouping import SharedFinding, by_rule, sections_of
+from wheelgate.report.grouping import (
+    Sections,
+    SharedFinding,
+    blocking_findings,
+    findings_in,
+    overview_of,
+    sections_of,
+)
 from wheelgate.report.html_diff import DiffView, views_of
 from wheelgate.report.html_overview import bars_of, tree_of
 
 
-class _Item(NamedTuple):
-    """A finding on the page. `link` is the anchor of its hunk, if the page has that."""
+class _Links(NamedTuple):
+    """A finding's anchor, and those of its file and its line if the page has them."""
 
-    shared: SharedFinding
     anchor: str
-    link: str
+    file: str
+    change: str
 
 
 def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
     """Findings link to those of `diffs` that are about their wheel."""
     views = views_of(diffs, {finding.path for finding in report.findings if finding.path})
     sections = sections_of(report)
-    items = _Linker(views)
-    blocking = [shared.finding for shared in sections.leading if shared.blocking]
+    links = _links(sections, views)
+    blocking = blocking_findings(report)
+    waivable = phrases.waivable(report, blocking)
     return _page(
         "report.html",
         views,
         report=report,
-        sections={
-            name: [list(items.linked(group)) for group in by_rule(findings)]
-            for name, findings in sections._asdict().items()
-        },
-        waivers=phrases.waiver_snippet(report, blocking)[1] if blocking else [],
+        overview=overview_of(report, beyond=0),
+        sections=sections,
+        links=links,
+        fix_first=phrases.fix_first(blocking),
+        waivers=phrases.waiver_snippet(report, waivable)[1] if waivable else [],
     )
 
 
@@ -48,26 +56,25 @@ def render_diff_html(diff: WheelDiff) -> str:
     return _page("diff.html", views_of([diff]))
 
 
-class _Linker:
-    def __init__(self, views: list[DiffView]) -> None:
-        self._views = views
-        self._count = 0
-
-    def linked(self, findings: list[SharedFinding]) -> Iterator[_Item]:
-        for shared in findings:
-            self._count += 1
-            anchor = f"finding-{self._count}"
-            wheels = {wheel.filename for wheel in shared.wheels}
-            path = shared.finding.path
-            places = (view.file_at(path) for view in self._views if path and view.diff.new.filename in wheels)
-            if file := next(filter(None, places), None):
-                file.findings.append((anchor, shared.finding))
-            yield _Item(shared, anchor, file.link(shared.finding) if file else "")
+def _links(sections: Sections, views: list[DiffView]) -> dict[SharedFinding, _Links]:
+    """Also tells each file of its findings."""
+    links = {}
+    items = (item for section in sections for group in section for item in group.items)
+    for number, shared in enumerate(findings_in(items), 1):
+        anchor, path = f"finding-{number}", shared.finding.path
+        wheels = {wheel.filename for wheel in shared.wheels}
+        places = (view.file_at(path) for view in views if path and view.diff.new.filename in wheels)
+        if file := next(filter(None, places), None):
+            file.findings.append((anchor, shared.finding))
+        links[shared] = (
+            _Links(anchor, file.anchor, file.link(shared.finding)) if file else _Links(anchor, "", "")
+        )
+    return links
 
 
 def _page(template: str, views: list[DiffView], **context: object) -> str:
     style = "".join(map(_asset, ("page.css", "findings.css", "changes.css")))
-    script = _asset("page.js")
+    script = "".join(map(_asset, ("filter.js", "place.js", "page.js")))
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
@@ -109,6 +116,8 @@ def _environment() -> jinja2.Environment:
         diff_phrases=diff_phrases,
         byte_size=byte_size,
         count=count,
+        some_of=some_of,
+        findings_in=findings_in,
         bars_of=bars_of,
         tree_of=tree_of,
     )

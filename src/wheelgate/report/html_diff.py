@@ -53,6 +53,22 @@ class FileView:
     findings: list[tuple[str, Finding]] = field(default_factory=list)
     _targets: set[tuple[int, int]] = field(default_factory=set)
 
+    @property
+    def lacks_room(self) -> bool:
+        return bool(self.file.hunks) and not (self.shown or self.same_as)
+
+    @property
+    def tags(self) -> list[str]:
+        """What the page's filter finds it by, as `is:TAG`."""
+        file = self.file
+        tags = ["folded", file.noise] if file.noise else [file.kind]
+        optional = {
+            "no-room": self.lacks_room,
+            "reordered": file.reordered_lines,
+            "long-lines": file.long_lines and not file.noise,
+        }
+        return [file.change, *tags, *(tag for tag, holds in optional.items() if holds)]
+
     def link(self, finding: Finding) -> str:
         """The anchor of the line that the finding is about, or failing that of the file."""
         if self.same_as:
@@ -94,6 +110,13 @@ class DiffView:
     anchor: str
     files: dict[str, FileView] = field(default_factory=dict)
 
+    @property
+    def is_full(self) -> bool:
+        return any(view.lacks_room for view in self.files.values())
+
+    def tagged(self, *tags: str) -> list[FileView]:
+        return [view for view in self.files.values() if set(tags).issubset(view.tags)]
+
     def file_at(self, path: str) -> FileView | None:
         """The file with that path on either side, or else the first one in the folder with that path."""
         return self.files.get(path) or self._by_place.get(path.rstrip("/"))
@@ -111,7 +134,7 @@ class DiffView:
 
 
 def views_of(diffs: Sequence[WheelDiff], wanted: Collection[str] = ()) -> list[DiffView]:
-    """The room on the page goes first to the `wanted` paths, then by kind, and last to what is folded."""
+    """Space on the page goes first to the `wanted` paths, then by kind, and last to what is folded."""
     views = [DiffView(diff, f"diff-{number}") for number, diff in enumerate(diffs, 1)]
     every = [
         (view, FileView(file, f"{view.anchor}-file-{number}"))
@@ -141,17 +164,21 @@ def _line_for(finding: Finding, file: FileDiff) -> tuple[int, int] | None:
     """The old and new number of the line that a finding is about, or of the nearest that changed."""
     lines = [line for hunk in file.hunks for line in hunk.lines()]
     changed = [line for line in lines if line.sign != " "]
-    if number := finding.line:
+    if deleted := [
+        line for line in lines if finding.baseline_line and line.old_number == finding.baseline_line
+    ]:
+        best = deleted
+    elif number := finding.line:
         exact = [line for line in lines if number == (line.new_number if file.new else line.old_number)]
         best = exact or sorted(changed, key=lambda line: abs((line.new_number or line.old_number) - number))
     elif finding.subject != finding.path and file.old and file.new:
-        best = _naming(finding.subject, changed)
+        best = _lines_naming(finding.subject, changed)
     else:
         return None
     return (best[0].old_number, best[0].new_number) if best else None
 
 
-def _naming(subject: str, lines: list[Line]) -> list[Line]:
+def _lines_naming(subject: str, lines: list[Line]) -> list[Line]:
     """The lines that define the subject or, if none does, those that mention it."""
     # A requirement's subject is its normalised name.
     name = "[-_.]".join(map(re.escape, re.split("[-_]", subject.rpartition(".")[2])))

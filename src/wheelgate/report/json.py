@@ -1,9 +1,11 @@
 """The report as JSON, written and read back."""
 
+import json
 from pathlib import Path
 
 import msgspec
 
+from wheelgate.decoding import decode
 from wheelgate.errors import WheelgateError
 from wheelgate.model import SCHEMA_VERSION, Report
 from wheelgate.plaintext import byte_size
@@ -16,10 +18,12 @@ class _Versioned(msgspec.Struct):
 
 
 def render_json(report: Report) -> str:
-    import json
+    return loggable_json(msgspec.to_builtins(report))
 
-    # ASCII, so that it survives any console, and no `##[`, which the Actions runner obeys anywhere in a log.
-    return json.dumps(msgspec.to_builtins(report), indent=2).replace("##[", r"##\u005b") + "\n"
+
+def loggable_json(data: object) -> str:
+    """ASCII, so that it survives any console, and without `##[`, which the Actions runner obeys in a log."""
+    return json.dumps(data, indent=2).replace("##[", r"##\u005b") + "\n"
 
 
 def load_report(path: Path) -> Report:
@@ -32,8 +36,7 @@ def load_report(path: Path) -> Report:
     if len(content) > MAX_REPORT_BYTES:
         raise WheelgateError(f"{path} is larger than the limit of {byte_size(MAX_REPORT_BYTES)} for a report")
     try:
-        # PowerShell's `>` saves UTF-16.
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = decode(content, "strict")  # PowerShell's `>` saves UTF-16.
         if (version := msgspec.json.decode(text, type=_Versioned).schema_version) != SCHEMA_VERSION:
             raise WheelgateError(
                 f"{path} has schema_version {version}; this wheelgate reads {SCHEMA_VERSION}"

@@ -24,7 +24,7 @@ class RepositoryFiles:
             return None
         if usual := next((place for place in (path, f"src/{path}") if self._is_file(place)), None):
             return usual
-        places = [f"{folder}/{path}" for folder in self._holders.get(parts[0], [])]
+        places = [f"{folder}/{path}" for folder in self._folders_by_name.get(parts[0], [])]
         found = [place for place in places if self._is_file(place)]
         return found[0] if len(found) == 1 else None
 
@@ -41,18 +41,18 @@ class RepositoryFiles:
         return next(iter(present), None)
 
     @cached_property
-    def _holders(self) -> dict[str, list[str]]:
+    def _folders_by_name(self) -> dict[str, list[str]]:
         """For each file or folder name near the top of the repository, the folders that hold one."""
-        holders: dict[str, list[str]] = {}
+        folders: dict[str, list[str]] = {}
         for folder, subfolders, files in os.walk(self._root):
             relative = Path(folder).relative_to(self._root)
             for name in (*subfolders, *files) if relative.parts else ():
-                holders.setdefault(name, []).append(relative.as_posix())
+                folders.setdefault(name, []).append(relative.as_posix())
             is_leaf = len(relative.parts) >= _MAX_DEPTH
             subfolders[:] = [
                 name for name in subfolders if not is_leaf and _may_hold_source(Path(folder, name))
             ]
-        return holders
+        return folders
 
 
 def _may_hold_source(folder: Path) -> bool:

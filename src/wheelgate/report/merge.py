@@ -19,11 +19,11 @@ def merge_files(
     patterns: Sequence[str], *, expect: int | None = None, fail_on: FailOn | None = None
 ) -> Report:
     """`patterns` are files, folders or globs. Without `fail_on`, each report keeps its own."""
-    paths, problems = _find(patterns)
+    paths, problems = find_reports(patterns)
     reports = []
     for path in paths[:MAX_REPORTS]:
         try:
-            reports.append(_trustworthy(load_report(path), path))
+            reports.append(_validated(load_report(path), path))
         except WheelgateError as error:
             problems.append(str(error))
     if len(paths) > MAX_REPORTS:
@@ -53,13 +53,14 @@ def merge(reports: Sequence[Report], fail_on: FailOn | None = None) -> Report:
             error="; ".join(dict.fromkeys(report.error for report in reports if report.error)) or None,
             fail_on=common,
             policy=next((report.policy for report in reports if report.policy), None),
+            waiver_folder=next((report.waiver_folder for report in reports if report.waiver_folder), None),
             stale_waivers=_stale_in_all(checked),
             notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         )
     )
 
 
-def _find(patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
+def find_reports(patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
     found: dict[Path, Path] = {}
     problems = []
     for pattern in patterns:
@@ -76,8 +77,8 @@ def _find(patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
     return list(found.values()), problems
 
 
-def _trustworthy(report: Report, path: Path) -> Report:
-    """Verdicts are worked out again from the findings, which must not lose a failure on the way."""
+def _validated(report: Report, path: Path) -> Report:
+    """Refuses a report whose failure would be lost when its verdict is recomputed from the findings."""
     if report.verdict == "error":
         return replace(report, error=report.error or f"{path} could not check, and gives no cause")
     if not report.comparisons:

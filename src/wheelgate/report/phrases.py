@@ -1,20 +1,28 @@
-"""The sentences that every format says alike. They hold untrusted text, and `backticks` mark code."""
+"""Wording that all formats share. It holds untrusted text, and `backticks` mark code."""
 
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from wheelgate.model import SEVERITIES, ComparisonResult, Finding, Report, StaleWaiver, WheelInfo
-from wheelgate.plaintext import byte_size, count, some_of
+from wheelgate.model import BUMPS, SEVERITIES, ComparisonResult, Finding, Report, StaleWaiver, WheelInfo
+from wheelgate.plaintext import byte_size, count, shorten, some_of
 from wheelgate.policy.loading import POLICY_PATHS, is_toml
+from wheelgate.policy.remedies import is_defect, to_waive
 from wheelgate.policy.snippet import as_toml, as_yaml, exact_waiver
 from wheelgate.policy.verdict import blocks
-from wheelgate.report.grouping import SharedFinding, distinct_findings
+from wheelgate.report.grouping import Item, RuleGroup, SharedFinding, distinct_findings, findings_in
 
-REASON_PLACEHOLDER = "Say why this is safe to ship."
+_GIST_LENGTH = 120
+_GIST_SENTENCE = 200
+_GIST_SUBJECTS = 10
+# A cause speaks for its rule if it explains one finding in this many.
+_MAIN_CAUSE_SHARE = 5
 VERDICT_WORDS = {"pass": "passed", "fail": "failed", "error": "could not check"}
 
 
-class Pairing(NamedTuple):
+class ComparisonHeading(NamedTuple):
     """What was compared with what, and why that baseline."""
 
     versions: str
@@ -22,11 +30,13 @@ class Pairing(NamedTuple):
 
 
 def spans(text: str) -> Iterator[tuple[str, bool]]:
-    """The text's pieces, each with whether it is code. A backtick with no partner is ordinary text."""
+    """The text's pieces, each with whether it is code. Backticks that enclose nothing are ordinary text."""
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
-    return ((piece, position % 2 == 1) for position, piece in enumerate(pieces) if piece)
+    for position, piece in enumerate(pieces):
+        if piece or position % 2:
+            yield piece or "``", bool(piece and position % 2)
 
 
 def tally(findings: Iterable[Finding]) -> str:
@@ -50,14 +60,18 @@ def headline(report: Report) -> str:
     return f"{VERDICT_WORDS[report.verdict]}: {counts}" if counts else VERDICT_WORDS[report.verdict]
 
 
-def pairings(report: Report) -> list[Pairing]:
-    """One for each comparison, with platform wheels that say the same counted together."""
-    wheels: dict[Pairing, list[WheelInfo]] = {}
+def pairings(report: Report) -> list[ComparisonHeading]:
+    """One for each comparison, with identical ones of platform wheels merged."""
+    results: dict[ComparisonHeading, list[ComparisonResult]] = {}
     for result in report.comparisons:
-        wheels.setdefault(Pairing(versions_line(result), baseline_line(result)), []).append(result.candidate)
+        results.setdefault(ComparisonHeading(versions_line(result), baseline_line(result)), []).append(result)
+    wheels = {
+        pairing._replace(why=pairing.why + bump_line(some)): [each.candidate for each in some]
+        for pairing, some in results.items()
+    }
     repeated = len({pairing.versions for pairing in wheels}) < len(wheels)
     return [
-        Pairing(f"{versions} ({_tags(each)})" if repeated or len(each) > 1 else versions, why)
+        ComparisonHeading(f"{versions} ({_tags(each)})" if repeated or len(each) > 1 else versions, why)
         for (versions, why), each in wheels.items()
     ]
 
@@ -85,6 +99,22 @@ def baseline_line(result: ComparisonResult) -> str:
     return f"Baseline: {'; '.join(filter(None, facts))}."
 
 
+def bump_line(results: Sequence[ComparisonResult]) -> str:
+    """The largest bump that the wheels of one release need."""
+    needs = {each.required_bump for each in results}
+    if not (bump := next((bump for bump in BUMPS if bump in needs), None)):
+        return ""
+    is_shifted = any(each.baseline and each.baseline.version.startswith("0.") for each in results)
+    place = (
+        {"major": ", which in 0.x is the second number", "minor": ", which in 0.x is the third number"}.get(
+            bump, ""
+        )
+        if is_shifted
+        else ""
+    )
+    return f" The change needs a {bump} version bump{place}."
+
+
 def statement(shared: SharedFinding, report: Report) -> str:
     """The message, with the subject if it does not name it, and the wheels if only some show it."""
     finding = shared.finding
@@ -97,6 +127,64 @@ def statement(shared: SharedFinding, report: Report) -> str:
     where = [f"`{project}`"] if siblings < len(candidates) else []
     where += [_tags(shared.wheels)] if len(shared.wheels) < siblings else []
     return f"{text} (in {', '.join(where)})"
+
+
+def other_rule(finding: Finding, group: RuleGroup) -> str:
+    """The rule and severity of a finding that is listed under another's, whose cause it shares."""
+    is_own = (finding.rule, finding.severity) == (group.first.rule, group.first.severity)
+    return "" if is_own else f"{finding.severity}: `{finding.rule}`"
+
+
+def group_size(group: RuleGroup) -> str:
+    """Empty for a lone finding. It holds no untrusted text."""
+    findings = findings_in(group.items)
+    others = sum(bool(other_rule(shared.finding, group)) for shared in findings)
+    own = count(len(findings) - others, "finding")
+    return f"{own}, and {others:,} with the same causes" if others else own * (len(findings) > 1)
+
+
+def listed_above(groups: Sequence[RuleGroup], report: Report) -> str:
+    """How many findings of a section's severity stand with a graver one instead."""
+    listed = {shared for group in groups for shared in findings_in(group.items)}
+    kinds = {(group.first.status, group.first.severity) for group in groups}
+    alike = (
+        each for each in distinct_findings(report) if (each.finding.status, each.finding.severity) in kinds
+    )
+    number = sum(each not in listed for each in alike)
+    return f" ({number:,} more above)" if number else ""
+
+
+def cause_line(item: Item) -> str:
+    return f"{item.cause} ({count(len(item.findings), 'finding')})"
+
+
+def unexported_line(group: RuleGroup) -> str:
+    """It holds no untrusted text."""
+    return f"{len(findings_in(group.folded)):,} in API that is not exported, only not private"
+
+
+def gist(group: RuleGroup, report: Report) -> str:
+    """One short line on what a rule found: its main cause, else its busiest folders, else its first subjects."""
+    first, *rest = group.items
+    findings = [shared.finding for shared in findings_in(group.items)]
+    if not rest or (first.cause and len(first.findings) * _MAIN_CAUSE_SHARE >= len(findings)):
+        text = shorten(first.cause or statement(first.findings[0], report), _GIST_SENTENCE)
+        text += "`" * (text.count("`") % 2)
+        if rest:
+            text = f"{text.removesuffix('.')} ({len(first.findings):,} of {len(findings):,})."
+    elif len(findings) > _GIST_SUBJECTS and len(folders := _folders(findings)) > 1:
+        busiest = [
+            f"`{shorten(name, _GIST_LENGTH)}/` ({number:,})" for name, number in folders.most_common(3)
+        ]
+        text = f"In {f'{len(folders):,} folders, led by ' * (len(folders) > len(busiest))}{some_of(busiest)}."
+    else:
+        subjects = [f"`{shorten(finding.subject, _GIST_LENGTH)}`" for finding in findings]
+        fitting = bisect(list(accumulate(len(each) + 2 for each in subjects)), _GIST_LENGTH)
+        text = some_of(subjects, fitting + 1 if fitting else 2) + "."
+    if len(findings) > 1 and (deprecated := sum(bool(finding.deprecated) for finding in findings)):
+        number = "All" if deprecated == len(findings) else f"{deprecated:,}"
+        text += f" {number} had been deprecated."
+    return text
 
 
 def location(finding: Finding) -> str:
@@ -132,15 +220,32 @@ def changes_line(result: ComparisonResult) -> str:
 
 
 def policy_name(report: Report) -> str:
-    return report.policy or POLICY_PATHS[0]
+    """Where a pasted waiver goes."""
+    return f"{report.waiver_folder}/NAME.yml" if report.waiver_folder else report.policy or POLICY_PATHS[0]
+
+
+def fix_first(blocking: Sequence[SharedFinding]) -> str:
+    """What stands in place of a waiver for a wheel that is certainly broken. It holds no untrusted text."""
+    rules = dict.fromkeys(f"`{each.finding.rule}`" for each in blocking if is_defect(each.finding))
+    text = f"Fix {some_of(list(rules))} first: the wheel is broken, and a waiver would only ship it that way."
+    return text if rules else ""
+
+
+def waivable(report: Report, blocking: Sequence[SharedFinding]) -> list[Finding]:
+    return to_waive((each.finding for each in blocking if not is_defect(each.finding)), report)
 
 
 def waiver_snippet(report: Report, findings: Sequence[Finding]) -> tuple[str, list[str]]:
     """The language of the report's policy file, and lines for it that waive exactly these findings."""
-    waivers = dict.fromkeys(exact_waiver(finding, REASON_PLACEHOLDER) for finding in findings)
+    waivers = dict.fromkeys(exact_waiver(finding) for finding in findings)
     if is_toml(policy_name(report)):
         return "toml", as_toml(waivers)[1:]
     return "yaml", ["waivers:", *as_yaml(waivers)]
+
+
+def _folders(findings: Sequence[Finding]) -> Counter[str]:
+    names = ((finding.path or "").rpartition("/")[0] for finding in findings)
+    return Counter(name for name in names if name and name != ".dist-info")
 
 
 def _names_its_subject(finding: Finding) -> bool:

@@ -1,23 +1,17 @@
 """The report as SARIF 2.1.0, in the subset that GitHub's code scanning reads."""
 
-import hashlib
 import inspect
-import json
 import re
-from collections.abc import Callable
 from urllib.parse import quote
 
-from packaging.utils import canonicalize_name
-
 from wheelgate import __version__
+from wheelgate.engine.registry import all_rules
 from wheelgate.model import Finding, Report
-from wheelgate.plaintext import encodable, printable
-from wheelgate.report import phrases
+from wheelgate.plaintext import printable
+from wheelgate.report import phrases, records
 from wheelgate.report.grouping import SharedFinding, distinct_findings
-from wheelgate.rules.registry import all_rules
-from wheelgate.wheel.archive import METADATA
-
-Locate = Callable[[str], str | None]
+from wheelgate.report.json import loggable_json
+from wheelgate.report.records import Locate
 
 # Code scanning refuses a run with more.
 MAX_RESULTS = 25_000
@@ -44,8 +38,7 @@ def render_sarif(report: Report, locate: Locate | None = None) -> str:
         ],
         "properties": {"verdict": report.verdict},
     }
-    log = json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
-    return log.replace("##[", r"##\u005b") + "\n"
+    return loggable_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _invocation(report: Report, notes: list[str]) -> dict[str, object]:
@@ -79,45 +72,31 @@ def _result(
     shared: SharedFinding, report: Report, rule_index: int, locate: Locate | None
 ) -> dict[str, object]:
     finding = shared.finding
-    project = canonicalize_name(shared.wheels[0].name)
-    # Two projects of one repository can make the same change, and each needs its own alert.
-    identity = hashlib.sha256(encodable(f"{project}\0{finding.fingerprint}").encode()).hexdigest()[:16]
-    advice = [f"{name}: {text}" for name, text in (("Effect", finding.effect), ("Fix", finding.fix)) if text]
-    excuse = _excuse(finding)
+    justification = printable(records.justification(finding))
+    path, line = records.place(finding, locate)
+    location = {"artifactLocation": {"uri": quote(path)}, "region": {"startLine": line}}
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         # Code scanning ignores suppressions, and would fail a check on a waived error.
-        "level": "note" if excuse else _LEVELS[finding.severity],
-        "message": _message(phrases.statement(shared, report), excuse, *finding.details, *advice),
-        "locations": [{"physicalLocation": _location(finding, locate)}],
-        "partialFingerprints": {"primaryLocationLineHash": identity, "wheelgate/v1": finding.fingerprint},
-        "suppressions": [{"kind": "external", "status": "accepted", "justification": excuse}]
-        if excuse
+        "level": "note" if justification else _LEVELS[finding.severity],
+        "message": _message(*records.description(shared, report)),
+        "locations": [{"physicalLocation": location}],
+        # `upload-sarif` adds `primaryLocationLineHash` itself, and warns about any other value there.
+        "partialFingerprints": {
+            "wheelgate/v1": finding.fingerprint,
+            "wheelgate/project/v1": records.identity(shared),
+        },
+        "suppressions": [{"kind": "external", "status": "accepted", "justification": justification}]
+        if justification
         else [],
         "properties": {
-            "project": project,
+            "project": shared.project,
             "subject": finding.subject,
             "severity": finding.severity,
             "status": finding.status,
+            "cause": finding.cause,
         },
-    }
-
-
-def _excuse(finding: Finding) -> str:
-    if finding.status == "inherited":
-        return "Inherited from the target branch."
-    return printable(phrases.waived_line(finding) or "Waived.") if finding.status == "waived" else ""
-
-
-def _location(finding: Finding, locate: Locate | None) -> dict[str, object]:
-    path = finding.path or METADATA
-    # A line of METADATA is no line of the file that it was built from.
-    line = None if path == METADATA else finding.line
-    place = (locate and locate(path)) or path
-    return {
-        "artifactLocation": {"uri": quote(encodable(place).lstrip("/"))},
-        "region": {"startLine": max(line or 1, 1)},
     }
 
 

@@ -6,35 +6,48 @@ from collections.abc import Iterator
 from wheelgate.model import Report
 from wheelgate.plaintext import log_line, printable
 from wheelgate.report import phrases
-from wheelgate.report.ansi import styled
-from wheelgate.report.grouping import SharedFinding, by_rule, sections_of
+from wheelgate.report.colour import styled
+from wheelgate.report.grouping import (
+    Item,
+    RuleGroup,
+    SharedFinding,
+    blocking_findings,
+    findings_in,
+    overview_of,
+    sections_of,
+)
 
 _PASTED_WAIVERS = 3
+_SHOWN_PER_CAUSE = 3
+_SHOWN_UNEXPORTED = 5
 
 
 def render_text(report: Report, *, colour: bool = False, width: int | None = None) -> str:
     """With a `width`, long lines wrap. Logs get none, so that a search finds a whole sentence."""
-    return "\n".join(_Page(report, colour, width).lines()) + "\n"
+    return "\n".join(_TextReport(report, colour, width).lines()) + "\n"
 
 
-class _Page:
+class _TextReport:
     def __init__(self, report: Report, colour: bool, width: int | None) -> None:
         self._report = report
         self._colour = colour
         self._width = width
+        self._is_shortened = False
 
     def lines(self) -> Iterator[str]:
-        report, sections = self._report, sections_of(self._report)
+        report = self._report
         yield from self._compared()
-        for group in by_rule([*sections.leading, *sections.warnings, *sections.notices]):
-            yield from self._group(group, group[0].finding.severity)
-        for status, findings in (("waived", sections.waived), ("inherited", sections.inherited)):
-            for group in by_rule(findings):
-                yield from self._group(group, status)
-        if remarks := [*report.notes, *map(phrases.stale_line, report.stale_waivers)]:
+        yield from self._overview()
+        for section in sections_of(report):
+            for group in section:
+                yield from self._group(group)
+        remarks = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
+        if self._is_shortened:
+            remarks.append("`--format html` and `--format json` list every finding.")
+        if remarks:
             yield ""
             yield from (self._line(remark, prefix="note: ") for remark in remarks)
-        yield from self._how_to_waive([shared for shared in sections.leading if shared.blocking])
+        yield from self._how_to_waive(blocking_findings(report))
         yield ""
         yield self._line(f"wheelgate {phrases.headline(report)}", report.verdict)
         if report.error:
@@ -49,37 +62,79 @@ class _Page:
         ):
             yield self._line(f"{changes}.", "dim")
 
-    def _group(self, group: list[SharedFinding], label: str) -> Iterator[str]:
-        first = group[0].finding
-        advised = first.status == "active" and first.severity != "notice"
+    def _overview(self) -> Iterator[str]:
+        groups = overview_of(self._report)
+        titles = [f"{each.label}: {each.first.rule} ({len(findings_in(each.items)):,})" for each in groups]
+        if groups:
+            yield ""
+        for title, group in zip(titles, groups, strict=True):
+            yield self._line(title, _style(group))
+            yield self._line(phrases.gist(group, self._report), prefix="    ")
+
+    def _group(self, group: RuleGroup) -> Iterator[str]:
         yield ""
-        yield self._line(f"{label}: {first.rule}", first.severity if first.status == "active" else "bold")
-        for shared, following in zip(group, [*group[1:], None], strict=True):
-            finding = shared.finding
-            yield self._line(phrases.statement(shared, self._report), prefix="  - ")
-            for line in filter(None, [*finding.details, phrases.waived_line(finding)]):
-                yield self._line(line, prefix="    ")
-            if where := phrases.location(finding):
-                yield self._line(f"at {where}", "dim", "    ")
-            # Advice follows the last of the findings that share it.
-            next_advice = (following.finding.effect, following.finding.fix) if following else None
-            if advised and next_advice != (finding.effect, finding.fix):
-                advice = {"  Effect: ": finding.effect, "  Fix:    ": finding.fix}
-                yield from (self._line(text, "dim", prefix) for prefix, text in advice.items() if text)
+        yield self._line(f"{group.label}: {group.first.rule}", _style(group))
+        for item in group.shown:
+            yield from self._item(item, group)
+        if group.folded:
+            yield self._line(f"{phrases.unexported_line(group)}:", prefix="  - ")
+            for item in group.folded[:_SHOWN_UNEXPORTED]:
+                text = (
+                    phrases.cause_line(item)
+                    if item.cause
+                    else phrases.statement(item.findings[0], self._report)
+                )
+                yield self._line(text, prefix="    - ")
+            yield self._more(len(findings_in(group.folded[_SHOWN_UNEXPORTED:])))
+        yield from self._advice(group.advice, group, "  ")
+
+    def _item(self, item: Item, group: RuleGroup) -> Iterator[str]:
+        if not item.cause:
+            yield from self._finding(item.findings[0], group, "  ")
+            return
+        yield self._line(phrases.cause_line(item), prefix="  - ")
+        # A last finding takes no more room than a line that counts it.
+        shown = _SHOWN_PER_CAUSE + (len(item.findings) == _SHOWN_PER_CAUSE + 1)
+        for shared in item.findings[:shown]:
+            yield from self._finding(shared, group, "    ")
+        if rest := item.findings[shown:]:
+            yield self._more(len(rest))
+
+    def _finding(self, shared: SharedFinding, group: RuleGroup, indent: str) -> Iterator[str]:
+        finding = shared.finding
+        rule = phrases.other_rule(finding, group)
+        yield self._line(
+            phrases.statement(shared, self._report) + (rule and f" ({rule})"), prefix=f"{indent}- "
+        )
+        indent += "  "
+        for line in filter(None, [*finding.details, phrases.waived_line(finding)]):
+            yield self._line(line, prefix=indent)
+        if where := phrases.location(finding):
+            yield self._line(f"at {where}", "dim", indent)
+        if not rule:
+            yield from self._advice(group.advice_for(finding), group, indent)
+
+    def _advice(self, advice: dict[str, str], group: RuleGroup, indent: str) -> Iterator[str]:
+        if group.label != "notice":
+            yield from (self._line(text, "dim", f"{indent}{name + ':':8}") for name, text in advice.items())
+
+    def _more(self, number: int) -> str:
+        self._is_shortened = True
+        return self._line(f"… and {number:,} more", prefix="    ")
 
     def _how_to_waive(self, blocking: list[SharedFinding]) -> Iterator[str]:
-        if not blocking:
+        if advice := phrases.fix_first(blocking):
+            yield from ("", self._line(advice))
+        if not (findings := phrases.waivable(self._report, blocking)):
             return
         yield ""
         command = "Intended? Run `wheelgate waive --reason TEXT` with the same wheels"
-        if len(blocking) > _PASTED_WAIVERS:
+        if len(findings) > _PASTED_WAIVERS:
             yield self._line(f"{command}.")
             return
         yield self._line(f"{command}, or add to `{phrases.policy_name(self._report)}`:")
         yield ""
-        yield from map(
-            log_line, phrases.waiver_snippet(self._report, [shared.finding for shared in blocking])[1]
-        )
+        yield from map(log_line, phrases.waiver_snippet(self._report, findings)[1])
 
     def _line(self, text: str, style: str = "", prefix: str = "") -> str:
         if not self._width:
@@ -93,6 +148,10 @@ class _Page:
             break_on_hyphens=False,
         )
         return "\n".join(styled(line, style, self._colour) for line in _with_spans_closed(wrapped))
+
+
+def _style(group: RuleGroup) -> str:
+    return group.first.severity if group.first.status == "active" else "bold"
 
 
 def _with_spans_closed(lines: list[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wheelgate.model import ComparisonResult, Finding, Report
 from wheelgate.plaintext import count, printable, some_of
 from wheelgate.policy.verdict import blocks
-from wheelgate.report.ansi import styled
+from wheelgate.report.colour import styled
 from wheelgate.report.phrases import tally
 
 

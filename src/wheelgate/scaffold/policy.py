@@ -1,16 +1,16 @@
 """A project's first policy."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from wheelgate.errors import WheelgateError
 from wheelgate.plaintext import some_of
-from wheelgate.policy.document import decode, read_toml
+from wheelgate.policy.document import policy_text, read_toml
 from wheelgate.policy.loading import POLICY_PATHS, is_toml, read_from_disk
-from wheelgate.scaffold.declared import BUILD_FILES, Declared
 from wheelgate.scaffold.drafts import Draft, render
-from wheelgate.scaffold.migrations import migration_folders
-from wheelgate.sources.resolver import Resolver, SourceOptions
+from wheelgate.scaffold.project_metadata import ProjectMetadata
+from wheelgate.scaffold.publishing import Publishing
+from wheelgate.scaffold.source_tree import SourceTree, read_source_tree
 
 
 def existing_policy(folder: Path) -> Path | None:
@@ -19,44 +19,65 @@ def existing_policy(folder: Path) -> Path | None:
         if not is_toml(path.name):
             if os.path.lexists(path):
                 return path
-        elif (content := read_from_disk(str(path))) and read_toml(decode(content, path.name), path.name):
+        elif (content := read_from_disk(str(path))) and read_toml(policy_text(content, path.name), path.name):
             return path
     return None
 
 
-def draft_policy(folder: Path, root: Path, declared: Declared, index: SourceOptions | None) -> Draft:
-    """With no `index`, the baseline is left to be guessed at each check."""
-    published, unpublished = None, False
-    if declared.name and index:
-        try:
-            with Resolver(index) as resolver:
-                published = resolver.nightly_project(declared.name)
-        except WheelgateError as error:
-            on_baseline = f"The index could not be asked ({error}), so set `baseline` yourself."
-        else:
-            unpublished = published is None
-            on_baseline = (
-                f"The baseline is {published}, a guess from the name: make sure that it is yours."
-                if published
-                else f"The index has no {declared.name}, so checks pass until there is something to compare with."
-            )
-    else:
-        on_baseline = "The baseline is left unset, so each check guesses it from the wheel's name."
-    is_project = any((folder / name).is_file() for name in BUILD_FILES)
-    migrations = migration_folders(folder) if is_project else []
-    notes = [on_baseline]
-    if declared.is_library:
-        notes.append("This looks like a library, so a new requirement needs a lower bound and no cap.")
-    if migrations:
-        notes.append(f"Migrations were found in {some_of(migrations)}; each new one will need approval.")
+def draft_policy(
+    folder: Path,
+    root: Path,
+    projects: Sequence[ProjectMetadata],
+    publishing: Publishing,
+    *,
+    is_complete: bool,
+) -> Draft:
+    """`is_complete` says that the workflow builds the wheels of every platform."""
+    has_scripts = any(each.has_scripts for each in projects)
+    tree = read_source_tree(folder, has_scripts) if projects[0].has_build_file else SourceTree([], [])
+    is_nightly = publishing.profile == "nightly"
+    guessed = {name: each.project for name, each in publishing.found.items() if is_nightly}
+    is_uncapped = all(each.is_library for each in projects)
+    notes = [_on_baseline(publishing, list(guessed.values())), *publishing.notes]
+    if is_uncapped:
+        notes.append("Most requirements are uncapped, so a new one needs a lower bound and no cap.")
+    if tree.migrations:
+        consequence = "need approval" if is_nightly else "be a warning, and an error in a patch release"
+        notes.append(f"Migrations were found in {some_of(tree.migrations)}; each new one will {consequence}.")
+    if is_complete:
+        notes.append(
+            "With `platforms.complete`, a check of fewer wheels than a release has warns of the others."
+        )
+    if tree.interface_rules:
+        notes.append(
+            f"For the interfaces in the sources, it makes errors of {some_of(tree.interface_rules)}."
+        )
     # A bare name would be read as the folder of that name, where there is one.
-    shadowed = published and any((place / published).exists() for place in (folder, root))
+    baselines = {
+        name: f"{project}>=0" if any((place / project).exists() for place in (folder, root)) else project
+        for name, project in guessed.items()
+    }
     text = render(
         "policy.yml.jinja",
-        name=(declared.name or "mypkg").removesuffix("-nightly"),
-        baseline=f"{published}>=0" if shadowed else published,
-        unpublished=unpublished,
-        is_library=declared.is_library,
-        migrations=migrations,
+        name=(projects[0].name or "mypkg").removesuffix("-nightly"),
+        profile=publishing.profile,
+        baselines=baselines,
+        is_workspace=len(projects) > 1,
+        unpublished=publishing.is_first_release,
+        is_uncapped=is_uncapped,
+        is_complete=is_complete,
+        migrations=tree.migrations,
+        interface_rules=tree.interface_rules,
     )
     return Draft(text, notes)
+
+
+def _on_baseline(publishing: Publishing, guessed: list[str]) -> str:
+    if publishing.profile == "library":
+        return (
+            "The profile is library: wheels meet the last stable release of their series, and the version "
+            "decides what may break. If you publish nightlies, set `profile: nightly`."
+        )
+    if guessed:
+        return f"The baseline is {some_of(guessed)}, a guess from the name: make sure that it is yours."
+    return "The baseline is left unset, so each check guesses it from the wheel's name."

@@ -2,57 +2,125 @@
 
 import os
 import re
+import shlex
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from wheelgate.scaffold.declared import BUILD_FILES, Declared
+from wheelgate.plaintext import some_of
+from wheelgate.scaffold.action_reference import PLACEHOLDER
+from wheelgate.scaffold.checkout import GitCheckout
 from wheelgate.scaffold.drafts import Draft, render
-from wheelgate.scaffold.origin import PLACEHOLDER
-from wheelgate.scaffold.repository import Repository
+from wheelgate.scaffold.layout import Matrix, UvWorkspace
+from wheelgate.scaffold.project_metadata import ProjectMetadata
 
 WORKFLOW_PATH = ".github/workflows/wheelgate.yml"
+GITLAB_PATH = ".gitlab/wheelgate.yml"
 
 # In order of preference.
 _PYTHONS = ("3.13", "3.14", "3.15", "3.12", "3.11", "3.10", "3.9")
 _COMPILING_BACKENDS = frozenset({"maturin", "mesonpy", "scikit_build_core"})
 
 
-def existing_workflow(root: Path) -> Path | None:
-    """One of our name, or any that already uses the action."""
+def existing_workflow(repository: GitCheckout) -> Path | None:
+    """One of our name, or any that already runs wheelgate."""
+    root = repository.root
+    if repository.forge == "gitlab":
+        if os.path.lexists(root / GITLAB_PATH):
+            return root / GITLAB_PATH
+        main = root / ".gitlab-ci.yml"
+        return main if main.is_file() and b"wheelgate check" in main.read_bytes() else None
     ours = root / WORKFLOW_PATH
     for path in (ours, ours.with_suffix(".yaml")):
         if os.path.lexists(path):
             return path
     for path in sorted(ours.parent.glob("*.y*ml")):
-        if path.is_file() and re.search(rb"(?m)^[ -]*uses:.*/wheelgate[@:]", path.read_bytes()):
+        if path.is_file() and re.search(
+            rb"(?m)^[ -]*uses:.*/wheelgate(?:/actions/host)?[@:]", path.read_bytes()
+        ):
             return path
     return None
 
 
+class Build(NamedTuple):
+    """What is built, and from which folder of the repository."""
+
+    folder: Path
+    metadata: ProjectMetadata
+    workspace: UvWorkspace | None
+    matrix: Matrix | None
+
+
 def draft_workflow(
-    folder: Path, repository: Repository, declared: Declared, policy: Path, action: str, index_url: str | None
+    build: Build, repository: GitCheckout, policy: Path, action: str, index_url: str | None
 ) -> Draft:
-    root = repository.root
+    root, metadata = repository.root, build.metadata
     index = urlsplit(index_url or "")
-    notes = [f"It gates pull requests into {repository.default_branch}. Make `wheelgate` a required check."]
-    if action == PLACEHOLDER:
-        notes.append(f"Replace {PLACEHOLDER} in it with the repository that you take wheelgate from.")
-    if not any((folder / name).is_file() for name in BUILD_FILES):
-        notes.append("There is no pyproject.toml or setup.py here, so adjust its two build steps.")
-    if declared.backend in _COMPILING_BACKENDS:
-        notes.append(f"{declared.backend} builds a wheel per platform, and it checks the one for Linux.")
-    if "@" in index.netloc:
-        notes.append("Set the repository secrets INDEX_USERNAME and INDEX_PASSWORD.")
+    subfolder = "" if build.folder == root else "/" + build.folder.relative_to(root).as_posix()
+    repository_name, _, ref = action.partition("@")
+    owner_and_name = "/".join(repository_name.split("/")[:2])
     text = render(
-        "workflow.yml.jinja",
+        "gitlab.yml.jinja" if repository.forge == "gitlab" else "workflow.yml.jinja",
+        path=GITLAB_PATH,
         branch=re.sub(r"([+!])", r"\\\1", repository.default_branch),
         submodules=repository.has_submodules,
-        python=next((each for each in _PYTHONS if f"{each}.99" in declared.pythons), _PYTHONS[0]),
-        subfolder="" if folder == root else "/" + folder.relative_to(root).as_posix(),
+        python=next((each for each in _PYTHONS if f"{each}.99" in metadata.pythons), _PYTHONS[0]),
+        tool="cibuildwheel uv" if build.matrix else "uv" if build.workspace else None,
+        build=partial(_commands, build, subfolder),
+        matrix=build.matrix,
+        is_enterprise=repository.forge == "enterprise",
         action=action,
-        is_pinned=re.search(r"@[0-9a-f]{40}$", action),
-        policy=None if folder == root else policy.relative_to(root).as_posix(),
+        probe_action=f"{owner_and_name}/actions/probe@{ref}",
+        source=f"git+https://github.com/{owner_and_name}@{ref}",
+        is_pinned=re.fullmatch(r"[0-9a-f]{40}", ref),
+        policy=policy.relative_to(root).as_posix() if subfolder else None,
         index_url=index._replace(netloc=index.netloc.rpartition("@")[2]).geturl(),
         index_is_private="@" in index.netloc,
     )
-    return Draft(text, notes)
+    return Draft(text, list(_notes(build, repository, action, is_private="@" in index.netloc)))
+
+
+def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]:
+    """`tree` is the root of a checkout, as the shell needs it."""
+    source = shlex.quote(f".{subfolder}") if tree == "." else tree + (subfolder and shlex.quote(subfolder))
+    if build.matrix:
+        # cibuildwheel copies the working folder into its containers, so the sources must be in it.
+        here = (
+            f'python -m cibuildwheel --output-dir "$GITHUB_WORKSPACE/{output}" {shlex.quote(f".{subfolder}")}'
+        )
+        return [here] if tree == "." else [f"cd {tree}", here]
+    if not (workspace := build.workspace):
+        return [f"python -m pip wheel --no-deps --wheel-dir {output} {source}"]
+    named = [f"--package {each.name}" for each in workspace.members if each.name]
+    return [
+        f"python -m uv build --wheel {which} --out-dir {output} {source}"
+        for which in (named if workspace.has_private else ["--all-packages"])
+    ]
+
+
+def _notes(build: Build, repository: GitCheckout, action: str, *, is_private: bool) -> Iterator[str]:
+    if repository.forge == "gitlab":
+        yield f"This looks like a GitLab repository (else use --forge). Include {GITLAB_PATH} in .gitlab-ci.yml."
+    else:
+        yield f"It gates pull requests into {repository.default_branch}. Make `wheelgate` a required check."
+    if repository.forge == "enterprise":
+        yield (
+            "The remote is not on github.com, so it uses version 3 of the artifact actions, as GitHub Enterprise "
+            "Server needs. They fail on github.com: for that, use --forge github. Set `runs-on` to your runners."
+        )
+    if action == PLACEHOLDER:
+        yield f"Replace {PLACEHOLDER} in it, in each place that has OWNER, with where you take wheelgate from."
+    if not build.metadata.has_build_file:
+        yield "There is no pyproject.toml or setup.py here, so adjust its two build steps."
+    if build.matrix:
+        yield f"cibuildwheel runs on {some_of(build.matrix.runners, 6)}. Add any others that you release for."
+    elif build.workspace:
+        yield f"It builds the workspace's {some_of([each.name or '?' for each in build.workspace.members])}."
+    elif build.metadata.backend in _COMPILING_BACKENDS:
+        yield f"{build.metadata.backend} builds a wheel per platform, and it checks the one for Linux."
+    if is_private and repository.forge == "gitlab":
+        yield "Set the masked CI variable PIP_INDEX_URL to the index's address, with its credentials."
+    elif is_private:
+        yield "Set the repository secrets INDEX_USERNAME and INDEX_PASSWORD, for Actions and for Dependabot."

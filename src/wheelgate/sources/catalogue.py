@@ -1,4 +1,4 @@
-"""Lists what a source offers, and opens each offer once."""
+"""Lists the wheels of each source, and opens each wheel once."""
 
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wheelgate.net.remote import RemoteFile
+from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, name_of, parse_name
 from wheelgate.sources.found import Found
-from wheelgate.sources.offers import Listing, Offer, name_from, name_of
 from wheelgate.sources.options import SourceOptions
-from wheelgate.sources.spelling import Files, OnGitHub, OnIndex, Source, Url
+from wheelgate.sources.parse_source import Built, Files, OnGitHub, OnIndex, Url, WheelSource
 from wheelgate.wheel.archive import Wheel
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Catalogue:
     def __init__(self, options: SourceOptions, cleanup: ExitStack) -> None:
         self._options = options
         self._cleanup = cleanup
-        self._listings: dict[tuple[Source, datetime | None], Listing] = {}
+        self._listings: dict[tuple[WheelSource, datetime | None], WheelListing] = {}
         self._wheels: dict[object, Wheel] = {}
         cleanup.callback(self._close_all)
 
@@ -33,60 +33,67 @@ class Catalogue:
 
         return Fetcher(self._options, self._cleanup)
 
-    def listing(self, source: Source, before: datetime | None = None) -> Listing:
+    def listing(self, source: WheelSource, before: datetime | None = None) -> WheelListing:
         """`before` only picks the workflow run of an artifact; other sources list all that they have."""
         if (source, before) not in self._listings:
             self._listings[source, before] = self._list(source, before)
         return self._listings[source, before]
 
-    def open(self, offer: Offer, release: list[Offer], *, partly: bool = False) -> Found:
-        """`partly` says that few of its files will be read, as with a baseline."""
-        if identity(offer) not in self._wheels:
-            self._wheels[identity(offer)] = self._open(offer.location, partly)
-        wheel = self._wheels[identity(offer)]
-        has_digest = offer.verified or (
-            isinstance(offer.location, RemoteFile) and bool(offer.location.digest)
+    def open(self, entry: AvailableWheel, release: list[AvailableWheel], *, by_ranges: bool = False) -> Found:
+        """`by_ranges` suits a wheel of which few files will be read, such as a baseline."""
+        if file_identity(entry) not in self._wheels:
+            self._wheels[file_identity(entry)] = self._open(entry.location, by_ranges)
+        wheel = self._wheels[file_identity(entry)]
+        has_digest = entry.verified or (
+            isinstance(entry.location, RemoteFile) and bool(entry.location.digest)
         )
         return Found(
-            wheel, offer.source, has_digest, offer.published, tuple(each.filename for each in release)
+            wheel, entry.source, has_digest, entry.published, tuple(each.filename for each in release)
         )
 
-    def forget(self, offer: Offer) -> None:
-        """Close it now, and let go of all that was learnt about it."""
-        if wheel := self._wheels.pop(identity(offer), None):
+    def forget(self, entry: AvailableWheel) -> None:
+        """Closes the wheel now, to free its memory."""
+        if wheel := self._wheels.pop(file_identity(entry), None):
             wheel.close()
 
     def _close_all(self) -> None:
         while self._wheels:
             self._wheels.popitem()[1].close()
 
-    def _list(self, source: Source, before: datetime | None) -> Listing:
+    def _list(self, source: WheelSource, before: datetime | None) -> WheelListing:
         match source:
             case Files(paths):
-                offers = [self._local(path) for path in paths]
-                versions = {offer.name[:2] for offer in offers}
-                return Listing(offers, exact=len(versions) == len({project for project, _ in versions}))
+                entries = [self._local(path) for path in paths]
+                versions = {entry.name[:2] for entry in entries}
+                return WheelListing(entries, exact=len(versions) == len({project for project, _ in versions}))
             case Url(address):
                 return self._fetcher.url_listing(address)
             case OnGitHub(text):
                 return self._fetcher.github_listing(text, before)
+            case Built(text):
+                from wheelgate.sources.build import build_wheel
+
+                entry = self._local(build_wheel(source, self._options, self._cleanup))
+                return WheelListing([entry._replace(source=text)], exact=True)
             case OnIndex():
                 return self._fetcher.index.listing(source)
 
-    def _local(self, path: Path) -> Offer:
-        if name := name_from(path.name):
-            return Offer(path.name, name, path, str(path))
+    def _local(self, path: Path) -> AvailableWheel:
+        if built := self._options.built.get(path):
+            return AvailableWheel(path.name, name_of(built), built, str(path))
+        if name := parse_name(path.name):
+            return AvailableWheel(path.name, name, path, str(path))
         with closing(Wheel.open(path)) as wheel:
-            return Offer(path.name, name_of(wheel), path, str(path))
+            return AvailableWheel(path.name, name_of(wheel), path, str(path))
 
-    def _open(self, location: Path | RemoteFile | Wheel, partly: bool) -> Wheel:
+    def _open(self, location: Path | RemoteFile | Wheel, by_ranges: bool) -> Wheel:
         if isinstance(location, RemoteFile):
-            return self._fetcher.open(location, partly=partly)
+            return self._fetcher.open(location, by_ranges=by_ranges)
         return Wheel.open(location) if isinstance(location, Path) else location
 
 
-def identity(offer: Offer) -> object:
-    """Equal for two offers of the very same file."""
-    if isinstance(offer.location, RemoteFile):
-        return offer.location.url, offer.location.digest
-    return offer.location.resolve() if isinstance(offer.location, Path) else offer.location
+def file_identity(entry: AvailableWheel) -> object:
+    """Equal for two entries that are the same file."""
+    if isinstance(entry.location, RemoteFile):
+        return entry.location.url, entry.location.digest
+    return entry.location.resolve() if isinstance(entry.location, Path) else entry.location

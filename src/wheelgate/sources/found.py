@@ -19,11 +19,11 @@ class Found(NamedTuple):
 
     @property
     def verified(self) -> bool:
-        """Reading a wheel by ranges can end in a whole download, so ask once the reading is done."""
+        """Only final once the wheel has been read, since reading by ranges can end in a whole download."""
         return self.has_digest and not self.wheel.is_partial
 
 
-class Choice(NamedTuple):
+class BaselineChoice(NamedTuple):
     """The wheel that a candidate is compared with, or None if there certainly is none, and why."""
 
     found: Found | None

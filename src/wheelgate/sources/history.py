@@ -4,22 +4,24 @@ from packaging.version import InvalidVersion, Version
 
 from wheelgate.errors import SourceError
 from wheelgate.plaintext import count
-from wheelgate.sources.offers import Listing, Offer
-from wheelgate.sources.pairing import commonest_first, distance, nearest
+from wheelgate.sources.available_wheels import AvailableWheel, WheelListing
+from wheelgate.sources.pairing import distance, most_common_first, nearest
 from wheelgate.sources.releases import Release, newest, releases, same_variant
 
 
-def consecutive(listing: Listing, last: int | None, first: str | None, final: str | None) -> list[Release]:
+def consecutive(
+    listing: WheelListing, last: int | None, first: str | None, final: str | None
+) -> list[Release]:
     """Oldest first. `last` counts pairs, and the bounds are inclusive."""
-    if not listing.offers:
-        raise SourceError(listing.lacking)
+    if not listing.entries:
+        raise SourceError(listing.why_empty)
     if last is not None and last < 1:
         raise SourceError(f"--last is a number of comparisons, so at least 1, not {last}")
     lowest, highest = _version(first), _version(final)
     if lowest and highest and Version(lowest.public) > Version(highest.public):
         raise SourceError(f"--from {lowest} comes after --to {highest}")
-    offers = [offer for offer in listing.offers if not offer.yanked]
-    found = releases(same_variant(newest(offers)[0].name, offers)) if offers else []
+    entries = [entry for entry in listing.entries if not entry.yanked]
+    found = releases(same_variant(newest(entries)[0].name, entries)) if entries else []
     versions = [release[0].name.version for release in found]
     start = _position(versions, lowest) if lowest else 0
     end = _position(versions, highest, after=True) if highest else len(found)
@@ -33,14 +35,14 @@ def consecutive(listing: Listing, last: int | None, first: str | None, final: st
     return found
 
 
-def one_wheel_each(found: list[Release]) -> list[Offer]:
-    """All for the platform that most of the releases have, so that a change of platform is not the change."""
+def one_wheel_each(found: list[Release]) -> list[AvailableWheel]:
+    """Picks the platform that most releases have, so that wheels of different platforms are not compared."""
 
-    def gaps(model: Offer) -> int:
+    def gaps(model: AvailableWheel) -> int:
         tags = model.name.tags
-        return sum(all(distance(tags, offer.name.tags).differs for offer in release) for release in found)
+        return sum(all(distance(tags, entry.name.tags).differs for entry in release) for release in found)
 
-    model = min(commonest_first(found[-1]), key=gaps)
+    model = min(most_common_first(found[-1]), key=gaps)
     return [nearest(model.name.tags, release) for release in found]
 
 

@@ -1,69 +1,85 @@
 """The last nightly: the baseline when none is named."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from wheelgate.dates import day_in_version
 from wheelgate.errors import SourceError
+from wheelgate.sources.available_wheels import WheelListing, name_of
+from wheelgate.sources.baseline import choose, find_published
 from wheelgate.sources.catalogue import Catalogue
-from wheelgate.sources.choosing import choose, published_as
-from wheelgate.sources.found import Choice
-from wheelgate.sources.kinship import SUFFIX, share_a_package
-from wheelgate.sources.offers import Listing, name_of
-from wheelgate.sources.pairing import commonest_first
-from wheelgate.sources.releases import dated, newest
-from wheelgate.sources.spelling import OnIndex
+from wheelgate.sources.found import BaselineChoice
+from wheelgate.sources.pairing import most_common_first
+from wheelgate.sources.parse_source import OnIndex
+from wheelgate.sources.releases import newest, publication_time
+from wheelgate.sources.same_project import SUFFIX, share_a_package
 from wheelgate.wheel.archive import Wheel
 
 ABANDONED_AFTER = timedelta(days=90)
 
 
-def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None) -> Choice:
+class Published(NamedTuple):
+    """The project on the index that a check would take its baseline from, and its newest wheels."""
+
+    project: str
+    is_nightly: bool
+    wheels: list[str]
+
+
+def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None) -> BaselineChoice:
     project = name_of(candidate).project
     own = catalogue.listing(OnIndex(project))
     if project.endswith(SUFFIX):
         return choose(catalogue, candidate, own, before)
-    if published_as(catalogue, candidate, own.offers):
+    if find_published(catalogue, candidate, own.entries):
         # Today's nightly would be newer than a published release, and all that it added would seem removed.
         previous = choose(catalogue, candidate, own, before)
         if previous.found:
             return previous
     nightlies = _nightlies(catalogue, project)
     if is_abandoned(nightlies, own, before):
-        passed_over = f"{project}{SUFFIX} looks abandoned"
+        why_not_nightly = f"{project}{SUFFIX} looks abandoned"
     elif not (guess := choose(catalogue, candidate, nightlies, before)).found:
-        passed_over = guess.reason
+        why_not_nightly = guess.reason
     elif not share_a_package(guess.found.wheel, candidate):
-        passed_over = f"{project}{SUFFIX} shares no package with it"
+        why_not_nightly = f"{project}{SUFFIX} shares no package with it"
     else:
-        return Choice(guess.found, f"a guess from its name: {guess.reason}")
+        return BaselineChoice(guess.found, f"a guess from its name: {guess.reason}")
     fallback = choose(catalogue, candidate, own, before)
-    return Choice(fallback.found, f"{fallback.reason}; {passed_over}")
+    return BaselineChoice(fallback.found, f"{fallback.reason}; {why_not_nightly}")
 
 
-def nightly_project(catalogue: Catalogue, project: str) -> str | None:
-    """The project that holds the last nightly, judged by the newest release as there is no candidate yet."""
+def published_as(catalogue: Catalogue, project: str) -> Published | None:
+    """Judged by the newest release as there is no candidate yet."""
     own = catalogue.listing(OnIndex(project))
-    nightlies = Listing([]) if project.endswith(SUFFIX) else _nightlies(catalogue, project)
-    wheels = [newest([offer for offer in each.offers if not offer.yanked]) for each in (own, nightlies)]
+    nightlies = WheelListing([]) if project.endswith(SUFFIX) else _nightlies(catalogue, project)
+    wheels = [newest([entry for entry in each.entries if not entry.yanked]) for each in (own, nightlies)]
     if all(wheels) and not is_abandoned(nightlies, own, None):
-        ours, theirs = (catalogue.open(commonest_first(each)[0], each, partly=True).wheel for each in wheels)
+        ours, theirs = (
+            catalogue.open(most_common_first(each)[0], each, by_ranges=True).wheel for each in wheels
+        )
         if share_a_package(ours, theirs):
-            return project + SUFFIX
-    return project if wheels[0] else None
+            return Published(project + SUFFIX, True, [each.filename for each in wheels[1]])
+    if not wheels[0]:
+        return None
+    version = wheels[0][0].name.version
+    is_nightly = project.endswith(SUFFIX) or (version.is_prerelease and bool(day_in_version(str(version))))
+    return Published(project, is_nightly, [each.filename for each in wheels[0]])
 
 
-def is_abandoned(nightlies: Listing, own: Listing, before: datetime | None) -> bool:
+def is_abandoned(nightlies: WheelListing, own: WheelListing, before: datetime | None) -> bool:
     nightly, release = _last_upload(nightlies, before), _last_upload(own, before)
     return bool(nightly and release and release - nightly > ABANDONED_AFTER)
 
 
-def _nightlies(catalogue: Catalogue, project: str) -> Listing:
+def _nightlies(catalogue: Catalogue, project: str) -> WheelListing:
     try:
         return catalogue.listing(OnIndex(project + SUFFIX))
     except SourceError as error:
-        # Some indexes answer 403 for a project that they lack, but so do all for wrong credentials.
+        # Some indexes answer 403 for a missing project, which cannot be told from wrong credentials.
         raise SourceError(f"{error}. Name a baseline if there is no {project}{SUFFIX}") from error
 
 
-def _last_upload(listing: Listing, before: datetime | None) -> datetime | None:
-    moments = filter(None, (dated(offer) for offer in listing.offers if not offer.yanked))
+def _last_upload(listing: WheelListing, before: datetime | None) -> datetime | None:
+    moments = filter(None, (publication_time(entry) for entry in listing.entries if not entry.yanked))
     return max((moment for moment in moments if before is None or moment < before), default=None)

@@ -1,7 +1,11 @@
 """How to reach remote sources."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
+
+from wheelgate.wheel.archive import Wheel
 
 
 @dataclass(frozen=True)
@@ -12,3 +16,9 @@ class SourceOptions:
     github_token: str | None = field(default=None, repr=False)
     # Only baselines published before this moment count.
     before: datetime | None = None
+    # Whether `build:` and `git:` are allowed, which run the project's code.
+    may_build: bool = False
+    # The wheels that stand for sdists, which only a probe has.
+    built: Mapping[Path, Wheel] = field(default_factory=dict)
+    # The run was given no secrets, as Dependabot's is not, so an index may be hiding its projects.
+    lacks_secrets: bool = False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packaging.tags import Tag
 
-from wheelgate.sources.offers import Offer
+from wheelgate.sources.available_wheels import AvailableWheel
 from wheelgate.sources.releases import build_order
 
 _PLATFORM = re.compile(r"(manylinux|musllinux|linux|macosx|win|ios|android|[a-z]+)(?:\d*(?:_\d+)*)_?(.*)")
@@ -35,28 +35,28 @@ class Distance(NamedTuple):
     python_versions: int
 
 
-def nearest(tags: frozenset[Tag], offers: Iterable[Offer]) -> Offer:
+def nearest(tags: frozenset[Tag], entries: Iterable[AvailableWheel]) -> AvailableWheel:
     """Of equally near wheels: one that is not yanked, the latest build, the commonest platform."""
-    ranked = sorted(offers, key=lambda offer: (_commonness(offer), build_order(offer), offer.filename))
+    ranked = sorted(entries, key=lambda entry: (_popularity(entry), build_order(entry), entry.filename))
     return min(
         reversed(ranked),
-        key=lambda offer: (distance(tags, offer.name.tags), offer.yanked, tags != offer.name.tags),
+        key=lambda entry: (distance(tags, entry.name.tags), entry.yanked, tags != entry.name.tags),
     )
 
 
-def commonest_first(offers: Iterable[Offer]) -> list[Offer]:
+def most_common_first(entries: Iterable[AvailableWheel]) -> list[AvailableWheel]:
     """A pure wheel, else Linux on x86-64 for the newest CPython."""
-    return sorted(offers, key=lambda offer: (_commonness(offer), build_order(offer)), reverse=True)
+    return sorted(entries, key=lambda entry: (_popularity(entry), build_order(entry)), reverse=True)
 
 
 @cache
 def distance(ours: frozenset[Tag], theirs: frozenset[Tag]) -> Distance:
-    return min(_between(one, other) for one in _targets(ours) for other in _targets(theirs))
+    return min(_target_distance(one, other) for one in _targets(ours) for other in _targets(theirs))
 
 
-def _between(one: _Target, other: _Target) -> Distance:
-    system, architecture = _systems(one.system, other.system), _architectures(one, other)
-    interpreter = _interpreters(one, other)
+def _target_distance(one: _Target, other: _Target) -> Distance:
+    system, architecture = _system_distance(one.system, other.system), _architecture_distance(one, other)
+    interpreter = _interpreter_distance(one, other)
     return Distance(
         max(system, architecture, interpreter) > COMPATIBLE,
         (max(system, architecture), system),
@@ -65,7 +65,7 @@ def _between(one: _Target, other: _Target) -> Distance:
     )
 
 
-def _systems(one: str, other: str) -> int:
+def _system_distance(one: str, other: str) -> int:
     both = {one, other}
     if one == other or both == {"linux", "manylinux"}:
         return SAME
@@ -74,7 +74,7 @@ def _systems(one: str, other: str) -> int:
     return NEAR if "any" in both or both == {"manylinux", "musllinux"} else FAR
 
 
-def _architectures(one: _Target, other: _Target) -> int:
+def _architecture_distance(one: _Target, other: _Target) -> int:
     if one.architecture == other.architecture:
         return SAME
     ours, theirs = (_FAT_BINARIES.get(each.architecture, (each.architecture,)) for each in (one, other))
@@ -83,7 +83,7 @@ def _architectures(one: _Target, other: _Target) -> int:
     return NEAR if "any" in (one.system, other.system) else FAR
 
 
-def _interpreters(one: _Target, other: _Target) -> int:
+def _interpreter_distance(one: _Target, other: _Target) -> int:
     older, newer = sorted((one, other), key=lambda target: target.python)
     if older.python // 100 != newer.python // 100:
         return FAR
@@ -97,7 +97,7 @@ def _interpreters(one: _Target, other: _Target) -> int:
     return COMPATIBLE if spans_versions or older.python == newer.python else NEAR
 
 
-def _commonness(offer: Offer) -> tuple[bool | int, ...]:
+def _popularity(entry: AvailableWheel) -> tuple[bool | int, ...]:
     return max(
         (
             target.system == "any",
@@ -107,7 +107,7 @@ def _commonness(offer: Offer) -> tuple[bool | int, ...]:
             not target.abi.endswith("t"),
             target.python,
         )
-        for target in _targets(offer.name.tags)
+        for target in _targets(entry.name.tags)
     )
 
 

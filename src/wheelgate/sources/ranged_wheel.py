@@ -1,6 +1,5 @@
 """A large wheel that stays on its server, from which only the members that are needed are fetched."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, cast
 
@@ -9,10 +8,11 @@ from wheelgate.net.ranges import RangeFile
 from wheelgate.net.remote import RemoteFile
 from wheelgate.wheel.archive import DIST_INFO, METADATA, RECORD, Wheel
 from wheelgate.wheel.record import record_of
+from wheelgate.wheel.zip import sha256_of
 
 
 class RangedWheel(Wheel):
-    """Its digest cannot be checked, so each member is checked against RECORD. Any doubt fetches it all."""
+    """Its digest cannot be checked, so each member is checked against RECORD. A mismatch downloads it."""
 
     def __init__(self, remote: RemoteFile, file: RangeFile) -> None:
         self._file = file
@@ -46,12 +46,7 @@ class RangedWheel(Wheel):
         if self._file.is_whole:
             return True
         row = (record_of(self) or {}).get(path)
-        if row is None:
-            return False
-        hasher = hashlib.sha256()
         try:
-            for chunk in super().chunks(path):
-                hasher.update(chunk)
+            return row is not None and row.vouches_for(sha256_of(super().chunks(path)))
         except BadWheelError:
             return False
-        return row.vouches_for(hasher.digest())

@@ -10,36 +10,38 @@ from wheelgate.errors import SourceError
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
 from wheelgate.plaintext import some_of
-from wheelgate.sources.catalogue import Catalogue, identity
-from wheelgate.sources.choosing import choose
-from wheelgate.sources.found import Choice, Found
+from wheelgate.settings import Profile
+from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, name_of
+from wheelgate.sources.baseline import choose
+from wheelgate.sources.catalogue import Catalogue, file_identity
+from wheelgate.sources.found import BaselineChoice, Found
 from wheelgate.sources.history import consecutive, one_wheel_each
-from wheelgate.sources.kinship import namesake, share_a_package, share_most_modules
-from wheelgate.sources.nightly import last_nightly, nightly_project
-from wheelgate.sources.offers import Listing, Offer, name_of
+from wheelgate.sources.nightly import Published, last_nightly, published_as
 from wheelgate.sources.options import SourceOptions
-from wheelgate.sources.pairing import commonest_first, distance
-from wheelgate.sources.releases import Release, earlier_than, newest
-from wheelgate.sources.spelling import Files, OnIndex, Source, parse_source
+from wheelgate.sources.pairing import distance, most_common_first
+from wheelgate.sources.parse_source import Files, OnIndex, WheelSource, parse_source
+from wheelgate.sources.releases import Release, earlier_than, newest, stable
+from wheelgate.sources.same_project import matching_project, share_a_package, share_most_modules
 from wheelgate.wheel.archive import DigestMemo, Wheel
 
-__all__ = ["Resolver", "SourceOptions"]
+__all__ = ["SourceOptions", "SourceResolver"]
 
 HISTORY_BATCH = 50
 _CONCURRENT_DOWNLOADS = 4
 
 
-class Resolver:
+class SourceResolver:
     """Opens each wheel once, and closes them all when its `with` block ends."""
 
-    def __init__(self, options: SourceOptions) -> None:
+    def __init__(self, options: SourceOptions, profile: Profile = "nightly") -> None:
+        self._is_library = profile == "library"
         self._before = options.before
         self._cleanup = ExitStack()
         self._catalogue = Catalogue(options, self._cleanup)
         self._candidate_projects: set[str] = set()
         self._memo: DigestMemo = {}
 
-    def __enter__(self) -> "Resolver":
+    def __enter__(self) -> "SourceResolver":
         return self
 
     def __exit__(self, *_exception: object) -> None:
@@ -48,10 +50,10 @@ class Resolver:
     def candidates(self, sources: Sequence[str]) -> list[Found]:
         """Every wheel that the sources name, in a stable order."""
         named = {
-            identity(offer): (offer, release)
+            file_identity(entry): (entry, release)
             for source in sources
             for release in self._releases_in(source)
-            for offer in release
+            for entry in release
         }
         if not named:
             raise SourceError("no candidate was named")
@@ -59,36 +61,41 @@ class Resolver:
         self._candidate_projects.update(name_of(each.wheel).project for each in found)
         return found
 
-    def baseline(self, candidate: Found, source: str | None, *, dedicated: bool = False) -> Choice:
-        """The candidate's counterpart in `source`, or the last nightly if there is no source.
+    def baseline(self, candidate: Found, source: str | None, *, dedicated: bool = False) -> BaselineChoice:
+        """The candidate's counterpart in `source`, or with no source the last nightly or a library's last release.
 
         A `dedicated` source was named for this project alone, so its name need not match.
         """
-        if source is None:
+        if source is not None:
+            listing = self._listing_for(candidate.wheel, parse_source(source), self._before, dedicated)
+        elif self._is_library:
+            listing = self._catalogue.listing(OnIndex(name_of(candidate.wheel).project))
+        else:
             return last_nightly(self._catalogue, candidate.wheel, self._before)
-        listing = self._own_part(candidate.wheel, parse_source(source), self._before, dedicated)
-        return choose(self._catalogue, candidate.wheel, listing, self._before)
+        return choose(self._catalogue, candidate.wheel, listing, self._before, for_library=self._is_library)
 
     def base(self, candidate: Found, source: str) -> Found | None:
         """The candidate's counterpart built from the target branch, or None if that lacks the project."""
-        parsed = _never_a_bare_name(source)
-        if not (whole := self._catalogue.listing(parsed)).offers:
-            raise SourceError(whole.lacking)
-        listing = self._own_part(candidate.wheel, parsed)
+        parsed = _parse_explicit(source)
+        if not (whole := self._catalogue.listing(parsed)).entries:
+            raise SourceError(whole.why_empty)
+        listing = self._listing_for(candidate.wheel, parsed)
         found = choose(self._catalogue, candidate.wheel, listing, as_base=True).found
         if found:
             found.wheel.memo = candidate.wheel.memo
         return found
 
     def pair(self, old: str, new: str) -> tuple[Found, Found]:
-        """One wheel from each source. Of a published release's many, the commonest that both sides have."""
+        """One wheel from each source. Of several, the most common platform that both sides have."""
         theirs = self._catalogue.listing(parse_source(old), self._before)
-        if not theirs.offers:
-            raise SourceError(theirs.lacking)
-        named = [(offer, release) for release in self._releases_in(new) for offer in commonest_first(release)]
+        if not theirs.entries:
+            raise SourceError(theirs.why_empty)
+        named = [
+            (entry, release) for release in self._releases_in(new) for entry in most_common_first(release)
+        ]
         paired = [each for each in named if _has_counterpart(each[0], theirs)] or named
         if len(paired) > 1 and (isinstance(parse_source(new), Files) or paired[0][1] is not paired[-1][1]):
-            wheels = some_of([offer.filename for offer, _ in paired], 3)
+            wheels = some_of([entry.filename for entry, _ in paired], 3)
             raise SourceError(f"several wheels could be the new side ({wheels}); name one of them")
         candidate = self._catalogue.open(*paired[0])
         choice = self.baseline(candidate, old, dedicated=True)
@@ -107,61 +114,63 @@ class Resolver:
         listing = self._catalogue.listing(parse_source(project))
         if len(listing.projects) > 1:
             raise SourceError(f"a history is of one project, not of {some_of(listing.projects)}")
+        if self._is_library:
+            listing = listing._replace(entries=stable(listing.entries) or listing.entries)
         releases = consecutive(listing, last, first_version, last_version)
         wanted = list(zip(one_wheel_each(releases), releases, strict=True))
         for start in range(0, len(wanted) - 1, HISTORY_BATCH):
             batch = wanted[start : start + HISTORY_BATCH + 1]
             yield self._open_all(batch)
-            for offer, _ in batch[:-1]:
-                self._catalogue.forget(offer)
+            for entry, _ in batch[:-1]:
+                self._catalogue.forget(entry)
 
-    def nightly_project(self, project: str) -> str | None:
+    def published(self, project: str) -> Published | None:
         """`NAME-nightly` or `NAME`, whichever the last nightly would come from; None if neither is published."""
-        return nightly_project(self._catalogue, canonicalize_name(project))
+        return published_as(self._catalogue, canonicalize_name(project))
 
     def _releases_in(self, text: str) -> list[Release]:
-        """As candidates: all the wheels on disk, but of anything published only each project's newest."""
-        source = _never_a_bare_name(text)
+        """The candidates in a source: every local wheel, or the newest release of each published project."""
+        source = _parse_explicit(text)
         listing = self._catalogue.listing(source)
-        if not listing.offers:
-            raise SourceError(listing.lacking)
+        if not listing.entries:
+            raise SourceError(listing.why_empty)
         if isinstance(source, Files):
             by_version: dict[object, Release] = {}
-            for offer in listing.offers:
-                by_version.setdefault(offer.name[:2], []).append(offer)
+            for entry in listing.entries:
+                by_version.setdefault(entry.name[:2], []).append(entry)
             return list(by_version.values())
         usable = listing._replace(
-            offers=[each for each in listing.offers if listing.exact or not each.yanked]
+            entries=[each for each in listing.entries if listing.exact or not each.yanked]
         )
-        if not usable.offers:
+        if not usable.entries:
             raise SourceError(f"every wheel of {listing.wanted} is yanked; name one version with ==")
-        newest_releases = (newest(usable.of(project).offers) for project in usable.projects)
-        return [sorted(release, key=lambda offer: offer.filename) for release in newest_releases]
+        newest_releases = (newest(usable.of(project).entries) for project in usable.projects)
+        return [sorted(release, key=lambda entry: entry.filename) for release in newest_releases]
 
-    def _own_part(
-        self, candidate: Wheel, source: Source, before: datetime | None = None, dedicated: bool = False
-    ) -> Listing:
-        """What the source holds of the candidate's project, under whatever name."""
+    def _listing_for(
+        self, candidate: Wheel, source: WheelSource, before: datetime | None = None, dedicated: bool = False
+    ) -> WheelListing:
+        """The source's wheels of the candidate's project, which may be published under another name."""
         listing = self._catalogue.listing(source, before)
         project, offered = name_of(candidate).project, listing.projects
         if not offered:
             return listing
-        if same := namesake(project, offered):
+        if same := matching_project(project, offered):
             return listing.of(same)
-        rivals = self._candidate_projects - {project}
-        is_only_pair = len(offered) == 1 and (dedicated or not rivals)
+        other_candidates = self._candidate_projects - {project}
+        is_only_pair = len(offered) == 1 and (dedicated or not other_candidates)
         if is_only_pair and (dedicated or not source.is_collection):
             return listing
-        are_akin = share_a_package if is_only_pair else share_most_modules
-        for other in sorted(set(offered) - {namesake(rival, offered) for rival in rivals}):
+        is_same_project = share_a_package if is_only_pair else share_most_modules
+        for other in sorted(set(offered) - {matching_project(name, offered) for name in other_candidates}):
             sample = choose(self._catalogue, candidate, listing.of(other)).found
-            if sample and are_akin(sample.wheel, candidate):
+            if sample and is_same_project(sample.wheel, candidate):
                 return listing.of(other)
-        return Listing([], lacking=f"the source has no wheel of {project}, only of {some_of(offered)}")
+        return WheelListing([], why_empty=f"the source has no wheel of {project}, only of {some_of(offered)}")
 
-    def _open_all(self, wanted: list[tuple[Offer, Release]]) -> list[Found]:
-        """They share digests, as they are likely to share files."""
-        if len(wanted) > 1 and any(isinstance(offer.location, RemoteFile) for offer, _ in wanted):
+    def _open_all(self, wanted: list[tuple[AvailableWheel, Release]]) -> list[Found]:
+        """The wheels share a cache of digests, as they are likely to have files in common."""
+        if len(wanted) > 1 and any(isinstance(entry.location, RemoteFile) for entry, _ in wanted):
             opened = self._download_all(wanted)
         else:
             opened = [self._catalogue.open(*each) for each in wanted]
@@ -169,7 +178,7 @@ class Resolver:
             found.wheel.memo = self._memo if len(wanted) > 1 else None
         return opened
 
-    def _download_all(self, wanted: list[tuple[Offer, Release]]) -> list[Found]:
+    def _download_all(self, wanted: list[tuple[AvailableWheel, Release]]) -> list[Found]:
         from concurrent.futures import ThreadPoolExecutor
 
         opened = []
@@ -183,8 +192,8 @@ class Resolver:
         return opened
 
 
-def _never_a_bare_name(text: str) -> Source:
-    """Or a `dist` that the build failed to make would be looked up on the index."""
+def _parse_explicit(text: str) -> WheelSource:
+    """Refuses a bare name, so that a missing `dist` folder is not looked up on the index."""
     source = parse_source(text)
     if isinstance(source, OnIndex) and not (source.specifier or source.stable_only):
         raise SourceError(
@@ -194,8 +203,8 @@ def _never_a_bare_name(text: str) -> Source:
     return source
 
 
-def _has_counterpart(offer: Offer, theirs: Listing) -> bool:
-    project = namesake(offer.name.project, theirs.projects)
-    others = theirs.of(project).offers if project else []
-    release = newest(earlier_than(offer, others) if offer in others and not theirs.exact else others)
-    return any(not distance(offer.name.tags, other.name.tags).differs for other in release)
+def _has_counterpart(entry: AvailableWheel, theirs: WheelListing) -> bool:
+    project = matching_project(entry.name.project, theirs.projects)
+    others = theirs.of(project).entries if project else []
+    release = newest(earlier_than(entry, others) if entry in others and not theirs.exact else others)
+    return any(not distance(entry.name.tags, other.name.tags).differs for other in release)

@@ -3,15 +3,15 @@
 import hashlib
 import os
 import stat
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZipInfo
 
 from wheelgate.errors import BadWheelError
 from wheelgate.plaintext import byte_size, shorten, some_of
-from wheelgate.wheel.zip import CHUNK, Zip, normalised
+from wheelgate.wheel.zip import CHUNK, Zip, normalised, sha256_of
 
 DIST_INFO = ".dist-info/"
 DATA = ".data/"
@@ -21,8 +21,8 @@ RECORD = DIST_INFO + "RECORD"
 # These are read whole before any rule can choose not to.
 SIZE_LIMITS = {METADATA: 16_000_000, DIST_INFO + "WHEEL": 1_000_000, RECORD: 64_000_000}
 
-# The SHA-256 of a content, by a hash of its compressed bytes and what the zip declares of it.
-DigestMemo = dict[tuple[bytes, int, int, int], bytes]
+# The SHA-256 of a content, by its `Zip.stored_key`.
+DigestMemo = dict[Hashable, bytes]
 
 # Python source is searched and parsed after it is hashed; keeping it saves inflating it again.
 _KEPT_SUFFIXES = (".py", ".pyi")
@@ -35,7 +35,7 @@ _MAX_THREADS = 4
 class Wheel:
     """Paths are as installed: `.dist-info/…` and `.data/…` carry no version, purelib and platlib no prefix."""
 
-    # Whether only parts of it are at hand, so that `sha256` is its host's word, or empty.
+    # Whether only parts of it were fetched. `sha256` is then the unverified one that its host gave, or empty.
     is_partial = False
 
     def __init__(self, filename: str, stream: BinaryIO, sha256: str | None = None) -> None:
@@ -49,8 +49,7 @@ class Wheel:
             stream.close()
             raise
         self.size = self._zip.size
-        # Whether a forked process can read it too. A connection or a stream's position cannot be shared.
-        self.is_shareable = self._zip.is_file
+        self.can_fork = self._zip.can_fork
         # Wheels that share a memo inflate the members that they have in common only once.
         self.memo: DigestMemo | None = None
         self._sha256 = sha256
@@ -75,9 +74,14 @@ class Wheel:
         return self.whole_sha256() if self._sha256 is None else self._sha256
 
     def whole_sha256(self) -> str:
-        """The digest of the whole file, whatever it takes to learn it."""
+        """The digest of the whole file, for which a partial wheel is downloaded."""
         self._sha256 = self._sha256 or self._zip.sha256()
         return self._sha256
+
+    def save(self, path: Path) -> None:
+        self.whole_sha256()  # Downloads a partial wheel, and checks it.
+        with path.open("wb") as file:
+            file.writelines(self._zip.read_at(offset, CHUNK) for offset in range(0, self.size, CHUNK))
 
     def chunks(self, path: str) -> Iterator[bytes]:
         return self._zip.chunks(self.members[path])
@@ -93,19 +97,26 @@ class Wheel:
         return content
 
     def digest(self, path: str) -> bytes:
-        """The SHA-256 of what the file really holds."""
+        """The SHA-256 of the file's content, not the one in RECORD."""
         if path not in self._digests:
             self._digests[path] = self._hash(path)
         return self._digests[path]
 
     def hash_all(self, paths: Iterable[str]) -> None:
-        """Large ones go to other threads."""
+        """Large files are hashed on other threads, while this one takes the small ones."""
         sizes = {path: self.members[path].file_size for path in paths if path not in self._digests}
-        _on_threads(
-            self.digest,
-            sorted(sizes, key=sizes.__getitem__),
-            sum(size >= _THREADED_BYTES for size in sizes.values()),
-        )
+        with ExitStack() as stack:
+            digests: Iterable[bytes] = ()
+            if large := [path for path, size in sizes.items() if size >= _THREADED_BYTES]:
+                from concurrent.futures import ThreadPoolExecutor
+
+                pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+                stack.callback(pool.shutdown, cancel_futures=True)
+                digests = pool.map(self._hash, large)
+            self._digests |= {
+                path: self._hash(path) for path, size in sizes.items() if size < _THREADED_BYTES
+            }
+            self._digests.update(zip(large, digests, strict=True))
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """A hint that these files will be read, so that a remote wheel can fetch them together."""
@@ -121,11 +132,10 @@ class Wheel:
 
     def _hash(self, path: str) -> bytes:
         entry = self.members[path]
-        if max(entry.file_size, entry.compress_size) > CHUNK:
-            return _sha256(self.chunks(path))
-        if self.memo is None or self.is_partial:
+        if entry.file_size > CHUNK:
+            return sha256_of(self.chunks(path))
+        if self.memo is None or self.is_partial or (key := self._zip.stored_key(entry)) is None:
             return hashlib.sha256(self.read(path)).digest()
-        key = (_sha256(self._zip.packed(entry)), entry.compress_type, entry.CRC, entry.file_size)
         if key not in self.memo:
             self.memo[key] = hashlib.sha256(self.read(path)).digest()
         return self.memo[key]
@@ -153,40 +163,6 @@ class Wheel:
                     f"over the limit of {byte_size(limit)}"
                 )
         return members
-
-
-def _sha256(chunks: Iterable[bytes]) -> bytes:
-    hasher = hashlib.sha256()
-    for chunk in chunks:
-        hasher.update(chunk)
-    return hasher.digest()
-
-
-def _on_threads(work: Callable[[str], object], paths: list[str], large: int) -> None:
-    """This thread takes the small ones; all of them share the last `large`, largest first."""
-    shared = iter(paths[len(paths) - large :][::-1])
-    failed = threading.Event()
-
-    def drain(queue: Iterable[str]) -> None:
-        for path in queue:
-            if failed.is_set():
-                return
-            try:
-                work(path)
-            except Exception:
-                failed.set()
-
-    helpers = min(large, _MAX_THREADS - 1, (os.cpu_count() or 1) - 1)
-    threads = [threading.Thread(target=drain, args=[shared], daemon=True) for _ in range(helpers)]
-    for thread in threads:
-        thread.start()
-    drain(paths[: len(paths) - large])
-    drain(shared)
-    for thread in threads:
-        thread.join()
-    if failed.is_set():
-        for path in paths:  # Again in order, so that the error is the same on every run.
-            work(path)
 
 
 def _dist_info_folder(filename: str, names: Iterable[str]) -> str:

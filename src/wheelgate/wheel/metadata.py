@@ -1,6 +1,7 @@
-"""METADATA, read leniently: judging it is the rules' job."""
+"""METADATA, read leniently: the rules report what is wrong with it."""
 
 import re
+from email.parser import HeaderParser
 from typing import NamedTuple
 
 from packaging.utils import NormalizedName, canonicalize_name
@@ -10,7 +11,6 @@ from wheelgate.memo import once
 from wheelgate.wheel.archive import METADATA, Wheel
 
 MAX_FIELDS = 20_000
-_HEADER = re.compile(r"([!-9;-~]*+):(.*+(?:\n[ \t].*+)*+)\n?")
 
 
 class Metadata(NamedTuple):
@@ -41,13 +41,13 @@ def metadata_of(wheel: Wheel) -> Metadata:
 
 
 def header_fields(wheel: Wheel, path: str) -> dict[str, list[str]]:
-    """The headers of METADATA or WHEEL by lower-case name, as `email` reads them, which is slow to import."""
+    """The headers of METADATA or WHEEL by lower-case name, each on one line."""
     text = wheel.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    # Unfolded and counted first, since the parser's time and memory grow with the number of lines.
+    headers = re.sub(r"\n[ \t]+", " ", text.partition("\n\n")[0]).removesuffix("\n")
+    if headers.count("\n") >= MAX_FIELDS:
+        raise BadWheelError(f"{wheel.filename} has more than the limit of {MAX_FIELDS:,} fields in {path}")
     fields: dict[str, list[str]] = {}
-    position = 0
-    for _ in range(MAX_FIELDS + 1):
-        if (header := _HEADER.match(text, position)) is None:
-            return fields
-        fields.setdefault(header[1].lower(), []).append(re.sub(r"\n[ \t]+", " ", header[2]).strip())
-        position = header.end()
-    raise BadWheelError(f"{wheel.filename} has more than the limit of {MAX_FIELDS:,} fields in {path}")
+    for name, value in HeaderParser().parsestr(headers).items():
+        fields.setdefault(name.lower(), []).append(value.strip())
+    return fields

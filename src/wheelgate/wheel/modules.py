@@ -1,9 +1,14 @@
 """The modules and packages that a wheel's paths add up to."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 from msgspec import Struct, field
 
 from wheelgate.memo import once
 from wheelgate.wheel.archive import Wheel
+
+_REMEMBERED = 1 << 16
 
 
 class Module(Struct):
@@ -35,6 +40,7 @@ def absolute(module: str, package: str) -> str:
     return ".".join([*parts[:kept], *filter(None, [rest])]) if kept > 0 else module
 
 
+@lru_cache(_REMEMBERED)
 def module_name(path: str) -> str | None:
     """`x.py`, `x/__init__.py`, `x.pyi` and `x.*.so` are all `x`. None if the file is no module."""
     *folders, filename = path.split("/")
@@ -49,10 +55,22 @@ def module_name(path: str) -> str | None:
     return ".".join(folders if stem == "__init__" else [*folders, stem]) or None
 
 
-def parents_of(name: str) -> list[str]:
+@lru_cache(_REMEMBERED)
+def parents_of(name: str) -> tuple[str, ...]:
     """`a` and `a.b` for `a.b.c`."""
-    parts = name.split(".")
-    return [".".join(parts[:length]) for length in range(1, len(parts))]
+    return tuple(lineage(name.rpartition(".")[0]))[::-1]
+
+
+def lineage(name: str) -> Iterator[str]:
+    """`a.b.c`, `a.b` and `a`."""
+    while name:
+        yield name
+        name = name.rpartition(".")[0]
+
+
+def package_of(path: str) -> str:
+    """What a file's relative imports start from."""
+    return path.rpartition("/")[0].replace("/", ".")
 
 
 def _is_extension(stem: str, suffix: str) -> bool:

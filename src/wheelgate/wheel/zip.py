@@ -1,18 +1,20 @@
-"""An untrusted zip. `zipfile` lists it; members are inflated here, in bounded steps and on any thread."""
+"""An untrusted zip: `zipfile` reads it, and unsafe paths, false sizes and zip bombs raise BadWheelError."""
 
 import hashlib
+import io
 import os
 import re
 import struct
 import threading
 import zipfile
 import zlib
-from collections.abc import Iterator
-from io import BufferedRandom, BufferedReader
+from collections.abc import Hashable, Iterable, Iterator
+from copy import copy
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, cast
 from zipfile import ZipInfo
 
+from wheelgate.decoding import decode
 from wheelgate.errors import BadWheelError
 from wheelgate.plaintext import byte_size, shorten
 
@@ -24,99 +26,92 @@ FREE_INFLATED_BYTES = 2 * 10**9
 MAX_INFLATION = 20
 CHUNK = 1 << 20
 
-_LOCAL_HEADER = struct.Struct("<4s22xHH")
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, UnicodeError, NotImplementedError)
+# The size of a member's header without its name, and where the date is in it.
+_HEADER_BYTES, _DATE = 30, range(10, 14)
 _ENCRYPTED, _UTF8_NAME = 0x41, 0x800
 _UNUSUAL_NAME = re.compile(r"[\\\0]|//|^/|^.:|(?:^|/)\.\.?(?:/|$)")
 
 
 class Zip:
-    """`entries` holds the files by name, with `/` between folders. Raises BadWheelError for anything unsound."""
+    """`entries` holds the files by name, with `/` between folders. Several threads may read at once."""
 
     def __init__(self, filename: str, stream: BinaryIO) -> None:
         self.filename = filename
         self.size = stream.seek(0, os.SEEK_END)
         self._stream = stream
-        self.is_file = isinstance(stream, BufferedReader | BufferedRandom) and hasattr(os, "pread")
         self._lock = threading.Lock()
-        listed, directory_start = self._list()
+        # Forked processes share a file's position, so they can read it only without one.
+        self.can_fork = hasattr(os, "pread") and isinstance(stream, io.BufferedReader | io.BufferedRandom)
+        cursor = _Cursor(self)
+        try:
+            self._archive = zipfile.ZipFile(cast("BinaryIO", cursor))
+        except (*_UNREADABLE, ValueError, OverflowError) as error:
+            raise BadWheelError(f"{filename} {_what_it_is(self.read_at(0, 512))}") from error
+        cursor.is_listing = False
+        listed = self._archive.infolist()
         self.entries: dict[str, ZipInfo] = {}
         for entry in listed:
             self._admit(entry)
-        starts = [*sorted(entry.header_offset for entry in listed), directory_start]
-        self._ends = dict(pairwise(starts))
+        self._ends = dict(
+            pairwise([*sorted(entry.header_offset for entry in listed), self._archive.start_dir])
+        )
         self._check_sizes(len(listed))
 
     def read_at(self, offset: int, length: int) -> bytes:
-        if self.is_file:  # A forked process shares the file's position, so none is used.
+        if self.can_fork:
             return os.pread(self._stream.fileno(), length, offset)
         with self._lock:
             self._stream.seek(offset)
             return self._stream.read(length)
 
     def span(self, entry: ZipInfo) -> tuple[int, int]:
-        """Where the member lies, header and all."""
+        """Where the member lies, with its header."""
         return entry.header_offset, self._ends[entry.header_offset]
 
     def sha256(self) -> str:
-        hasher = hashlib.sha256()
-        for offset in range(0, self.size, CHUNK):
-            hasher.update(self.read_at(offset, CHUNK))
-        return hasher.hexdigest()
+        return sha256_of(self.read_at(offset, CHUNK) for offset in range(0, self.size, CHUNK)).hex()
 
-    def packed(self, entry: ZipInfo) -> Iterator[bytes]:
-        """The member's bytes as they are stored. A small one takes a single read."""
+    def stored_key(self, entry: ZipInfo) -> Hashable | None:
+        """Equal for members that are stored alike but for their dates, without inflating. None for a large one."""
         start, end = self.span(entry)
-        block = self.read_at(start, min(end - start, CHUNK))
-        signature, name_length, extra_length = _LOCAL_HEADER.unpack_from(block.ljust(_LOCAL_HEADER.size))
-        name = block[_LOCAL_HEADER.size : _LOCAL_HEADER.size + name_length]
-        # Installers that stream a wheel go by this header, and must not see another file than we do.
-        if signature != b"PK\3\4" or name != _raw_name(entry):
-            raise self._corrupt(entry, "its header does not match the zip's directory")
-        skip = _LOCAL_HEADER.size + name_length + extra_length
-        stop = start + skip + entry.compress_size
-        if stop > end:
-            raise self._corrupt(entry, "its declared size runs into the next file")
-        yield block[skip : skip + entry.compress_size]
-        for offset in range(start + CHUNK, stop, CHUNK):
-            yield self.read_at(offset, min(CHUNK, stop - offset))
+        if max(entry.file_size, end - start) > CHUNK:
+            return None
+        stored = self.read_at(start, end - start)
+        digest = hashlib.sha256(stored[: _DATE.start] + stored[_DATE.stop :]).digest()
+        sizes = entry.compress_size, entry.file_size
+        return digest, entry.orig_filename, entry.flag_bits, entry.compress_type, entry.CRC, sizes
 
     def chunks(self, entry: ZipInfo) -> Iterator[bytes]:
         """The member's content, never more of it than was declared."""
-        blocks = self.packed(entry)
-        size = checksum = 0
+        # zipfile silently stops at the declared size, which would hide a member that is larger.
+        unbounded = copy(entry)
+        unbounded.file_size += 2 * CHUNK
+        size = 0
         try:
-            for chunk in _inflated(blocks) if entry.compress_type and entry.compress_size else blocks:
-                size += len(chunk)
-                if size > entry.file_size:
-                    raise self._corrupt(
-                        entry, f"it is larger than its declared size, {entry.file_size:,} bytes"
-                    )
-                checksum = zlib.crc32(chunk, checksum)
-                yield chunk
-        except zlib.error as error:
-            raise self._corrupt(entry, "it cannot be decompressed") from error
-        if size < entry.file_size:
-            raise self._corrupt(entry, f"it is smaller than its declared size, {entry.file_size:,} bytes")
-        if checksum != entry.CRC:
-            raise self._corrupt(entry, "its CRC checksum is wrong")
+            with self._archive.open(unbounded) as member:
+                while chunk := member.read(CHUNK):
+                    if (size := size + len(chunk)) > entry.file_size:
+                        break
+                    yield chunk
+        except _UNREADABLE as error:
+            reason = shorten(str(error), 200).rstrip(".") or "it ends early"
+            raise self._corrupt(entry, f"it cannot be decompressed ({reason})") from error
+        if size != entry.file_size:
+            fault = "larger" if size > entry.file_size else "smaller"
+            raise self._corrupt(entry, f"it is {fault} than its declared size, {entry.file_size:,} bytes")
 
     def close(self) -> None:
+        self._archive.close()
         self._stream.close()
-
-    def _list(self) -> tuple[list[ZipInfo], int]:
-        try:
-            with zipfile.ZipFile(_DirectoryReader(self)) as archive:
-                return archive.infolist(), archive.start_dir
-        except (zipfile.BadZipFile, ValueError, NotImplementedError, OverflowError, struct.error) as error:
-            raise BadWheelError(f"{self.filename} {_what_it_is(self.read_at(0, 512))}") from error
 
     def _admit(self, entry: ZipInfo) -> None:
         # `filename` heeds a Unicode Path field, as pip then does, but is cut at a NUL.
         name = entry.orig_filename if "\0" in entry.orig_filename else entry.filename
         if len(name) > MAX_NAME_LENGTH:
             raise self._refusal(f"has a path over the limit of {MAX_NAME_LENGTH:,} characters", name)
-        if not name.isascii() and name == entry.orig_filename:
-            name = _decoded(entry)
+        if not (name.isascii() or entry.flag_bits & _UTF8_NAME) and name == entry.orig_filename:
+            name = decode(name.encode("cp437"), legacy="cp437")  # Some tools write UTF-8 without its flag.
         is_folder = name.endswith(("/", "\\"))
         if _UNUSUAL_NAME.search(name):
             if "\0" in name or re.search(r"^[/\\]|^[A-Za-z]:|(?:^|[/\\])\.\.(?:[/\\]|$)", name):
@@ -142,7 +137,7 @@ class Zip:
         inflated = 0
         for entry in self.entries.values():
             start, end = self.span(entry)
-            if start + _LOCAL_HEADER.size + entry.compress_size > min(end, self.size):
+            if start + _HEADER_BYTES + entry.compress_size > min(end, self.size):
                 raise self._corrupt(entry, "its declared size runs into the next file")
             inflated += entry.file_size
         if inflated > (limit := FREE_INFLATED_BYTES + MAX_INFLATION * self.size):
@@ -158,6 +153,13 @@ class Zip:
         return BadWheelError(f"{self.filename} is corrupt at {shorten(entry.filename, 200)}: {fault}")
 
 
+def sha256_of(chunks: Iterable[bytes]) -> bytes:
+    hasher = hashlib.sha256()
+    for chunk in chunks:
+        hasher.update(chunk)
+    return hasher.digest()
+
+
 def normalised(name: str) -> str:
     """With `/` between folders, and no empty or `.` parts."""
     if not _UNUSUAL_NAME.search(name):
@@ -165,12 +167,16 @@ def normalised(name: str) -> str:
     return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", "."))
 
 
-class _DirectoryReader:
-    """What `zipfile` reads the directory through, so that a huge one is refused before it is parsed."""
+class _Cursor:
+    """The file as zipfile sees it. It has a position of its own, and refuses a huge directory unparsed."""
 
     def __init__(self, archive: Zip) -> None:
+        self.is_listing = True
         self._archive = archive
         self._position = 0
+
+    def seekable(self) -> bool:
+        return True
 
     def tell(self) -> int:
         return self._position
@@ -186,35 +192,11 @@ class _DirectoryReader:
         available = max(self._archive.size - self._position, 0)
         length = available if length < 0 else min(length, available)
         content = self._archive.read_at(self._position, length) if length <= MAX_DIRECTORY_BYTES else None
-        if content is None or content.count(b"PK\1\2") > MAX_MEMBERS:
+        if content is None or (self.is_listing and content.count(b"PK\1\2") > MAX_MEMBERS):
             limit = f"{MAX_MEMBERS:,} files, or {byte_size(MAX_DIRECTORY_BYTES)} of names"
             raise BadWheelError(f"{self._archive.filename} has too many members: the limit is {limit}")
         self._position += len(content)
         return content
-
-
-def _inflated(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-    for block in blocks:
-        while not inflater.eof and (chunk := inflater.decompress(block, CHUNK)):
-            yield chunk
-            block = inflater.unconsumed_tail
-        if inflater.eof:
-            return
-    raise zlib.error("the stream does not end")
-
-
-def _raw_name(entry: ZipInfo) -> bytes:
-    name = entry.orig_filename
-    return name.encode("utf-8" if name.isascii() or entry.flag_bits & _UTF8_NAME else "cp437")
-
-
-def _decoded(entry: ZipInfo) -> str:
-    """Some tools write UTF-8 names without the flag that says so."""
-    try:
-        return _raw_name(entry).decode()
-    except UnicodeDecodeError:
-        return entry.orig_filename
 
 
 def _what_it_is(head: bytes) -> str:

@@ -30,7 +30,90 @@ def listed_by(statements):
     return gone(statements, top("", a=f"{statements}\n{F}"), top("", a=""), "pkg.a.f")
 
 
+TABLE_HOOKS = {
+    "a lookup": "return getattr(import_module(TABLE[name], __name__), name)",
+    "a test": "if name not in TABLE:\n        raise E\n    globals()[name] = x = load(name)\n    return x",
+    "a KeyError": "try:\n        m = TABLE[name]\n    except KeyError:\n        raise E\n    return load(m)",
+    "get": "if (m := TABLE.get(name)) is None:\n        raise AttributeError\n    return load(m)",
+    "a loop": "for key in TABLE:\n        if key == name:\n            return load(key)\n    raise AttributeError",
+}
+
+
+def tabled(hook, *names, code=F + G):
+    table = dict.fromkeys(names, "._a")
+    return top(
+        f"from importlib import import_module\nTABLE = {table}\ndef __getattr__(name):\n    {hook}", _a=code
+    )
+
+
 CASES = [
+    gone("beside a chain of other names", top(G + "def h(): ...\n" + SHIM), top(G + SHIM), "pkg.h"),
+    gone(
+        "refused by an open function",
+        top(F),
+        top("def __getattr__(name):\n    if name == 'f':\n        raise E\n    return load(name)"),
+        "pkg.f",
+    ),
+    gone("from a chain", top(G + SHIM), top(G + SHIM.replace("'f'", "'e'")), "pkg.f"),
+    gone(
+        "from a match",
+        top("def __getattr__(n):\n    match n:\n        case 'f' | 'g': return 1\n        case _: raise E"),
+        top("def __getattr__(n):\n    match n:\n        case 'g': return 1\n        case _: raise E"),
+        "pkg.f",
+    ),
+    *(
+        gone(f"from a table, by {how}", tabled(hook, "f", "g"), tabled(hook, "g"), "pkg.f")
+        for how, hook in TABLE_HOOKS.items()
+    ),
+    *(kept(f"in a table, by {how}", top(F), tabled(hook, "f")) for how, hook in TABLE_HOOKS.items()),
+    gone(
+        "in a table, but not there",
+        tabled(TABLE_HOOKS["a lookup"], "f"),
+        tabled(TABLE_HOOKS["a lookup"], "f", code=G),
+        "pkg.f",
+    ),
+    gone(
+        "from a table that a function fills",
+        top(F),
+        top("T = {'g': 1}\ndef add(k):\n    T[k] = 1\ndef __getattr__(name):\n    return T[name]"),
+        "pkg.f",
+        severity="warning",
+    ),
+    kept(
+        "forwarded",
+        top(F),
+        top("from . import _a\ndef __getattr__(name):\n    return getattr(_a, name)", _a=F),
+    ),
+    gone(
+        "not forwarded",
+        top(F),
+        top("from . import _a\ndef __getattr__(name):\n    return getattr(_a, name)", _a=G),
+        "pkg.f",
+    ),
+    gone(
+        "from lazy_loader's stub",
+        top("__getattr__, _, __all__ = lazy.attach_stub(__name__, __file__)", a=F)
+        | {"pkg/__init__.pyi": "from .a import f as f"},
+        top("__getattr__, _, __all__ = lazy.attach_stub(__name__, __file__)", a=F) | {"pkg/__init__.pyi": ""},
+        "pkg.f",
+    ),
+    *(
+        gone(
+            f"beside a helper that {does} its caller's globals",
+            top(F),
+            top("from ._a import install\ninstall()", _a=f"def install():\n    {code}"),
+            "pkg.f",
+            severity=severity,
+        )
+        for does, code, severity in [
+            ("fills", "names = sys._getframe(1).f_globals\n    names.update(TABLE)", "warning"),
+            ("reads", "print(sys._getframe(1).f_globals['__name__'])", "error"),
+        ]
+    ),
+    gone("beside a logger's set-up", top(F), top("import logging\nlogging.getLogger(__name__)"), "pkg.f"),
+    kept("bound by a nested `:=`", top("A = 1"), top("_x = [(A := n) for n in (1,)]")),
+    kept("bound by a default's `:=`", top("A = 1"), top("def _f(a=(A := 1)):\n    pass")),
+    kept("bound by a pattern", top("A = B = 1"), top("match load():\n    case [A, *B]: pass")),
     kept("bound by a bare `:=`", top("A = 1"), top("(A := 1)")),
     gone("defined at the top", top(F), top(""), "pkg.f", says="The function `pkg.f` is gone."),
     gone("in a top-level module", {"solo.py": "LIMIT = 1"}, {"solo.py": ""}, "solo.LIMIT"),
@@ -126,7 +209,6 @@ CASES = [
         top("__getattr__, __dir__ = lazy.attach(__name__, submod_attrs={'a': ['f', 'g']})", a=F + G),
         top("__getattr__, __dir__ = lazy.attach(__name__, submod_attrs={'a': ['g']})", a=F + G),
         "pkg.f",
-        severity="warning",
     ),
     gone(
         "the stub of a lazy package drops it",

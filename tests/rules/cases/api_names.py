@@ -8,11 +8,18 @@ gone, kept = partial(fires, "name-removed"), partial(quiet, "name-removed")
 RUN = "    def run(self): ...\n"
 EMPTY = "class A: ...\n"
 STRICT = {"rules": {"name-removed": "error"}}
+THREAD = "import threading\nclass A(threading.Thread):"
+POINT = "from collections import namedtuple\nA = namedtuple('A', "
+KEYS = "from typing import TypedDict\nA = TypedDict('A', {"
 REVISION = "revision = 'a'\ndown_revision = None\n"
 
 
 def module(source):
     return top("", a=source)
+
+
+def sets(statement, head="class A:", after=""):
+    return module(f"{head}\n    def __init__(self, x):\n        {statement}\n{after}")
 
 
 def subpackage(source):
@@ -45,7 +52,103 @@ CASES = [
     gone("a function", module(F), module(""), "pkg.a.f"),
     gone("a constant", module("LIMIT: int = 1"), module(""), "pkg.a.LIMIT", says="constant"),
     gone("a class, without its members", module(f"class A:\n{RUN}"), module(""), "pkg.a.A", says="class"),
-    gone("left out of the top level's __all__", top("__all__ = []\n" + F), top("__all__ = []"), "pkg.f"),
+    gone(
+        "left out of the top level's __all__",
+        top("__all__ = []\n" + F),
+        top("__all__ = []"),
+        "pkg.f",
+        severity="notice",
+    ),
+    gone(
+        "in a class left out of __all__",
+        module(f"__all__ = []\nclass A:\n{RUN}"),
+        module("__all__ = []\n" + EMPTY),
+        "pkg.a.A.run",
+        severity="notice",
+        says="`pkg.a.__all__` leaves `A` out",
+    ),
+    gone(
+        "left out of __all__, but exported elsewhere",
+        top("from .a import A", a=f"__all__ = []\nclass A:\n{RUN}"),
+        top("from .a import A", a="__all__ = []\n" + EMPTY),
+        "pkg.a.A.run",
+    ),
+    gone(
+        "__all__ is filled by a decorator",
+        module("__all__ = []\n@export\n" + F),
+        module("__all__ = []"),
+        "pkg.a.f",
+    ),
+    gone(
+        "a namesake is no move",
+        top("", a="class A:\n    host = port = 1", b=""),
+        top("", a="", b="class A:\n    colour = 2"),
+        "pkg.a.A",
+        says="is gone. It",
+    ),
+    gone(
+        "an edited class moved",
+        top("", a="class A:\n    host = port = 1", b=""),
+        top("", a="", b="class A:\n    host = port = user = 2"),
+        "pkg.a.A",
+        says="moved to `pkg.b.A`",
+    ),
+    gone("an attribute on self", sets("self.x = x"), sets("self.y = x"), "pkg.a.A.x", says="The attribute"),
+    gone("an attribute on self, unpacked", sets("(self.x,\n self.y) = x"), sets("self.y = x"), "pkg.a.A.x"),
+    gone("an attribute on self, made private", sets("self.x: int = 1"), sets("self._x = 1"), "pkg.a.A.x"),
+    gone("a slot", sets("self.x = 1", "class A:\n    __slots__ = ('x',)"), sets("pass"), "pkg.a.A.x"),
+    gone(
+        "an attribute of a private base",
+        sets("self.x = 1", "class _B:", "class A(_B): ..."),
+        sets("pass", "class _B:", "class A(_B): ..."),
+        "pkg.a.A.x",
+    ),
+    gone(
+        "a setting for an outside base",
+        sets("self.x = 1", THREAD),
+        sets("pass", THREAD),
+        "pkg.a.A.x",
+        severity="notice",
+    ),
+    gone(
+        "pickling supplies no attribute",
+        sets("self.x = 1"),
+        sets("log('x')", after="    def __setstate__(self, state):\n        self.__dict__.update(state)"),
+        "pkg.a.A.x",
+    ),
+    kept(
+        "attributes are now set from a list",
+        sets("self.x = 1"),
+        sets("for name in ['x']: setattr(self, name, 1)"),
+    ),
+    kept("a private attribute on self", sets("self._x = 1"), sets("pass")),
+    kept(
+        "now set in another method",
+        sets("self.x = 1"),
+        sets("pass", after="    def reset(self):\n        self.x = 2"),
+    ),
+    kept(
+        "an attribute is now a property",
+        sets("self.x = 1"),
+        sets("pass", after="    @property\n    def x(self): ..."),
+    ),
+    kept("now set by a base", sets("self.x = 1"), sets("self.x = 1", "class B:", "class A(B): ...")),
+    kept("an attribute of something else", sets("x.y = self.z"), sets("pass")),
+    gone("a field of namedtuple()", module(POINT + "'x, y')"), module(POINT + "['x'])"), "pkg.a.A.y"),
+    gone(
+        "a field of a namedtuple() base",
+        module("import typing\nclass A(typing.NamedTuple('A', [('x', int), ('y', int)])): ..."),
+        module("import typing\nclass A(typing.NamedTuple):\n    x: int"),
+        "pkg.a.A.y",
+    ),
+    kept("computed fields", module(POINT + "'x y')"), module(POINT + "other.FIELDS)")),
+    loses_member("an attrs field", "    x = attr.ib()", "x", "import attr\n@attr.s\nclass A:"),
+    gone(
+        "a key of TypedDict()",
+        module(KEYS + "'x': int, 'y': int})"),
+        module(KEYS + "'x': int})"),
+        "pkg.a.A.y",
+    ),
     gone("__version__", top("__version__ = '1'"), top(""), "pkg.__version__"),
     gone("a subpackage's re-export", subpackage("from .a import f\nf()"), subpackage(""), "pkg.sub.f"),
     gone("a facade's re-export", top("", a="from .b import f", b=F), top("", a="", b=F), "pkg.a.f"),
@@ -133,7 +236,7 @@ CASES = [
     perhaps_supplied("class A:", " ...\nsetattr(A, name, 1)"),
     kept("private", module("def _f(): ...\nclass A:\n    _x = 1"), module(EMPTY)),
     kept("in a removed module", module(F), top("")),
-    kept("in test code", top("", test_a=F), top("", test_a="")),
+    kept("in test code", top("", test_a="def test_f(): ..."), top("", test_a="")),
     kept("in a migration", top("", a=REVISION + F), top("", a=REVISION)),
     kept("in protobuf code", top("", a_pb2=F), top("", a_pb2="")),
     kept("in generated code", module("# Code generated by tool. DO NOT EDIT.\n" + F), module("")),
@@ -177,6 +280,12 @@ CASES = [
     ),
     may_lose_member("an outside base's option", "    ordering = ['name']", "import other\nclass A(other.B):"),
     may_lose_member("machinery", "    __slots__ = ()\n    def __del__(self): ...\n    class Meta: ..."),
-    may_lose_member("instance attributes", "    x: int\n    def __init__(self):\n        self.y = 1"),
-    may_lose_member("a TypedDict's key", "    x: int", "from typing import TypedDict\nclass A(TypedDict):"),
+    may_lose_member("an annotation alone", "    x: int"),
+    loses_member(
+        "a TypedDict's key",
+        "    keys: int",
+        "keys",
+        "from typing import TypedDict\nclass A(TypedDict):",
+        says="The key",
+    ),
 ]

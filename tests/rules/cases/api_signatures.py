@@ -11,6 +11,16 @@ DATA = "@dataclass\nclass A:"
 ATTRS = "import attr\n@attr.s\nclass A:"
 MODEL = "from pydantic import BaseModel\nclass A(BaseModel):"
 OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\n"
+GETTER, SETTER = ("@property", "def f(self): ..."), ("@f.setter", "def f(self, v): ...")
+SEND = "async def send(): ...\n"
+RECORD = "class _Record:\n    def __init__(self, *args, **kwargs): ...\nclass A(_Record):\n"
+CLIENT = """
+class Factory:
+    def get(self): return self.request()
+    def request(self): ...
+class Client(Factory):
+    async def request(self): ...
+"""
 
 
 def function(parameters, above="", body="..."):
@@ -189,6 +199,34 @@ CASES = [
     ),
     kept("a renaming decorator", function("a"), function("b", "@shim({'a': 'b'})")),
     kept("a deprecating decorator", function("a"), function("*, a", "@deprecate_positional_args")),
+    kept(
+        "it returned a coroutine",
+        module(SEND + "def f(): return send()"),
+        module(SEND + "async def f(): ..."),
+    ),
+    kept(
+        "it returns a coroutine", module(SEND + "async def f(): ..."), module(SEND + "def f(): return send()")
+    ),
+    kept("an override made it a coroutine", module(CLIENT), module(CLIENT + "    async def get(self): ...")),
+    broken(
+        "it returned a coroutine only at times",
+        module(SEND + "def f(a):\n    if a: return send()\n    return 1"),
+        module(SEND + "async def f(a): ..."),
+        "pkg.a.f",
+    ),
+    broken("it calls itself", module("def f(): return f()"), module("async def f(): ..."), "pkg.a.f"),
+    broken(
+        "awaited all along, with a new parameter",
+        module(SEND + "def f(): return send()"),
+        module(SEND + "async def f(a): ..."),
+        "pkg.a.f",
+        says="`a` is required",
+    ),
+    kept(
+        "a constructor declared to type checkers",
+        module(RECORD + "    name = ''"),
+        module(RECORD + "    if TYPE_CHECKING:\n        def __init__(self, name): ..."),
+    ),
     kept("still awaitable", module("async def f(): ..."), module("def f() -> Awaitable[int]: ...")),
     kept("now made by a call", function("a"), module("f = partial(g, 1)")),
     kept("overloads are merged", native(OVERLOADS), native("def f(a, b=...): ...")),
@@ -196,6 +234,10 @@ CASES = [
     kept("its header is unreadable", function("a"), module("def f(a b): ...")),
     kept("private", module("def _f(a): ..."), module("def _f(): ...")),
     kept("the receiver", klass("def f(self, a): ..."), klass("@staticmethod", "def f(a): ...")),
+    broken("a setter goes", klass(*GETTER, *SETTER), klass(*GETTER), "pkg.a.A.f", says="`A.f = …` now fails"),
+    kept("a setter comes", klass(*GETTER), klass(*GETTER, *SETTER)),
+    kept("a cached property can be set", klass(*GETTER, *SETTER), klass("@cached_property", GETTER[1])),
+    kept("the class sets it", klass(*GETTER, *SETTER), klass(*GETTER, "def __setattr__(self, k, v): ...")),
     kept("a special method", klass("def __eq__(self, a): ..."), klass("def __eq__(self, b): ...")),
     kept(
         "attribute to property",

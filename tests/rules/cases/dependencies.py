@@ -47,6 +47,53 @@ CASES = [
     *unpinned(
         "a branch URL", [], ["foo @ git+https://u:secret@example.com/f@main"], says="//example.com/f@main"
     ),
+    *unpinned("only the floor", ["foo>=4.2"], ["foo>=5"], says="floor drops foo 4.2; still no upper bound"),
+    *unpinned("a floor in the same series", ["foo>=4.2"], ["foo>=4.2.5"], says="drops foo below 4.2.5;"),
+    *unpinned("a floor lowered", ["foo>=4.2"], ["foo>=4.1"], says="admits foo 4.1;"),
+    *changed("a floor under a cap", ["foo>=1,<3"], ["foo>=2,<3"], says="floor drops foo 1: `foo>=1,<3`"),
+    *unpinned("from developers to users", ["foo" + DEV], ["foo" + A]),
+    *unpinned(
+        "users get the developers' extra", ["foo" + DEV], ["foo" + DEV, "pkg[dev]" + A], says="extra `a`"
+    ),
+    *unpinned("the base includes an extra", ["foo" + A], ["foo" + A, "pkg[a]"], says="added by way of `[a]`"),
+    *unpinned("and that another", ["foo" + A, "pkg[a]" + B], ["foo" + A, "pkg[a]" + B, "pkg[b]"]),
+    *unpinned(
+        "the capping extra is left out", ["foo<2" + A, "foo" + B, "pkg[a]" + B], ["foo<2" + A, "foo" + B]
+    ),
+    *unpinned("or with an extra", ["foo" + A], ['foo; os_name == "nt" or extra == "a"']),
+    *unpinned("part of an extra's name", [], ['foo; "b" in extra'], says="extra `b`"),
+    *unpinned("no common system", [], ['foo; sys_platform not in "linux darwin win32"']),
+    *unpinned("a rare system", [], ['foo; sys_platform == "haiku1" and platform_system == "Haiku"']),
+    *unpinned("a third interpreter", [], ['foo; implementation_name not in "cpython pypy"']),
+    *unpinned("between two kernels", [], ['foo; platform_release > "20" and platform_release < "21"']),
+    *[
+        case
+        for line in ("foo>=1.0.*,<2", "foo (>=1.0<2)", "foo~=1", "foo=1.4", "foo<2; python_version < 4")
+        for case in unpinned(f"cap lost in mending {line}", [line], ["foo>=1.0"], says="cap is lost")
+    ],
+    *changed("mended with its cap", ["foo>=1.0.*,<2"], ["foo>=1.0,<2"]),
+    *changed("an extra includes another", ["foo" + A], ["foo" + A, "pkg[a]" + B]),
+    *changed("the base includes a capped extra", ["foo<2" + A], ["foo<2" + A, "pkg[a]"]),
+    *same("included in place of repeated", ["foo" + A, "foo" + B], ["foo" + A, "pkg[a]" + B]),
+    *same("a rare system respelled", ['foo; sys_platform == "aix"'], ['foo; platform_system == "AIX"']),
+    *[
+        case
+        for extra in ("test-slow", "Test_GPU", "benchmarks", "examples", "docs-build", "all-tests")
+        for case in changed(f"under {extra}", [], [f'foo; extra == "{extra}"'])
+    ],
+    *[
+        case
+        for extra in ("docker", "devices", "testcontainers", "latest", "doc-parser")
+        for case in unpinned(f"under {extra}", [], [f'foo; extra == "{extra}"'])
+    ],
+    *changed("under a glob of extras", [], ['foo; extra == "ci_x"'], **{"ignore-extras": ["CI_*"]}),
+    fires(
+        UNPINNED,
+        "a patch-level Requires-Python",
+        needs('foo<2; python_version == "3.9"', requires_python=">=3.9.2"),
+        needs('foo; python_version == "3.9"', requires_python=">=3.9.2"),
+        "foo",
+    ),
     *unpinned("dev no longer ignored", [], ["foo" + DEV], **{"ignore-extras": []}),
     *[
         case
@@ -86,6 +133,10 @@ CASES = [
     ),
     fires("extra-removed", "gone", needs(), needs(extras=("a", "dev")), "b", says="pkg[b]"),
     fires("extra-removed", "an ignored one", needs(), needs(extras=("a", "b")), "dev", severity="warning"),
+    *(
+        fires("extra-removed", each, needs(extras=(each,)), needs(extras=()), each, severity="warning")
+        for each in ("cov", "ci", "type-check")
+    ),
     quiet("extra-removed", "respelled", needs(extras=("Foo_Bar",)), needs(extras=("foo-bar",))),
     quiet("extra-removed", "emptied", needs("foo" + A), needs()),
 ]

@@ -94,8 +94,9 @@ CASES = [
     routine("pkg/.dylibs/libz.dylib"),
     routine("0a1b__mypyc.cpython-312-x86_64-linux-gnu.so"),
     routine("pkg/_c.cpython-312-x86_64-linux-gnu.so", "pkg/_c.abi3.so"),
-    routine("pkg/fast.cp312-win_amd64.pyd", "pkg/fast.py"),
-    routine("pkg/public.abi3.so"),
+    lost("pkg/fast.cp312-win_amd64.pyd", "pkg/fast.py", says="fell back from compiled to pure Python"),
+    lost("pkg/fast.abi3.so", "pkg/fast.py", "pkg/_other.abi3.so", says="its Python source runs instead"),
+    routine("pkg/public.abi3.so", "pkg/_other.abi3.so"),
     routine(".dist-info/LICENSE", ".dist-info/licenses/LICENSE"),
     routine("pkg/LICENSE.txt"),
     routine("pkg/_vendor/six-1.16.0.dist-info/METADATA"),
@@ -189,4 +190,29 @@ CASES = [
     quiet(SIZE, "under a megabyte", weighing(100), weighing(900)),
     quiet(SIZE, "under a quarter", weighing(5000), weighing(6100)),
     quiet(SIZE, "shrank", weighing(1300), weighing(100)),
+    fires(
+        "module-shadowed",
+        "a stale module",
+        having("pkg/x.py"),
+        having("pkg/x.py", "pkg/x/__init__.py"),
+        "pkg.x",
+        says="`pkg/x/__init__.py` and `pkg/x.py`",
+    ),
+    fires(
+        "module-shadowed", "a stale package", having(), having("pkg/x.abi3.so", "pkg/x/__init__.py"), "pkg.x"
+    ),
+    fires(
+        "module-shadowed", "a bare folder", having("pkg/x/a.py"), having("pkg/x.py", "pkg/x/a.py"), "pkg.x"
+    ),
+    quiet(
+        "module-shadowed", "compiled from its source", having("pkg/x.py"), having("pkg/x.py", "pkg/x.abi3.so")
+    ),
+    quiet(
+        "module-shadowed",
+        "an extension's stubs",
+        having(),
+        having("pkg/x.abi3.so", "pkg/x/__init__.pyi", "pkg/x/a.pyi"),
+    ),
+    quiet("module-shadowed", "a folder of templates", having(), having("pkg/x.py", "pkg/x/settings.py")),
+    quiet("module-shadowed", "turned into a package", having("pkg/x.py"), having("pkg/x/__init__.py")),
 ]

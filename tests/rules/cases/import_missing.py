@@ -3,6 +3,7 @@ from tests.support.wheels import WheelSpec
 
 RULE = "import-missing"
 INIT, A, B = "pkg/__init__.py", "pkg/a.py", "pkg/b.py"
+REGISTRY = {"pkg/c.py": "from pkg import b\ndef register(kind):\n    setattr(b, kind.__name__, kind)"}
 GONE = "from . import gone"
 
 
@@ -27,7 +28,64 @@ def under(header, statement=GONE, rest=""):
     return {A: f"import sys\n{header}:\n    {statement}\n{rest}"}
 
 
+def unbound(title, files, subject="pkg.b.y", old=(), **expected):
+    return missing(title, files, subject, old, severity="warning", **expected)
+
+
+def taking(use, module="x = 1"):
+    return {A: f"from pkg import b\n{use}\n", B: module}
+
+
 CASES = [
+    unbound("an attribute", taking("y = b.y"), "pkg.b.y", says="`pkg/a.py` uses `pkg.b.y` on load, which is"),
+    unbound("an attribute as a base", taking("class C(b.Base): ..."), "pkg.b.Base"),
+    unbound("an attribute in a class", taking("class C:\n    def f(a=b.y.z): ..."), "pkg.b.y"),
+    unbound("an attribute by its whole path", {A: "import pkg.b\n@pkg.b.y\ndef f(): ...", B: ""}, "pkg.b.y"),
+    unbound("an attribute of a renamed module", {A: "import pkg.b as c\nc.y()", B: ""}, "pkg.b.y"),
+    loses("a private attribute", {A: "from . import b\ny = b._y"}, {B: "_y = 1"}, {B: "_z = 1"}, "pkg.b._y"),
+    loses(
+        "a module as an attribute",
+        {A: "import pkg\npkg.b.x"},
+        {INIT: "from . import b", B: "x = 1"},
+        {},
+        "pkg.b",
+    ),
+    unbound(
+        "an attribute that is no longer postponed",
+        taking("def f(a: b.Y): ..."),
+        "pkg.b.Y",
+        {A: "from __future__ import annotations\nfrom pkg import b\ndef f(a: b.Y): ...\n", B: "x = 1"},
+    ),
+    fine(
+        "filled through a default",
+        {A: "from .b import y", B: "def put(k, to=vars()):\n    to[k] = 1\nput('y')"},
+    ),
+    fine("filled by a helper", {A: "from .b import y", B: "import lib\nlib.fill(lib.current_module())"}),
+    fine("bound by atpublic", {A: "from .b import y", B: "from public import public\npublic(y=1)"}),
+    fine("a blank that others fill", {**taking("b.y", ""), "pkg/b.pyi": "x: int"}),
+    fine("replaced on load", taking("b.y", "import sys\ndel sys.modules['pkg.b']\nimport installer")),
+    fine("filled by a registry", {**taking("b.y"), **REGISTRY}),
+    loses(
+        "perhaps filled by a registry",
+        {A: "from .b import y", **REGISTRY},
+        {B: "y = 1"},
+        {B: ""},
+        "pkg.b.y",
+        severity="warning",
+    ),
+    fine("an attribute that is there", taking("y = b.x.anything, b.__name__")),
+    fine("an attribute that was missing before", taking("z = b.y"), taking("y = b.y")),
+    fine("an attribute in a function", taking("def f():\n    return b.y")),
+    fine("an attribute that is asked for", taking("if hasattr(b, 'y'):\n    b.y")),
+    fine("an attribute that is tried", taking("try:\n    b.y\nexcept AttributeError:\n    pass")),
+    fine("an attribute that is served", taking("b.y", "def __getattr__(name):\n    return 1")),
+    fine("an attribute that is set first", {A: "from pkg import b as c\nc.y = 1\nc.y", B: ""}),
+    fine("an attribute that a loop sets", taking("for name in 'xy':\n    setattr(b, name, 1)\nb.y")),
+    fine("an attribute of something else", taking("b = b.x\nb.real")),
+    fine("an attribute of a class's own name", taking("class C:\n    b = 1\n    b.real")),
+    fine(
+        "a module that its function hides", {**taking("b.__call__", "def b(): ..."), INIT: "from .b import b"}
+    ),
     missing("relative", {A: "from .gone import x"}, says="`pkg/a.py` imports `pkg.gone`, which is not in"),
     missing("absolute, the topmost part", {A: "import pkg.gone.deep"}),
     missing("from the parent", {"pkg/sub/a.py": "from ..gone import *"}),
@@ -58,6 +116,18 @@ CASES = [
         "only ever tried",
         {INIT: "try:\n    from . import a\nexcept ImportError:\n    pass", A: GONE},
         severity="warning",
+    ),
+    quiet(
+        "import-missing",
+        "a package that replaces itself",
+        {INIT: ""},
+        {INIT: "import apipkg\napipkg.initpkg(__name__, {'builtin': {}})", A: "from pkg.builtin import x"},
+    ),
+    quiet(
+        "import-missing",
+        "TYPE_CHECKING by another name",
+        {INIT: ""},
+        {INIT: "from typing import TYPE_CHECKING as TC\nif TC:\n    import pkg.gone"},
     ),
     missing(
         "an import hook",

@@ -89,4 +89,58 @@ CASES = [
     quiet(MISMATCH, "signatures", PLAIN, PLAIN.but(tampered={f"{RECORD}.jws": "", f"{RECORD}.p7s": ""})),
     quiet(MISMATCH, "a quoted path", PLAIN, with_file('pkg/a, "b" é.txt', "")),
     quiet(MISMATCH, "as before", PLAIN.but(tampered={INIT: "x = 2"}), PLAIN.but(tampered={INIT: "x = 3"})),
+    refused(
+        "another version of itself", PLAIN.but(requires=("Pkg==0.9",)), "pkg", says="this very version, 1.0"
+    ),
+    refused("the same under an extra", PLAIN.but(requires=('pkg[a]>=2; extra == "all"',)), "pkg"),
+    fires(
+        INVALID,
+        "the same for developers",
+        PLAIN,
+        PLAIN.but(requires=('pkg>=2; extra == "dev"',)),
+        "pkg",
+        severity="warning",
+    ),
+    fires(
+        INVALID,
+        "a pin on itself left behind",
+        PLAIN.but(requires=("pkg==1.0",)),
+        PLAIN.but(version="1.1", requires=("pkg==1.0",)),
+        "pkg",
+    ),
+    quiet(
+        INVALID,
+        "its own version",
+        PLAIN,
+        PLAIN.but(version="1.1.dev3+cpu", requires=("pkg>=1", "pkg==1.1.dev3")),
+    ),
+    quiet(INVALID, "a nightly needs the release", PLAIN, PLAIN.but(name="pkg-nightly", requires=("pkg<1",))),
+    quiet(
+        INVALID,
+        "itself on no allowed Python",
+        PLAIN,
+        PLAIN.but(requires=('pkg<1; python_version < "3"',), requires_python=">=3.9"),
+    ),
+    *(
+        refused(tag, PLAIN.but(tag=tag), "Tag", says=tag)
+        for tag in (
+            *("cp312-cp312-macosx_10_9_arm64", "py3-none-macosx_14_5_arm64", "py3-none-macosx_11_0_aarch64"),
+            *("py3-none-manylinux_2_17_arm64", "py3-none-manylinux1_aarch64", "py3-none-manylinux_x86_64"),
+            *("cp312-cp311-win_amd64", "py3-abi3-win_amd64", "cp312-cp312-any", "cp313t-cp313t-win32"),
+            "py3-none-win_x86_64",
+        )
+    ),
+    *(
+        quiet(INVALID, tag, PLAIN, PLAIN.but(tag=tag))
+        for tag in (
+            *("cp312-cp312-macosx_10_9_arm64.macosx_11_0_arm64", "cp39-abi3-macosx_10_9_universal2"),
+            *(
+                "cp313-cp313t-musllinux_1_2_aarch64",
+                "cp27-cp27mu-manylinux1_i686",
+                "py3-none-macosx_26_0_arm64",
+            ),
+            *("pp310-pypy310_pp73-win_amd64", "cp313-cp313-ios_13_0_arm64_iphoneos", "cp312-none-any"),
+            *("cp312-cp312-pyodide_2024_0_wasm32", "graalpy311-graalpy242_311_native-linux_x86_64"),
+        )
+    ),
 ]

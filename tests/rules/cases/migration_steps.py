@@ -97,8 +97,25 @@ CASES = [
          sql("ALTER TABLE t ALTER name TYPE text, ALTER n TYPE bigint, ALTER price TYPE decimal(9,3)")),
     safe("MODIFY that repeats NOT NULL", sql("ALTER TABLE `t` MODIFY n bigint NOT NULL")),
     safe("columns that fill themselves", sql("ALTER TABLE t ADD x int NOT NULL DEFAULT 0, ADD y serial NOT NULL")),
-    safe("a column of this file", sql("ALTER TABLE t ADD x int; ALTER TABLE t ALTER x SET NOT NULL, "
-                                      "ADD UNIQUE (x); ALTER TABLE t RENAME x TO y; ALTER TABLE t DROP y")),
+    safe("a column of this file", sql("ALTER TABLE t ADD x int, ADD UNIQUE (x); ALTER TABLE t RENAME x TO y; "
+                                      "ALTER TABLE t DROP y")),
+    harms("NOT NULL on a new, empty column", sql("ALTER TABLE t ADD x int; ALTER TABLE t ALTER x SET NOT NULL")),
+    harms("a default fills no NULL", sql("ALTER TABLE t ALTER name SET DEFAULT '', ALTER name SET NOT NULL")),
+    safe("an UPDATE does", sql("UPDATE t SET name = ''; ALTER TABLE t ALTER name SET DEFAULT '', "
+                               "ALTER name SET NOT NULL")),
+    harms("one default for a unique column", sql("ALTER TABLE t ADD x int DEFAULT 0 UNIQUE"), "one value"),
+    safe("a default for each row", sql("ALTER TABLE t ADD x uuid DEFAULT gen_random_uuid() UNIQUE")),
+    harms("NULLS NOT DISTINCT", sql("ALTER TABLE t ADD UNIQUE NULLS NOT DISTINCT (name)"), "NULLs clash"),
+    may_harm("a constant default for a new unique column",
+             sql("ALTER TABLE t ADD x int UNIQUE; ALTER TABLE t ALTER x SET DEFAULT 0"), "clash"),
+    safe("a counter for one", sql("ALTER TABLE t ADD x int UNIQUE, ALTER x SET DEFAULT nextval('s')")),
+    may_harm("unique, filled with a constant",
+             sql("ALTER TABLE t ADD x int; UPDATE t SET x = 0; ALTER TABLE t ADD UNIQUE (x)")),
+    safe("filled row by row", sql("ALTER TABLE t ADD x int; UPDATE t SET x = id; ALTER TABLE t ADD UNIQUE (x)")),
+    may_harm("a check that old inserts break",
+             sql("ALTER TABLE t ADD x int; UPDATE t SET x = 0; ALTER TABLE t ADD CHECK (x IS NOT NULL)")),
+    may_harm("a check", sql("ALTER TABLE t ADD CHECK (n > 0)"), "existing rows may break"),
+    safe("a check that is not validated", sql("ALTER TABLE t ADD CHECK (n > 0) NOT VALID")),
     safe("a table created since the baseline", sql("CREATE TABLE u (id int); ALTER TABLE u RENAME TO v")
          | {"pkg/migrations/003.sql": "ALTER TABLE V ADD x int NOT NULL; TRUNCATE v; DROP TABLE v"}),
     safe("a table that a script for every dialect created",
@@ -164,11 +181,28 @@ CASES = [
           django("SeparateDatabaseAndState(state_operations=[CreateModel('Old', [])])", "DeleteModel('Old')")),
     safe("help text and choices", name_field("CharField(max_length=50, null=True, help_text='x', choices=[])")),
     safe("a wider field", name_field("TextField(null=True)")),
-    safe("NOT NULL with a default", name_field("CharField(max_length=50, default='')")),
-    safe("fields that fill themselves", django(
-        "AddField('item', 'a', models.IntegerField(default=0), preserve_default=False)",
-        "AddField('item', 'b', models.TextField(blank=True))",
+    may_harm("NOT NULL with a default", name_field("CharField(max_length=50, default='')"), "still write NULL"),
+    *(may_harm(field, django(f"AddField('item', 'a', models.{field})"), "inserts that omit it fail")
+      for field in ("IntegerField(default=0)", "TextField(blank=True)", "DateField(auto_now=True)")),
+    safe("fields that the database fills", django(
+        "AddField('item', 'a', models.IntegerField(default=0, db_default=0))",
+        "AddField('item', 'b', models.TextField(null=True, default=''))",
         "AddField('item', 'c', models.ManyToManyField('shop.Tag'))")),
+    harms("a callable default is called once",
+          django("AddField('item', 'u', models.UUIDField(default=uuid.uuid4, unique=True))", top="import uuid")),
+    harms("managed again", django("AlterModelOptions('item', {'managed': False})",
+                                  "AlterModelOptions('item', {})", "RemoveField('item', 'name')")),
+    safe("a proxy stays one", django("AlterModelOptions('view', {'managed': True})", "DeleteModel('View')")),
+    harms("a join table's name", django(
+          "AlterField('item', 'tags', models.ManyToManyField('Tag', db_table='x'))"),
+          "renames table `shop_item_tags` to `x`"),
+    harms("a join table's target", django("AlterField('item', 'tags', models.ManyToManyField('shop.Word'))"),
+          "`shop_item_tags.tag_id` to `word_id`"),
+    harms("a model that another app joins", {"pkg/blog/migrations/0001_a.py": django_migration(
+        "CreateModel('Post', [('items', models.ManyToManyField('shop.Item'))])")}
+        | django("SeparateDatabaseAndState([], [AlterModelTable('item', 'items')])",
+                 "RenameModel('Item', 'Ware')"),
+        ("`items_tags.item_id` to `ware_id`", "`blog_post_items.item_id` to `ware_id`")),
     safe("a renamed field that keeps its column", django("RenameField('item', 'code', 'ref')")),
     safe("a proxy", django("DeleteModel('View')")),
     safe("the state half", django("SeparateDatabaseAndState(state_operations=[DeleteModel('Item')])")),

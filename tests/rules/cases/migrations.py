@@ -20,6 +20,7 @@ SQUASH = {
 }
 SQL = {f"{S}/001_users.sql": TABLE}
 TWINS = {f"pkg/db/{name}/001_start.py": revision("001", up=f"op.create_table('{name}')") for name in "xyz"}
+NEXT = f"{D}/0003_x.py"
 BROKEN = "\ndef broken(:\n"
 
 
@@ -60,7 +61,7 @@ CASES = [
     fires(rule, "in a format that cannot be read", {}, {"pkg/steps/one.xml": "<x/>"}, "pkg/steps/one.xml",
           says="cannot be read", policy={"migrations": {"paths": ["pkg/steps/*"]}}),
     fires(rule, "a merge", plus(ALEMBIC, c="a"), plus(ALEMBIC, c="a", m=("b", "c")), f"{V}/m.py",
-          says="merges branches"),
+          says="merges branches", severity="warning"),
     fires(rule, "a squash", DJANGO, DJANGO | SQUASH, *SQUASH, says="squashes 2 earlier migrations"),
     fires(rule, "with a syntax error", ALEMBIC, ALEMBIC | {f"{V}/c.py": revision("c", "b") + BROKEN},
           f"{V}/c.py", says="cannot be parsed"),
@@ -96,6 +97,14 @@ RESTYLED = '''
     def downgrade() -> None:
         """Nothing."""
 '''
+HELPERS = {"pkg/a.py": "def go(): ...", "pkg/b.py": "def go(): ...", "pkg/api.py": "from .a import go as run"}
+
+
+def calling(code):
+    imports, _, call = code.partition("; ")
+    return revision("b", "a", call, top=imports)
+
+
 CASES += [
     fires(rule, "another step", ALEMBIC, with_b(revision("b", "a", ADD.replace("Integer", "Text"))), f"{V}/b.py",
           says="now adds `users.age` (nullable, indexed) as text; no longer adds"),
@@ -115,6 +124,25 @@ CASES += [
     fires(rule, "a statement moves to the down section", {f"{S}/1.sql": "SELECT 1;\n-- migrate:down\n"},
           {f"{S}/1.sql": "-- migrate:down\nSELECT 1;"}, f"{S}/1.sql"),
     fires(rule, "emptied", ALEMBIC, with_b(""), f"{V}/b.py", says="no longer adds"),
+    *(quiet(rule, f"{old} is {new}", HELPERS | with_b(calling(old)), HELPERS | with_b(calling(new)))
+      for old, new in [
+        ("import time; time.time()", "from time import time as now; now()"),
+        ("import os.path; os.path.join()", "from os import path; path.join()"),
+        ("from time import *; time()", "import time; time.time()"),
+        ("import sqlalchemy.types as t; t.Text()", "import sqlalchemy; sqlalchemy.Text()"),
+        ("from ... import a; a.go()", "from pkg.a import go; go()"),
+        ("from pkg.a import go; go()", "from pkg.api import run; run()")]),
+    *(fires(rule, f"{old} is not {new}", HELPERS | with_b(calling(old)), HELPERS | with_b(calling(new)),
+            f"{V}/b.py") for old, new in [
+        ("from time import time as now; now()", "from time import monotonic as now; now()"),
+        ("from pkg.a import go; go()", "from pkg.b import go; go()"),
+        ("import sqlalchemy as t; t.JSON()", "import sqlalchemy.dialects.mysql as t; t.JSON()")]),
+    quiet(rule, "its helper moved", HELPERS | with_b(calling("from pkg.a import go; go()")),
+          without(HELPERS, "pkg/a.py") | with_b(calling("from pkg.b import go; go()"))),
+    fires(rule, "another class is re-exported", DJANGO | {NEXT: "from host import A as Migration"},
+          DJANGO | {NEXT: "from host import B as Migration"}, NEXT),
+    fires(rule, "an unknown tool's script", {f"{S}/1.cql": "a"}, {f"{S}/1.cql": "b"}, f"{S}/1.cql",
+          severity="warning"),
     quiet(rule, "restyled Python", ALEMBIC, with_b(RESTYLED)),
     quiet(rule, "restyled SQL", SQL,
           {f"{S}/001_users.sql": b"-- Users\r\ncreate table users(\r\n  id INT, /* x */ name VARCHAR(50)\r\n)"}),
@@ -148,6 +176,12 @@ CASES += [
 
 rule = "migration-conflict"
 LABELLED = {f"{V}/c.py": revision("c", "a", top="branch_labels = ('audit',)")}
+COMPUTED = {f"{V}/c.py": revision("c", "?", top="from host import HEAD").replace("'?'", "HEAD")}
+NAMELESS = {f"{V}/c.py": revision("?", "b", top="from host import ID").replace("'?'", "ID")}
+IMPORTED = {"pkg/ids.py": "HEAD = 'a'", f"{V}/c.py": COMPUTED[f"{V}/c.py"].replace("host", "pkg.ids")}
+SWAPPED = {
+    NEXT: django_migration(after=["0002_drop", "?"], top="import host").replace("('shop', '?')", "host.A")
+}
 ELSEWHERE = {"pkg/db/later/c.py": revision("c", "b")}
 CASES += [
     fires(rule, "two heads", ALEMBIC, plus(ALEMBIC, c="a"), V, says="2 heads (`b` and `c`)"),
@@ -170,6 +204,21 @@ CASES += [
     fires(rule, "two scripts with one version", SQL, SQL | {f"{S}/1_posts.sql": ""}, S, says="version `1`"),
     fires(rule, "Flyway spellings of one version", {}, {"pkg/db/V1_1__a.sql": "", "pkg/db/V1.1__b.sql": ""},
           "pkg/db"),
+    fires(rule, "an imported parent", ALEMBIC, ALEMBIC | IMPORTED, V, says="2 heads (`b` and `c`)"),
+    fires(rule, "a fork after a computed parent", ALEMBIC | COMPUTED, plus(ALEMBIC | COMPUTED, d="c", e="c"), V,
+          says="at least 2 heads (`d` and `e`)"),
+    fires(rule, "a fork after a computed dependency", DJANGO | SWAPPED,
+          app(app(DJANGO | SWAPPED, "0004_a", "0003_x"), "0004_b", "0003_x"), D, says="have 2 heads"),
+    fires(rule, "a rival to a computed link", ALEMBIC | COMPUTED, plus(ALEMBIC | COMPUTED, d="b"), V,
+          severity="warning"),
+    fires(rule, "missing beside a computed parent", ALEMBIC | COMPUTED, plus(ALEMBIC | COMPUTED, d="x"), V),
+    fires(rule, "more missing than computed ids", ALEMBIC | NAMELESS, plus(ALEMBIC | NAMELESS, d="x", e="y"), V),
+    fires(rule, "an unknown depends_on", ALEMBIC,
+          ALEMBIC | {f"{V}/c.py": revision("c", "b", top="depends_on = 'x'")}, V, says="`c` needs `x`"),
+    quiet(rule, "depends_on in another chain", ALEMBIC | LABELLED,
+          ALEMBIC | LABELLED | {"pkg/other/z.py": revision("z", top="depends_on = ('b', 'audit')")}),
+    quiet(rule, "the child of a computed parent", ALEMBIC | COMPUTED, plus(ALEMBIC | COMPUTED, d="c")),
+    quiet(rule, "the child of a computed id", ALEMBIC | NAMELESS, plus(ALEMBIC | NAMELESS, d="c")),
     quiet(rule, "as many heads as before", plus(ALEMBIC, c="a"), plus(ALEMBIC, c="a", d="c")),
     quiet(rule, "merged", ALEMBIC, plus(ALEMBIC, c="a", m=("b", "c"))),
     quiet(rule, "a labelled branch", ALEMBIC, ALEMBIC | LABELLED),

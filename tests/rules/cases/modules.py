@@ -17,10 +17,49 @@ def loses(title, path, subject, **expected):
 
 
 def may_lose(title, *paths, **expected):
-    return quiet(RULE, title, having(*paths), BARE, **expected)
+    tests = {path: "def test_it(): ..." for path in paths if "test" in path.rpartition("/")[2]}
+    return quiet(RULE, title, having(*paths) | tests, BARE, **expected)
+
+
+def despite(title, init, **expected):
+    """`pkg.a` goes, beside code that registers modules."""
+    files = {"pkg/__init__.py": f"import sys\nfrom . import _new\n{init}", "pkg/_new.py": ""}
+    return fires(RULE, title, files | {"pkg/a.py": CODE}, files, "pkg.a", **expected)
+
+
+def aliased(title, init, **others):
+    files = {"pkg/__init__.py": init, "pkg/_new.py": CODE} | {
+        f"pkg/{name}.py": text for name, text in others.items()
+    }
+    return [
+        quiet(RULE, title, having("pkg/old.py"), files),
+        fires(RULE, f"{title}, then no more", files, having("pkg/_new.py"), "pkg.old", says="alias"),
+    ]
 
 
 CASES = [
+    despite("an alias for another name", "sys.modules[__name__ + '.b'] = _new\nNAMES = ['a']"),
+    despite("an alias in a comment", "# sys.modules['pkg.a'] = _new"),
+    despite("a blocked import", "sys.modules['pkg.a'] = None"),
+    despite("an alias outside the package", "sys.modules['sqlite3'] = sys.modules.pop('pysqlite3')"),
+    despite("a plugin loader", "def load(name, module):\n    sys.modules[name] = module"),
+    despite("computed aliases elsewhere", "for name in found():\n    sys.modules[f'pkg.ext.{name}'] = _new"),
+    despite(
+        "computed aliases here",
+        "for name in found():\n    sys.modules[f'pkg.{name}'] = _new",
+        severity="warning",
+    ),
+    *aliased("aliases in a loop", "import sys as s\nfor n in ['old']:\n    s.modules[f'{__name__}.{n}'] = s"),
+    *aliased("an alias by update", "from sys import modules\nmodules.update({'pkg.old': modules})"),
+    *aliased(
+        "an alias by a helper",
+        "from ._alias import alias\nalias('pkg.old')",
+        _alias="import sys\ndef alias(name):\n    sys.modules.setdefault(name, sys)",
+    ),
+    *aliased(
+        "an alias in an imported file", "from . import _c", _c="import sys\nsys.modules['pkg.old'] = sys"
+    ),
+    loses("named like a test", "pkg/stats/t_test.py", "pkg.stats"),
     loses("a module", "pkg/git.py", "pkg.git", says="The module `pkg.git` is gone."),
     loses("a compiled module", f"pkg/fast{SO}", "pkg.fast"),
     loses("__main__", "pkg/__main__.py", "pkg.__main__"),

@@ -19,6 +19,11 @@ def mapped(*lines, top="", bases="Base"):
     }
 
 
+def heir(base, name="Token"):
+    imports = "from sqlalchemy import Column, Integer\nfrom sqlalchemy.orm import *\n"
+    return {PATH: f"{imports}{base}\nclass {name}(Base):\n    id = Column(Integer, primary_key=True)\n"}
+
+
 def model(*lines, base="models.Model"):
     body = "\n    ".join(["id = models.AutoField(primary_key=True)", *lines])
     return {APP: f"from django.db import models\nclass Item({base}):\n    {body}\n"}
@@ -48,7 +53,10 @@ JOBS = "CREATE TABLE IF NOT EXISTS jobs (id INTEGER, name TEXT)"
 ABSTRACT = "class Meta: abstract = True"
 FIELD = "n = models.IntegerField()"
 
+BARE = {APP: "from django.db import models\nclass Item(models.Model):\n    pass\n"}
+
 CASES = [
+    fires(RULE, "a model's last field", model(), BARE, APP, says="removes column `Item.id`"),
     fires(RULE, "a table gains a column", core(), core(AGE), PATH, says="adds column `users.age`"),
     fires(RULE, "loses one", core(AGE), core(), PATH, says="removes column `users.age`"),
     fires(RULE, "a length changes", core(), core(size=60), PATH, says="changes column `users.name`"),
@@ -88,6 +96,9 @@ CASES = [
     quiet(RULE, "covered by create_all", {}, core() | alembic("sa.MetaData().create_all(op.get_bind())")),
     quiet(RULE, "named by a step that cannot be read", core(), core(AGE) | alembic("op.grow('users', 'age')")),
     quiet(RULE, "moved to another file", core(), core(path="pkg/tables.py")),
+    quiet(RULE, "a new mixin with a key, on a plain base", {}, heir("class Base: ...", "TokenMixin")),
+    *(fires(RULE, f"a new table that {base} names", {}, heir(base), PATH) for base in (
+        "class Base(DeclarativeBase): ...", "Base = declarative_base()", "@as_declarative()\nclass Base: ...")),
     quiet(RULE, "moved to a mixin",
           mapped(KEY, NAME), mapped(KEY, top=f"class Named:\n    {NAME}", bases="Named")),
     quiet(RULE, "the annotated style", mapped(KEY, NAME), mapped(

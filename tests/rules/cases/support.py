@@ -2,6 +2,7 @@ from tests.rules.table import fires, quiet
 from tests.support.wheels import WheelSpec
 
 PYTHON, PLATFORM, FIELD = "python-support-dropped", "platform-dropped", "Requires-Python"
+UNDECLARED = "python-drop-undeclared"
 GLIBC_17, GLIBC_28 = "cp312-cp312-manylinux_2_17_x86_64", "cp312-cp312-manylinux_2_28_x86_64"
 
 
@@ -63,5 +64,28 @@ CASES = [
         "a Python that was not allowed anyway",
         WheelSpec(tag="py2.py3-none-any", requires_python=">=3.8"),
         WheelSpec(requires_python=">=3.8"),
+    ),
+    fires(
+        UNDECLARED,
+        "no field",
+        allowing(None, "3.7", "3.8", "3.9"),
+        allowing(None, "3.9"),
+        "3.7",
+        says="3.7 and 3.8",
+    ),
+    fires(
+        UNDECLARED, "a stale field", allowing(">=3.8", "3.7", "3.8", "3.9"), allowing(">=3.8", "3.9"), "3.8"
+    ),
+    quiet(UNDECLARED, "declared", allowing(">=3.8", "3.8", "3.9"), allowing(">=3.9", "3.9")),
+    quiet(UNDECLARED, "the tag rules it out", allowing(None, "2.7", "3.9"), allowing(None, "3.9")),
+    quiet(UNDECLARED, "no versions listed", allowing(">=3.8", "3.8", "3.9"), allowing(">=3.8")),
+    quiet(UNDECLARED, "a later one goes", allowing(">=3.8", "3.8", "3.9"), allowing(">=3.8", "3.8")),
+    fires(
+        "syntax-too-new",
+        "only the classifier goes",
+        allowing(None, "3.7", "3.8"),
+        allowing(None, "3.8").but(files={"pkg/__init__.py": "(x := 1)"}),
+        "pkg/__init__.py",
+        says="the lack of `Requires-Python` allows 3.7",
     ),
 ]

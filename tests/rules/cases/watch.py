@@ -71,3 +71,59 @@ CASES = [
     quiet(BUMP, "newly defined", proto("a", ""), proto("b"), TIED),
     quiet(BUMP, "other files changed", proto("a"), proto("a", "API = 1\nx = 2"), TIED),
 ]
+
+UNCOMMENTED = {"watch": [{"paths": ["pkg/**"], "ignore-comments": True}]}
+ON_ROUTES = {"watch": [{"rules": ["route-changed", "command-changed"], "bump": "pkg.API"}]}
+MODEL = "class Body:\n    size: int = 1\n"
+
+
+def served(path, version=1, fields="name: str"):
+    server = f"""
+        from fastapi import FastAPI
+        from pydantic import BaseModel
+        class Body(BaseModel):
+            {fields}
+        app = FastAPI()
+        @app.post('{path}')
+        def handle(body: Body): ...
+    """
+    return init(f"API = {version}", server=server)
+
+
+CASES += [
+    quiet(
+        WATCHED,
+        "Python comments",
+        init(MODEL),
+        init(f'"""Why."""\n\n# How\n{MODEL}    "Its size."'),
+        UNCOMMENTED,
+    ),
+    quiet(
+        WATCHED, "proto comments", proto("int32 a = 1;"), proto("/* A\nb */ int32 a=1; // Why"), UNCOMMENTED
+    ),
+    fires(
+        WATCHED, "comments count unless told", proto("a"), proto("a // b"), "pkg/proto/a.proto", policy=TIED
+    ),
+    *(
+        fires(WATCHED, f"not a comment: {title}", {path: old}, {path: new}, path, policy=UNCOMMENTED)
+        for title, path, old, new in [
+            ("an annotation", "pkg/a.py", MODEL, MODEL.replace("int", "str")),
+            ("a number's type", "pkg/a.py", MODEL, MODEL.replace("1", "True")),
+            ("an indent", "pkg/a.py", "if a:\n  b\n  c", "if a:\n  b\nc"),
+            ("code that does not parse", "pkg/a.py", "(", "( # Why"),
+            ("slashes in a string", "pkg/a.proto", 'a = "b//c";', 'a = "b//d";'),
+            ("another kind of file", "pkg/a.txt", "a", "a # b"),
+        ]
+    ),
+    fires(
+        BUMP,
+        "a route went",
+        served("/stop"),
+        served("/halt"),
+        "pkg.API",
+        says="`route-changed` fired on `POST /stop`, and `pkg.API` is still 1",
+        policy=ON_ROUTES,
+    ),
+    quiet(BUMP, "a route went with a bump", served("/stop"), served("/halt", 2), ON_ROUTES),
+    quiet(BUMP, "only a notice", served("/stop"), served("/stop", fields="size: int = 1"), ON_ROUTES),
+]

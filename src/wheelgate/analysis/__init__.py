@@ -1,1 +1,0 @@
-"""Facts read from the text of a wheel, without running any of it."""

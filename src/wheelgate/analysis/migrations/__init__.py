@@ -1,1 +1,0 @@
-"""What the migrations in a wheel are, what they do and how they chain, read without running them."""

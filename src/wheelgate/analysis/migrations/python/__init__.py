@@ -1,1 +1,0 @@
-"""Follows Python migrations symbolically. No code from a wheel is ever run."""

@@ -1,1 +1,0 @@
-"""Reads SQL scripts, and the SQL inside Python migrations."""

@@ -1,1 +1,0 @@
-"""Table definitions in ordinary code, and how they change."""

@@ -1,0 +1,115 @@
+// The filter over findings and files. The page can be read whole without its scripts, which share one scope.
+"use strict";
+
+const root = document.documentElement;
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const filter = document.getElementById("filter");
+const files = all(".file");
+const findings = all(".finding");
+const treeLinks = new Map(all("nav li > a").map((link) => [link.hash.slice(1), link]));
+
+// What a word of the filter is compared with, for each file and finding.
+const entries = new Map([...files, ...findings].map((element) => [element, entryOf(element)]));
+for (const finding of findings) {
+  const entry = entries.get(finding);
+  entry.file = entries.get(document.getElementById(finding.dataset.file));
+  entry.file?.findings.push(entry);
+}
+
+function entryOf(element) {
+  const { rule = "", subject = "", line, is } = element.dataset;
+  const path = element.dataset.path.toLowerCase();
+  const said = rule ? [element.firstElementChild, element.closest(".shared-cause")?.querySelector("span")] : all(".path", element);
+  return {
+    path,
+    line: Number(line),
+    module: path.replace(/(\/__init__)?\.pyi?$/, "").replaceAll("/", "."),
+    subject: subject.toLowerCase(),
+    text: [rule, subject, ...said.map((each) => each?.textContent)].join("\n").toLowerCase(),
+    tags: [`rule:${rule}`, ...is.split(" ").map((tag) => `is:${tag}`)],
+    findings: [],
+  };
+}
+
+// As for `--path`: `*` stops at a slash and `**` does not, and a folder takes all below it.
+function globPattern(glob) {
+  const wildcards = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+  const source = glob.replace(/\*{3,}/g, "**").replace(/\*\*\/?|\W/g, (part) => wildcards[part] ?? `[\\u{${part.charCodeAt().toString(16)}}]`);
+  return new RegExp(`(^|/)${source}(/|$|(?<=/))`, "u");
+}
+
+// Whether a dotted name is something in this module. A package's own file holds only the next part of a name.
+function holds({ path, module }, name) {
+  if (!/\.pyi?$/.test(path) || !name.startsWith(`${module}.`)) return false;
+  return !path.includes("__init__.") || !name.slice(module.length + 1).includes(".");
+}
+
+// A word of the filter, as a test for files and one for findings.
+function parseWord(word) {
+  const [, name, line] = word.match(/^(.+?)(?::(\d*))?(?::\d*)?$/);
+  const isTag = /^(is|rule):./.test(word);
+  const pattern = /[*?]/.test(name) && globPattern(name);
+  const matches = (entry) =>
+    isTag
+      ? entry.tags.includes(word)
+      : pattern
+        ? [entry.path, entry.module, entry.subject].some((text) => pattern.test(text))
+        : [entry.path, entry.module, entry.text].some((text) => text.includes(name));
+  const isModule = files.some((file) => `${entries.get(file).module}.`.startsWith(`${name}.`));
+  return {
+    isTag,
+    line: Number(line),
+    file: (entry) => matches(entry) || entry.findings.some(matches) || (!isModule && holds(entry, name)),
+    finding: (entry) =>
+      (matches(entry) || (word.startsWith("is:") && entry.file?.tags.includes(word))) && (!line || entry.line === Number(line)),
+  };
+}
+
+// Folds that the filter opened to show its matches, and that it closes again.
+let unfolded = [];
+
+// Returns the row that `path:line` asks for, if it does.
+function applyFilter() {
+  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean).map(parseWord);
+  root.toggleAttribute("data-filtered", words.length > 0);
+  for (const finding of findings) finding.hidden = !words.every((word) => word.finding(entries.get(finding)));
+  for (const file of files) {
+    file.hidden = !words.every((word) => word.file(entries.get(file)));
+    treeLinks.get(file.id).parentNode.hidden = file.hidden;
+  }
+  for (const kind of all(".kind")) kind.hidden = !kind.querySelector(".file:not([hidden])");
+  for (const fold of all(".fold")) fold.hidden = !fold.querySelector(".finding:not([hidden])");
+  for (const folder of all("nav .folder")) folder.hidden = !folder.querySelector("li:not(.folder, [hidden])");
+  for (const fold of unfolded) fold.open = false;
+  unfolded = words.length ? all("details.fold:not([hidden], [open]), nav .folder:not([hidden]) > :not([open])") : [];
+  // A whole rule's findings stay grouped by cause. Only a search for text looks inside the groups.
+  const isWhole = (fold) => fold.matches(".shared-cause") && !fold.querySelector("[hidden]");
+  if (words.every((word) => word.isTag)) unfolded = unfolded.filter((fold) => !isWhole(fold));
+  for (const fold of unfolded) fold.open = true;
+  showCounts(words.length > 0);
+  return markLine(words.find((word) => word.line)?.line);
+}
+
+function showCounts(isFiltered) {
+  const lists = [[findings, "finding", "#findings"], [files, "file", "#changes"]];
+  const counts = lists.filter(([list]) => isFiltered && list.length).map(([list, noun, hash]) => {
+    const shown = list.filter((each) => !each.hidden).length;
+    const element = document.createElement(shown ? "a" : "span");
+    if (shown) element.href = hash;
+    element.textContent = `${shown.toLocaleString("en")} of ${list.length.toLocaleString("en")} ${noun}${list.length === 1 ? "" : "s"}`;
+    return element;
+  });
+  document.getElementById("matches").replaceChildren(...counts.flatMap((each, index) => (index ? [" ", each] : [each])));
+}
+
+// Marks that line of the first file. If no hunk holds it, the nearest row is returned unmarked.
+function markLine(line) {
+  for (const row of all(".wanted")) row.classList.remove("wanted");
+  const file = line && files.find((each) => !each.hidden);
+  if (!file) return null;
+  const side = file.querySelector("[data-new]") ? "new" : "old";
+  const distance = (row) => Math.abs(row.dataset[side] - line);
+  const [row] = all(`[data-${side}]:not(.twin)`, file).sort((a, b) => distance(a) - distance(b));
+  if (row && !distance(row)) row.classList.add("wanted");
+  return row ?? file;
+}

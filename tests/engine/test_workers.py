@@ -1,0 +1,182 @@
+import os
+import threading
+import warnings
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import wheelgate
+from tests.support.published import nightly
+from tests.support.running import NEW, OLD, pair
+from wheelgate import workers
+from wheelgate.workers import Workers
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded")
+
+TEXTS = [letter * 200_000 for letter in "abcdef"]
+
+
+def where(text):
+    return text[0], os.getpid()
+
+
+def dies_elsewhere(text):
+    return text[0] if text.endswith(f" {os.getpid()}") else os._exit(9)
+
+
+@pytest.fixture(params=["fork", "spawn"])
+def start_method(request, monkeypatch):
+    """Whatever the test runner's own threads and the machine's cores."""
+    monkeypatch.setattr(workers, "_can_fork", lambda: request.param == "fork")
+    monkeypatch.setattr(workers, "_WORTHWHILE", {"fork": 0, "spawn": 0})
+    monkeypatch.setattr(Workers, "may_spawn", True)
+    monkeypatch.setattr("wheelgate.engine.checker.spare_cores", lambda: 1)
+
+
+def results(work, texts):
+    with closing(Workers(1)) as pool:
+        jobs = [pool.submit(partial(work, text), len(text)) for text in texts]
+        return [job.result() for job in reversed(jobs)][::-1]
+
+
+def test_work_is_shared_and_keeps_its_place(start_method):
+    with closing(Workers(1)) as pool:
+        jobs = [pool.submit(partial(where, text), len(text)) for text in TEXTS]
+        jobs[0].batch.future.result()
+        found = [job.result() for job in jobs]
+
+    assert [letter for letter, _ in found] == list("abcdef")
+    assert found[0][1] != os.getpid()
+
+
+def test_long_work_needs_no_pickling_where_processes_fork(start_method):
+    with closing(Workers(1)) as pool:
+        (job,) = pool.submit_long([lambda: os.getpid()], 1)
+        if job.batch:
+            job.batch.future.result()
+
+        assert (job.result() != os.getpid()) == workers._can_fork()
+
+
+def test_an_error_in_long_work_is_raised_here(start_method):
+    with closing(Workers(1)) as pool, pytest.raises(ZeroDivisionError):
+        pool.submit_long([lambda: 1 / 0], 1)[0].result()
+
+
+def test_later_long_work_sees_what_has_changed_since(start_method):
+    seen = []
+    with closing(Workers(1)) as pool:
+        for count in (1, 2):
+            seen.append(count)
+            (job,) = pool.submit_long([lambda: (len(seen), os.getpid())], 1)
+            if job.batch:
+                job.batch.future.result()
+
+            assert job.result()[0] == count
+            assert (job.result()[1] != os.getpid()) == workers._can_fork()
+
+
+def test_idle_processes_end_and_others_take_later_work(start_method, monkeypatch):
+    monkeypatch.setattr(workers, "_IDLE_SECONDS", 0)
+    pids = set()
+    with closing(Workers(1)) as pool:
+        for _ in range(2):
+            job = pool.submit(partial(where, TEXTS[0]), len(TEXTS[0]))
+            job.batch.future.result()
+            pool.close_if_idle()
+            pids.add(job.result()[1])
+
+    assert os.getpid() not in pids
+    assert len(pids) == (2 if workers._can_fork() else 1)
+
+
+def test_a_forked_process_leaves_its_parents_pool_alone(start_method):
+    with closing(Workers(1)) as pool:
+        (job,) = pool.submit_long([lambda: pool.close() or "done"], 1)
+        if job.batch:
+            job.batch.future.result()
+
+        assert job.result() == "done"
+
+
+def platform_sets(damaged=False):
+    """Each of six wheels loses a module of its own."""
+    for number in range(6):
+        tag = f"cp3{number + 9}-none-any"
+        files = {"pkg/__init__.py": "", "pkg/shared.py": ""}
+        OLD.but(files={**files, f"pkg/m{number}.py": "def f(): ...\n"}, tag=tag).write(Path("old"))
+        last = NEW.but(files=files, tag=tag).write(Path("new"))
+    if damaged:
+        with zipfile.ZipFile(last, "a") as archive:
+            archive.writestr("pkg/data.txt", "original")
+        last.write_bytes(last.read_bytes().replace(b"original", b"tampered"))
+    return "new", "old"
+
+
+def test_pairs_that_are_shared_out_keep_their_order(start_method):
+    report = wheelgate.check(*platform_sets())
+
+    removed = {
+        result.candidate.filename.split("-")[2]: [
+            e.subject for e in result.findings if e.rule == "module-removed"
+        ]
+        for result in report.comparisons
+    }
+    assert removed == {f"cp3{number + 9}": [f"pkg.m{number}"] for number in range(6)}
+
+
+def test_a_damaged_wheel_is_refused_whichever_process_meets_it(start_method):
+    with pytest.raises(wheelgate.WheelgateError, match=r"pkg/data\.txt"):
+        wheelgate.check(*platform_sets(damaged=True))
+
+
+def test_a_host_with_threads_gets_no_processes(monkeypatch):
+    monkeypatch.setattr(Workers, "may_spawn", False)
+    stop = threading.Event()
+    threading.Thread(target=stop.wait).start()
+    try:
+        assert {pid for _, pid in results(where, TEXTS * 10)} == {os.getpid()}
+    finally:
+        stop.set()
+
+
+def test_a_refused_process_loses_nothing(start_method, monkeypatch):
+    def refuse(_):
+        raise BlockingIOError
+
+    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", refuse)
+
+    assert results(where, TEXTS) == [(letter, os.getpid()) for letter in "abcdef"]
+
+
+# Python 3.11's pool complains of the work that was taken back from it.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_process_that_dies_loses_nothing(start_method):
+    assert results(dies_elsewhere, [f"{text} {os.getpid()}" for text in TEXTS]) == list("abcdef")
+
+
+@pytest.mark.published
+def test_two_cores_find_the_same_on_real_wheels(start_method, monkeypatch):
+    on_two = wheelgate.check(nightly("20251021"), nightly("20250925"))
+    monkeypatch.setattr("wheelgate.engine.checker.spare_cores", lambda: 0)
+
+    assert on_two == wheelgate.check(nightly("20251021"), nightly("20250925"))
+    assert on_two.verdict == "fail"
+
+
+def test_checks_on_several_threads_leave_the_warning_filters_alone():
+    files = {f"pkg/m{n}.py": f"X = '\\d{n}'\n" * 50 for n in range(100)}
+    new, _, old = pair(new=NEW.but(files=files))
+    wheelgate.check(new, old)  # Libraries may add filters of their own when they are imported.
+
+    with warnings.catch_warnings(), ThreadPoolExecutor(8) as pool:
+        warnings.simplefilter("error")
+        before = list(warnings.filters)
+        reports = list(pool.map(lambda _: wheelgate.check(new, old), range(16)))
+
+        assert warnings.filters == before
+    assert not [each for report in reports for each in report.findings if each.rule == "not-analysed"]

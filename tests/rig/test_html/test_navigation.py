@@ -1,0 +1,137 @@
+"""Filtering a large report in headless Chromium, and keeping one's place in it."""
+
+import pytest
+
+from tests.rig.test_html.looking import height_of, is_uncovered, shown_paths, shown_subjects
+from tests.support.diffing import numbered
+from tests.support.wheels import WheelSpec
+
+pytestmark = pytest.mark.rig
+
+# Enough rows that the browser lays the later files out only as they near the screen.
+NAMES = [f"m{number:02}" for number in range(24)]
+OLD = WheelSpec(
+    files={
+        "pkg/__init__.py": "",
+        "pkg/sub/__init__.py": "",
+        "pkg/sub/gone.py": "a = 1\n",
+        "pkg/sub/notes.txt": "old\n",
+        **{f"pkg/{name}.py": f"{numbered('_old', 25)}def {name}_run():\n    pass\n" for name in NAMES},
+    }
+)
+NEW = WheelSpec(
+    requires=("tight==1",),
+    files={
+        "pkg/__init__.py": "",
+        "pkg/sub/__init__.py": "",
+        "pkg/sub/notes.txt": "new\n",
+        **{f"pkg/{name}.py": numbered("_new", 25) for name in NAMES},
+    },
+)
+
+
+@pytest.fixture
+def page(opened):
+    return opened(OLD, NEW)
+
+
+def file_named(page, name):
+    return page.locator(f'.file[data-path="pkg/{name}.py"]')
+
+
+def read(locator):
+    """Scrolls a little way into the element, and gives where it then starts."""
+    for _ in range(2):
+        locator.evaluate(
+            """(element) => new Promise((drawn) => {
+                scrollBy(0, element.getBoundingClientRect().top - 20);
+                requestAnimationFrame(() => requestAnimationFrame(drawn));
+            })"""
+        )
+    return height_of(locator)
+
+
+def test_the_first_screen_counts_each_rule_and_one_can_be_shown_alone(page):
+    rows = page.locator(".rules tr")
+    assert [row.split()[:3] for row in rows.all_inner_texts()] == [
+        ["error", "module-removed", "1"],
+        ["warning", "name-removed", "24"],
+        ["notice", "dependency-changed", "1"],
+    ]
+    assert is_uncovered(rows.last)
+    assert shown_subjects(page) == ["pkg.sub.gone", "tight"]
+    rows.get_by_role("link", name="name-removed").click()
+    assert shown_subjects(page) == [f"pkg.{name}.{name}_run" for name in NAMES]
+    assert len(shown_paths(page)) == 24
+    page.go_back()
+    assert shown_subjects(page) == ["pkg.sub.gone", "tight"]
+
+
+def test_the_filter_takes_globs_dotted_names_and_lines(page):
+    for query, paths, subjects in [
+        ("*.txt", ["pkg/sub/notes.txt"], []),
+        ("pkg/m?7.py", ["pkg/m07.py", "pkg/m17.py"], ["pkg.m07.m07_run", "pkg.m17.m17_run"]),
+        ("pkg/**/g*.py", ["pkg/sub/gone.py"], ["pkg.sub.gone"]),
+        ("pkg.sub", ["pkg/sub/gone.py", "pkg/sub/notes.txt"], ["pkg.sub.gone"]),
+        ("pkg.m05.m05_run", ["pkg/m05.py"], ["pkg.m05.m05_run"]),
+        ("pkg.m05._new_3", ["pkg/m05.py"], []),
+        ("pkg.*.m05_*", ["pkg/m05.py"], ["pkg.m05.m05_run"]),
+        ("(*[\\", [], []),
+        ("pkg/m22.py:2", ["pkg/m22.py"], []),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        assert (shown_paths(page), shown_subjects(page)) == (paths, subjects), query
+    assert page.locator(".wanted").inner_text() == "_new_1 = 1"
+    assert is_uncovered(page.locator(".wanted"))
+
+
+def test_a_count_of_files_leads_to_those_files(page):
+    page.get_by_role("link", name="1 removed").click()
+    assert shown_paths(page) == ["pkg/sub/gone.py"]
+    assert is_uncovered(page.locator(".file:visible .path"))
+
+
+def test_back_returns_to_the_finding_each_time(page):
+    page.locator(".rule > summary", has_text="name-removed").click()
+    finding = page.locator(".finding", has_text="m20_run")
+    height = read(page.locator(".finding", has_text="m18_run")) and height_of(finding)
+    for _ in range(2):
+        finding.get_by_role("link").click()
+        assert is_uncovered(page.locator(".del", has_text="m20_run"))
+        page.go_back()
+        assert (height_of(finding), is_uncovered(finding)) == (height, True)
+    page.go_forward()
+    assert is_uncovered(page.locator(".del", has_text="m20_run"))
+
+
+def test_a_reload_keeps_the_view(page):
+    page.locator("nav").get_by_role("link", name="m03.py").click()
+    page.get_by_role("button", name="Dark").click()
+    page.get_by_role("button", name="Side by side").click()
+    page.get_by_role("searchbox").fill("m2")
+    file_named(page, "m21").locator("summary").click()
+    height = read(file_named(page, "m22"))
+    page.reload()
+    assert page.locator('[aria-pressed="true"]').all_inner_texts() == ["Dark", "Side by side"]
+    assert page.get_by_role("searchbox").input_value() == "m2"
+    assert shown_paths(page) == [f"pkg/m2{number}.py" for number in range(4)]
+    assert not file_named(page, "m21").locator(".hunks").is_visible()
+    assert height_of(file_named(page, "m22")) == height
+
+
+def test_filtering_and_clearing_keep_the_place(page):
+    height = read(file_named(page, "m21"))
+    page.keyboard.type("/m2")
+    assert height_of(file_named(page, "m21")) == height
+    page.keyboard.type("3")
+    assert is_uncovered(file_named(page, "m23").locator(".path"))
+    for _ in "m23":
+        page.keyboard.press("Backspace")
+    assert height_of(file_named(page, "m21")) == height
+
+
+def test_clearing_the_filter_stays_on_the_file_that_it_found(page):
+    page.get_by_role("searchbox").fill("m22")
+    height = read(file_named(page, "m22"))
+    page.get_by_role("searchbox").fill("")
+    assert height_of(file_named(page, "m22")) == height
