@@ -1,0 +1,181 @@
+"""The builds that `init` writes for other layouts and other hosts."""
+
+import os
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+from tests.scaffold.trees import PROJECT, WORKFLOW, commit, git, init, lay_out, step
+from tests.support.wheels import WheelSpec
+from tests.support.workflows import read_yaml, steps_of
+from wheelgate.policy.loading import load_policy
+
+GITLAB = Path(".gitlab/wheelgate.yml")
+# A backend that needs no download: it hands over the wheel that lies beside it.
+BACKEND = """\
+import glob, shutil
+def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
+    (name,) = glob.glob("*.whl")
+    shutil.copy(name, wheel_directory)
+    return name
+"""
+
+
+def package(folder, spec, more=""):
+    build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    project = f'[project]\nname = "{spec.name}"\nversion = "{spec.version}"\n{more}\n'
+    lay_out({f"{folder}/pyproject.toml": build + project, f"{folder}/backend.py": BACKEND})
+    spec.write(Path(folder))
+
+
+def shell(script, **variables):
+    """Tools are already installed."""
+    lines = [line for line in script.splitlines() if " install " not in line and "uv tool" not in line]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "UV_OFFLINE": "1", "PIP_NO_INDEX": "1", **variables}
+    return subprocess.run(["bash", "-ec", "\n".join(lines)], env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("private", "built"), [("", "abc"), ('classifiers = ["Private :: Do Not Upload"]', "ab")]
+)
+def test_a_workspace_builds_its_published_members(private, built, tmp_path_factory):
+    for name in "abcd":
+        package(f"libs/{name}", WheelSpec(name=name), private if name == "c" else "")
+    workspace = '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/d"]'
+    lay_out({"libs/app/pyproject.toml": '[project]\nname = "app"\nversion = "1"'})
+    init({"pyproject.toml": f'[project]\nname = "root"\nversion = "0"\n{workspace}'}, "--offline")
+    commit()
+
+    for name, folder in (("Build the candidate", "dist/candidate"), ("Build the target branch", "dist/base")):
+        ran = shell(step(name)["run"], BASE="HEAD", RUNNER_TEMP=str(tmp_path_factory.mktemp("runner")))
+        assert ran.returncode == 0, ran.stderr
+        assert "".join(sorted(path.name[0] for path in Path(folder).glob("*.whl"))) == built
+
+
+def test_each_member_of_a_workspace_gets_its_own_nightly(index):
+    for name in "ab":
+        package(name, WheelSpec(name=name))
+        index.add(WheelSpec(name=name))
+    index.add(WheelSpec(name="a-nightly"))
+
+    init({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a", "b"]'})
+
+    assert load_policy().policy.baseline == {"a": "a-nightly", "b": "b>=0"}
+
+
+USUAL = ["ubuntu-latest", "macos-latest", "windows-latest"]
+
+
+@pytest.mark.parametrize(
+    ("options", "released", "runners"),
+    [
+        ("", [], USUAL),
+        ('skip = ["*-win*", "pp*"]', [], USUAL[:2]),
+        ('build = "cp3{11,12}-{many,musl}linux*"', [], USUAL[:1]),
+        ('linux.archs = ["x86_64", "aarch64"]', [], [*USUAL, "ubuntu-24.04-arm"]),
+        ("", ["manylinux_2_17_x86_64", "macosx_11_0_x86_64"], [*USUAL[:2], "macos-15-intel"]),
+        ('macos.archs = "x86_64 arm64"', ["macosx_11_0_x86_64"], ["macos-latest"]),
+    ],
+)
+def test_cibuildwheel_gets_a_matrix_in_which_each_system_probes(index, options, released, runners):
+    for platform in released:
+        index.add(WheelSpec(tag=f"cp312-cp312-{platform}"))
+
+    init({"pyproject.toml": f'[project]\nname = "pkg"\n[tool.cibuildwheel]\n{options}'})
+
+    assert read_yaml(WORKFLOW)["jobs"]["build"]["strategy"]["matrix"]["os"] == runners
+    assert load_policy().policy.platforms.complete
+    written = [step("Probe")["with"]["report"].replace("${{ matrix.os }}", each) for each in runners]
+    assert step("Gate")["with"]["probe-report"].split() == written
+
+
+@pytest.mark.parametrize(
+    ("remote", "version"),
+    [
+        ("git@github.com:some-org/pkg.git", "v7"),
+        ("git@work:some-org/pkg.git", "v7"),
+        ("../pkg.git", "v7"),
+        ("https://me@git.example.com/some-org/pkg", "v3"),
+        ("ssh://git@github.example.com:22/some-org/pkg", "v3"),
+    ],
+)
+def test_an_enterprise_server_gets_artifact_actions_that_run_there(remote, version):
+    git("init")
+    git("remote", "add", "origin", remote)
+
+    init({"pyproject.toml": "[tool.cibuildwheel]"}, "--offline")
+
+    assert all(
+        f"# {version}." in line for line in WORKFLOW.read_text().splitlines() if "upload-artifact" in line
+    )
+    (download,) = (each for each in steps_of(read_yaml(WORKFLOW)) if "download-" in each.get("uses", ""))
+    assert ("pattern" in download["with"]) == (version != "v3")
+
+
+@pytest.mark.parametrize("tools", ["", "[tool.cibuildwheel]"])
+def test_the_base_gets_a_submodule_with_an_ssh_address(tools, tmp_path_factory):
+    served, runner = tmp_path_factory.mktemp("served"), tmp_path_factory.mktemp("runner")
+    lay_out({"sub/file": ""})
+    commit("sub")
+    git("clone", "--bare", "sub", served / "sub.git")
+    git("-C", served / "sub.git", "update-server-info")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            host = f"127.0.0.1:{server.server_port}"
+            modules = f'[submodule "sub"]\npath = sub\nurl = ssh://git@{host}/sub.git\n'
+            init({"pyproject.toml": tools, ".gitmodules": modules}, "--offline")
+            commit()
+            checkout = step("Build the target branch")["run"].partition("python -m")[0]
+            ran = shell(
+                checkout,
+                BASE="HEAD",
+                RUNNER_TEMP=str(runner),
+                GITHUB_SERVER_URL=f"http://{host}",
+                GIT_SSH_COMMAND="false",
+            )
+        finally:
+            server.shutdown()
+
+    assert (runner / "base/sub/file").exists(), ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("remote", "files"),
+    [("git@gitlab.example.com:a/b.git", {}), ("https://example.com/a/b", {".gitlab-ci.yml": ""})],
+)
+def test_a_gitlab_repository_gets_a_gitlab_job(remote, files):
+    git("init")
+    git("remote", "add", "origin", remote)
+
+    assert "Include .gitlab/wheelgate.yml" in init({**PROJECT, **files}, "--offline")
+    assert not Path(".github").exists()
+    assert load_policy().folder == "wheelgate.d"
+    assert init({}, "--offline").count("Kept") == 2
+
+
+@pytest.mark.rig
+def test_the_gitlab_job_runs(tmp_path_factory):
+    old = WheelSpec(extras=("gpu",))
+    package(".", old)
+    lay_out({"wheelgate.yml": f"baseline: {old.write(tmp_path_factory.mktemp('old'))}"})
+    init({}, "--offline", "--forge=gitlab")
+    commit()
+    package(".", WheelSpec(requires=("loose",)))
+
+    script = "\n".join(read_yaml(GITLAB)["wheelgate"]["script"])
+    ran = shell(
+        script,
+        CI_MERGE_REQUEST_LABELS="bug,wheelgate:allow:extra-removed",
+        CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD",
+    )
+
+    assert ran.returncode == 1, ran.stderr
+    assert "1 error, 1 waived" in ran.stdout and "does not build" not in ran.stdout
+    assert Path("wheelgate-quality.json").exists()
