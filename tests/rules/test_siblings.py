@@ -1,0 +1,47 @@
+"""Wheels of several projects that are checked together resolve imports against each other."""
+
+import pytest
+
+import wheelgate
+from tests.support.wheels import WheelSpec
+
+CORE = WheelSpec({"core/__init__.py": "", "core/_once.py": "class Once: ..."}, name="core")
+RENAMED = CORE.but(files={"core/__init__.py": "", "core/_once.py": "class Single: ..."})
+SDK = WheelSpec({"sdk/__init__.py": "from core._once import Once"}, name="sdk", requires=["core>=1,<2"])
+
+
+def missing(tmp_path, old, new):
+    for spec in old:
+        spec.write(tmp_path / "old")
+    candidates = [spec.but(version="1.1").write(tmp_path / "new") for spec in new]
+    report = wheelgate.check(candidates, tmp_path / "old")
+    return [(each.subject, each.severity) for each in report.findings if each.rule == "import-missing"]
+
+
+def test_a_private_name_that_the_other_wheel_imports_is_renamed(tmp_path):
+    assert missing(tmp_path, [CORE, SDK], [RENAMED, SDK]) == [("core._once.Once", "error")]
+
+
+def test_a_module_that_the_other_wheel_imports_is_gone(tmp_path):
+    emptied = CORE.but(files={"core/__init__.py": ""})
+
+    assert missing(tmp_path, [CORE, SDK], [emptied, SDK]) == [("core._once", "error")]
+
+
+def test_the_wheels_share_a_namespace_package(tmp_path):
+    api = WheelSpec({"ns/util/_once.py": "class Once: ..."}, name="ns-api")
+    sdk = WheelSpec(
+        {"ns/sdk/__init__.py": "from ns.util._once import Once"}, name="ns-sdk", requires=["ns-api"]
+    )
+    renamed = api.but(files={"ns/util/_once.py": "class Single: ..."})
+
+    assert missing(tmp_path, [api, sdk], [renamed, sdk]) == [("ns.util._once.Once", "error")]
+
+
+@pytest.mark.parametrize(
+    "sdk",
+    [SDK.but(files={"sdk/__init__.py": "from core._once import Single"}), SDK.but(requires=["core==1.0"])],
+    ids=["both change together", "pinned to the old version"],
+)
+def test_no_installation_meets_the_fault(tmp_path, sdk):
+    assert missing(tmp_path, [CORE, SDK], [RENAMED, sdk]) == []
