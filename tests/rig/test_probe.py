@@ -1,0 +1,80 @@
+"""The probe on other Pythons, and its composite action as a runner starts it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.probe.probing import findings, probe, written
+from tests.rig.commands import run
+from tests.support.wheels import WheelSpec
+from tests.support.workflows import ROOT, read_yaml
+
+pytestmark = pytest.mark.rig
+
+ACTION = ROOT / "actions/probe"
+
+
+def test_the_oldest_and_the_newest_python_that_the_wheel_claims(monkeypatch):
+    folders = [str(ROOT / ".rig" / name / "bin") for name in ("python-3.8", "image-python")]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    newest = run(
+        "python", "-c", "import sys; print(*sys.version_info[:2], sep='.')", env={"PATH": folders[1]}
+    ).strip()
+    new = {
+        "pkg/old.py": "tuple[int]",
+        "pkg/new.py": "import distutils",
+        "pkg/dies.py": "import os; os.abort()",
+    }
+    sides = (WheelSpec(files, requires_python=">=3.8") for files in (dict.fromkeys(new, ""), new))
+
+    messages = {each["subject"]: each["message"] for each in findings(probe(*sides))}
+
+    assert "on Python 3.8: `TypeError" in messages["pkg.old"]
+    assert f"on Python {newest}: `ModuleNotFoundError" in messages["pkg.new"]
+    assert f"on Python 3.8 and {newest}: `Python is killed by signal 6" in messages["pkg.dies"]
+
+
+def test_the_action_is_clean():
+    run("check-jsonschema", "--builtin-schema", "vendor.github-actions", ACTION / "action.yml")
+    run("zizmor", "--offline", "--persona", "pedantic", "--strict-collection", ACTION / "action.yml")
+
+
+def test_the_action_leaves_the_verdict_to_the_gate_unless_told(tmp_path):
+    manifest = read_yaml(ACTION / "action.yml")
+    (step,) = manifest["runs"]["steps"]
+    (variable,) = step["env"]
+    written({"pkg/__init__.py": ""}, {"pkg/__init__.py": "raise OSError('\\n::error::boom')"})
+
+    def start(**given):
+        inputs = {name: each["default"] for name, each in manifest["inputs"].items()}
+        inputs |= {
+            "candidate": "new\n",
+            "baseline": "old",
+            "report": "out/probe.json",
+            "base": "unbuilt/*.whl",
+        }
+        inputs |= {name.replace("_", "-"): value for name, value in given.items()}
+        (tmp_path / "outputs").write_text("")
+        variables = {
+            "GITHUB_ACTION_PATH": ACTION,
+            "RUNNER_TEMP": tmp_path,
+            "GITHUB_OUTPUT": tmp_path / "outputs",
+        }
+        variables |= {variable: json.dumps(inputs), "WHEELGATE_PYTHON": sys.executable}
+        ran = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", step["run"]],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert not any(line.lstrip().startswith("::") for line in (ran.stdout + ran.stderr).splitlines())
+        return ran.returncode, (tmp_path / "outputs").read_text().split()
+
+    assert start(if_no_base="pass") == (0, ["report=out/probe.json", "verdict=fail"])
+    assert "boom" in Path("out/probe.json").read_text()
+    assert start(fail_step="true") == (2, ["report=out/probe.json", "verdict=error"])
