@@ -12,13 +12,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from wheelgate.analysis.contents import Contents, FactStore
-from wheelgate.analysis.migrations.chains import chains_of
-from wheelgate.analysis.migrations.reading import read_chain
-from wheelgate.analysis.migrations.steps import Remark, Unread
-from wheelgate.analysis.migrations.wording import in_words
+from wheelgate.checks.database.chains import chains_of
+from wheelgate.checks.database.reading import read_chain
+from wheelgate.checks.database.steps import Remark, Unread
+from wheelgate.checks.database.wording import in_words
 from wheelgate.settings import Settings
 from wheelgate.wheel.archive import Wheel
+from wheelgate.wheel.contents import Contents, FactCache
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.published import published
@@ -35,7 +35,7 @@ WHEELS = (
 def steps_in(path: Path) -> Iterator[tuple[str, dict[str, bool]]]:
     """Each migration's phrases, and whether each is understood."""
     with closing(Wheel.open(path)) as wheel:
-        contents = Contents(wheel, Settings(), FactStore())
+        contents = Contents(wheel, Settings(), FactCache())
         for chain in chains_of(contents):
             for name, reading in read_chain(contents, chain, {node.path for node in chain.nodes}).items():
                 real = [step for step in reading.steps if not isinstance(step, Remark)]

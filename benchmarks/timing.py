@@ -1,19 +1,12 @@
-"""Times whole processes, and takes their peak memory."""
+"""Times whole processes, and takes their peak memory, with that of their children."""
 
+import os
 import statistics
 import subprocess
-import sys
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
-
-# A child starts with its parent's peak memory, so a small launcher stands between the two.
-_LAUNCHER = """
-import os, sys, time
-quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
-"""
-_RSS_PER_MIB = 1024**2 if sys.platform == "darwin" else 1024
 
 
 class Cost(NamedTuple):
@@ -24,18 +17,30 @@ class Cost(NamedTuple):
         return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
 
 
-def run_once(command, exits=(0, 1)):
-    words = [str(word) for word in command]
-    launched = subprocess.run(
-        [sys.executable, "-S", "-c", _LAUNCHER, *words], stdout=subprocess.PIPE, check=True
-    )
-    seconds, peak, code = launched.stdout.split()
-    if int(code) not in exits:
-        raise SystemExit(f"exit {int(code)} from: {' '.join(words)}")
-    return Cost(float(seconds), int(peak) / _RSS_PER_MIB)
+def run_once(command, exits=(0, 1), *, watch_memory=False):
+    """Watching takes time on a core, so a run is for one or the other."""
+    words, peak, start = [str(word) for word in command], 0, time.perf_counter()
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, process_group=0)
+    while watch_memory and process.poll() is None:
+        peak = max(peak, _kibibytes(process.pid))
+        time.sleep(0.005)
+    if process.wait() not in exits:
+        raise SystemExit(f"exit {process.returncode} from: {' '.join(words)}")
+    return Cost(time.perf_counter() - start, peak / 1024)
+
+
+def _kibibytes(group):
+    """The proportional set sizes in a process group, which count a shared page once. Only Linux tells them."""
+    total = 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            if os.getpgid(int(folder.name)) == group:
+                total += int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return total
 
 
 def measure(*commands, runs=7, exits=(0, 1)):
-    """The median of each command. They take turns, so that a busy spell falls on all alike."""
-    rounds = [[run_once(command, exits) for command in commands] for _ in range(runs)]
-    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+    """The median time of each command. They take turns, so that a busy spell falls on all alike."""
+    peaks = [run_once(command, exits, watch_memory=True).mebibytes for command in commands]
+    rounds = [[run_once(command, exits).seconds for command in commands] for _ in range(runs)]
+    return [Cost(statistics.median(times), peak) for *times, peak in zip(*rounds, peaks, strict=True)]

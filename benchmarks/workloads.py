@@ -56,6 +56,30 @@ def modules(count):
     return [WheelSpec({"pkg/__init__.py": "", **side}, requires_python=">=3.9") for side in (old, new)]
 
 
+def signatures(count):
+    """One module of 47 kB for each signature that changes."""
+    filler = "".join(f"    total += helper(value, {n})\n" for n in range(150))
+
+    def module(parameter):
+        functions = (
+            f"def f{n}(value{parameter * (n % 10 == 0)}):\n    total = 0\n{filler}" for n in range(count * 10)
+        )
+        return "def helper(*values): ...\n" + "".join(functions)
+
+    return [WheelSpec({"pkg/__init__.py": module(parameter)}) for parameter in ("", ", extra")]
+
+
+def star_imports(count):
+    """A chain in which every module changes, and the last loses a name that all the others pass on."""
+
+    def chain(version):
+        files = {f"pkg/m{n}.py": f"from .m{n + 1} import *\nV{n} = {version}\n" for n in range(count)}
+        last = "def kept(): ...\n" + "def lost(): ...\n" * (version == 1)
+        return WheelSpec({"pkg/__init__.py": "from .m0 import *\n", **files, f"pkg/m{count}.py": last})
+
+    return [chain(1), chain(2)]
+
+
 def requirements(count):
     """Every requirement changes."""
     extras = tuple(f"e{n}" for n in range(count // 10))
@@ -89,3 +113,33 @@ def platform_wheels(wheel, folder, count):
         binary = {f"{package}/_native.abi3.so": random.Random(tag + version).randbytes(900_000)}
         WheelSpec(contents | binary, name=name, version=version, tag=tag).write(folder)
     return folder
+
+
+def loading(count):
+    """A ring of modules that import each other harmlessly, and newly use what their oldest Python lacks."""
+
+    def side(text):
+        ring = {f"pkg/m{n}.py": f"import pkg.m{(n + 1) % count}\n{text}" for n in range(count)}
+        return WheelSpec({"pkg/__init__.py": "", **ring}, requires_python=">=3.9")
+
+    return side("def f(a): ...\n"), side("def f(a: int | None):\n    return unbound\n")
+
+
+def interfaces(count):
+    """Each command renames an option, and each route gains a required parameter."""
+
+    def side(option, parameter):
+        commands = (
+            f"@cli.command()\n@click.option('--{option}')\ndef c{n}(**_): ...\n" for n in range(count)
+        )
+        routes = (f"@app.get('/r{n}')\ndef r{n}({parameter}): ...\n" for n in range(count))
+        return WheelSpec(
+            {
+                "pkg/__init__.py": "",
+                "pkg/cli.py": "".join(["import click\n@click.group()\ndef cli(): ...\n", *commands]),
+                "pkg/server.py": "".join(["import fastapi\napp = fastapi.FastAPI()\n", *routes]),
+                ".dist-info/entry_points.txt": "[console_scripts]\npkg = pkg.cli:cli\n",
+            }
+        )
+
+    return side("old", ""), side("new", "limit: int")
