@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wheelgate.checks.imports.loading import loading_of, must_succeed
+from wheelgate.checks.imports.loading import entry_modules, loading_of, must_succeed
+from wheelgate.checks.imports.suspects import changed_code
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.cycles import EarlyUse, LoadOrder
@@ -14,7 +15,6 @@ from wheelgate.python.side_effects import is_set_elsewhere
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.entry_points import entry_points_of
 from wheelgate.wheel.modules import lineage, module_name, package_of, parents_of
 
 
@@ -55,7 +55,7 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
 def _changed_modules(comparison: Comparison) -> list[str]:
     """Those that run other statements on load, and those that they used to import."""
     old, new, found = comparison.old, comparison.new, set()
-    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+    for path in changed_code(comparison):
         model, before = model_of(new, path), model_of(old, path, needed=False) if path in old else None
         if model and (before is None or not run_alike(before, model)):
             targets = (each.target(package_of(path)) for each in imports_of(old, path)) if before else ()
@@ -87,7 +87,7 @@ def _failures(
 
 def _ways_in(contents: Contents, order: LoadOrder, module: str, environment: Environments) -> Iterator[str]:
     """The module itself if users may import it, else the nearest such modules that import it."""
-    scripts = {each.target.partition(":")[0] for each in entry_points_of(contents) or ()}
+    scripts = entry_modules(contents)
     pending, seen = [module], {module}
     for each in pending:  # It grows on the way.
         path = contents.modules[each].source or ""

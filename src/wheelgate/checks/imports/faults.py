@@ -18,7 +18,6 @@ from wheelgate.python.environments import (
     supported_environments,
 )
 from wheelgate.python.exports import listing_of
-from wheelgate.python.imports import is_imported
 from wheelgate.python.model import Import
 from wheelgate.python.module_attributes import Attribute
 from wheelgate.python.reader import model_of
@@ -106,9 +105,7 @@ class ImportJudge:
             return
         # Among compiled wheels, a module that nothing imports may be there for another platform's sake.
         doubtful = any(module.compiled for module in contents.modules.values()) and not (
-            loading.is_root(path)
-            or self._own.was_shipped(gap.name)
-            or is_imported(contents, module_name(path) or "")
+            self._own.was_shipped(gap.name) or loading.is_reached(path)
         )
         at_root = bool(sure & loading.with_root.get(path, 0))
         where, is_attribute = sure or environments, isinstance(statement, Attribute)

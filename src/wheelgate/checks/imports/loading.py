@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from wheelgate.memo import once
 from wheelgate.python.conditions import Condition
 from wheelgate.python.environments import EVERYWHERE, Environments
-from wheelgate.python.imports import imports_naming, possible_importers, surely_loaded
+from wheelgate.python.imports import imports_naming, is_imported, possible_importers, surely_loaded
 from wheelgate.python.namespaces import namespace_of
 from wheelgate.python.reader import model_of
 from wheelgate.python.side_effects import extends_path
@@ -69,6 +69,10 @@ class Loading:
         in_folder = "/" in path and not path.endswith("/__init__.py")
         return not (parent or in_folder or is_auxiliary_file(self._contents, path))
 
+    def is_reached(self, path: str) -> bool:
+        """Whether it is a root, or something in the wheel imports it."""
+        return self.is_root(path) or is_imported(self._contents, module_name(path) or "")
+
     def is_namespace(self, package: str) -> bool:
         module = self._contents.modules[package]
         if not module.source:
@@ -94,7 +98,7 @@ class Loading:
         top = next(
             (each for each in around if each.source and is_auxiliary_file(contents, each.source)), None
         )
-        if top is None or any(top.name in lineage(each) for each in _entry_modules(contents)):
+        if top is None or any(top.name in lineage(each) for each in entry_modules(contents)):
             return top is not None
         if top.name not in self._used:
             self._used[top.name] = False  # Such packages may import each other.
@@ -119,10 +123,10 @@ class Loading:
 
     def _possible_steps(self, path: str, measure: Measure) -> Steps:
         contents, name = self._contents, module_name(path) or ""
-        if self.is_root(path) or name in _entry_modules(contents):
+        if self.is_root(path) or name in entry_modules(contents):
             yield None, EVERYWHERE
             return
-        is_auxiliary, is_imported = is_auxiliary_file(contents, path), False
+        is_auxiliary, has_importer = is_auxiliary_file(contents, path), False
         importers = [
             each for each in self._candidates(path) if is_auxiliary or not is_auxiliary_file(contents, each)
         ]
@@ -138,9 +142,9 @@ class Loading:
                     )
                     # Users load a public module even if the wheel only names it for type checkers.
                     if condition.possible or condition.gated or not is_public(contents, name, path):
-                        is_imported = True
+                        has_importer = True
                         yield importer, measure(condition)
-        if not is_imported and not is_auxiliary:
+        if not has_importer and not is_auxiliary:
             parent = contents.modules.get(name.rpartition(".")[0])
             above = parent.source if parent else None
             model = model_of(contents, above, needed=False) if above else None
@@ -186,7 +190,7 @@ def _search(
 
 
 @once
-def _entry_modules(contents: Contents) -> frozenset[str]:
+def entry_modules(contents: Contents) -> frozenset[str]:
     return frozenset(each.target.partition(":")[0] for each in entry_points_of(contents) or ())
 
 

@@ -4,12 +4,11 @@ import sys
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
-from wheelgate.checks.imports.suspects import shipped_as
+from wheelgate.checks.imports.suspects import changed_code, shipped_as
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.environments import before, supported_environments
 from wheelgate.python.exports import listed_in
-from wheelgate.python.imports import is_imported
 from wheelgate.python.model import Block
 from wheelgate.python.namespaces import namespace_of
 from wheelgate.python.nodes import last_part
@@ -49,23 +48,19 @@ def source_invalid(comparison: Comparison) -> Iterator[Violation]:
     loaded, or if nothing imports it and it awaits at the top, as a script for a notebook may.
     """
     old, new = comparison.old, comparison.new
-    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+    for path in changed_code(comparison):
         code = new_code_of(new, path)
         if code is None or code.compiles or (error := whole_compile_error(new, path)) is None:
             continue
         if (earlier := shipped_as(comparison, path)) and whole_compile_error(old, earlier):
             continue
         reason, line = error
-        is_script = reason.endswith("'await' outside function") and not _is_loaded(new, path)
+        is_script = reason.endswith("'await' outside function") and not loading_of(new).is_reached(path)
         is_counted = loading_of(new).audience(path, runs_ungated) & supported_environments(new)
         is_certain = is_counted and sys.version_info[:2] <= max(running_pythons(new)) and not is_script
         yield Violation(
             path, f"`{path}` does not compile: {reason}.", "", path, line, uncertain=not is_certain
         )
-
-
-def _is_loaded(contents: Contents, path: str) -> bool:
-    return loading_of(contents).is_root(path) or is_imported(contents, module_name(path) or "")
 
 
 @rule(
@@ -91,7 +86,7 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
     unless Python 3 is sure to meet one on load, or inside a `try` that catches `NameError`.
     """
     old, new = comparison.old, comparison.new
-    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+    for path in changed_code(comparison):
         module, earlier = module_name(path), shipped_as(comparison, path)
         if not module or new.modules[module].source != path:
             continue
@@ -101,11 +96,11 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
             failing = _failing_on_load(new, path, uses)
             was = _unbound_uses(old, earlier, name) if earlier else []
             if not was or (failing and not _failing_on_load(old, earlier or "", was)):
-                is_fatal = bool(failing) and (path in old or _is_loaded(new, path))
+                is_fatal = bool(failing) and (path in old or loading_of(new).is_reached(path))
                 yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
         for name in _newly_early(comparison, path):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
-                is_fatal = path in old or _is_loaded(new, path)
+                is_fatal = path in old or loading_of(new).is_reached(path)
                 yield _undefined(f"{module}.{name}", path, uses[0], is_fatal, "before that name is bound")
         yield from _listed_and_unbound(comparison, module, path)
 

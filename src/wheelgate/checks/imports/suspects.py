@@ -25,10 +25,16 @@ Site = tuple[str, Import]
 
 
 @once
+def changed_code(comparison: Comparison) -> list[str]:
+    """The added and changed files that something is meant to load."""
+    return loading_of(comparison.new).code_among([*comparison.added, *comparison.changed])
+
+
+@once
 def new_imports(comparison: Comparison) -> list[Site]:
     """The statements of added and changed files that are new, or run under another condition."""
     old, new, sites = comparison.old, comparison.new, []
-    for path in loading_of(new).code_among([*comparison.added, *comparison.changed]):
+    for path in changed_code(comparison):
         if now := imports_of(new, path):
             before = set(map(_identity, imports_of(old, path, needed=False))) if path in old else set()
             sites += [(path, each) for each in now if _identity(each) not in before]

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
+from wheelgate.checks.imports.suspects import changed_code
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation, on_start, rule
 from wheelgate.plaintext import count, some_of
 from wheelgate.python.environments import pythons_in
-from wheelgate.python.imports import is_imported
 from wheelgate.python.reader import needed_models
 from wheelgate.python.syntax.needs import changed_need, read_both_ahead, start_reading, whole_need
 from wheelgate.roles.auxiliary import is_auxiliary_file
@@ -31,7 +31,7 @@ def _parse_ahead(comparison: Comparison) -> None:
     # Telling which of the others are code takes a while.
     sources = (path for path in touched if path.endswith(".py") and not new.is_ignored(path))
     read_both_ahead(new, [path for path in sources if not is_auxiliary_file(new, path)])
-    start_reading(new, loading_of(new).code_among(touched))
+    start_reading(new, changed_code(comparison))
 
 
 @rule(
@@ -58,7 +58,7 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
     """
     old, new = comparison.old, comparison.new
     touched = [*comparison.added, *comparison.changed]
-    for path in loading_of(new).code_among(touched):
+    for path in changed_code(comparison):
         changed_need(new, path)  # It parses whatever is new.
     for side in (old, new):
         for path, model in needed_models(side).items():
@@ -125,7 +125,7 @@ def _matters(contents: Contents, path: str, error: UnreadableError) -> bool:
     if not loading_of(contents).code_among([path]) or max(tagged_pythons(contents)) < (3, 0):
         return False
     loading = loading_of(contents)
-    if error.line and not is_imported(contents, module_name(path) or "") and not loading.is_root(path):
+    if error.line and not loading.is_reached(path):
         lines = contents.read(path).splitlines()[error.line - 1 : error.line]
         if any(re.search(_PLACEHOLDER, line) for line in lines):
             return False
