@@ -4,7 +4,6 @@ They can add findings of the probe's rules, and drop a removal that was only sus
 statuses and waivers count for nothing.
 """
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from wheelgate.probe.results import Probed
 from wheelgate.report.json import load_report
 from wheelgate.report.merge import MAX_REPORTS, find_reports
 from wheelgate.sources.found import Found
+from wheelgate.sources.sdist import sdist_digest
 from wheelgate.wheel.metadata import metadata_of
 
 _MAX_NOTES = 20
@@ -35,7 +35,7 @@ class SavedProbes:
         candidates: Sequence[Found],
         pairs: Sequence[Pair],
     ) -> None:
-        self._sdists = {_digest(each): each for each in sdists}
+        self._sdists = {sdist_digest(each): each for each in sdists}
         known = {each.wheel.sha256 for each in candidates} | self._sdists.keys()
         paths, problems = find_reports(patterns)
         if problems:
@@ -103,8 +103,3 @@ def _other_baseline(result: ComparisonResult, comparison: Comparison) -> list[st
     if not result.baseline or result.baseline.version == comparison.old.metadata.version:
         return []
     return [f"The probe compared with another baseline, `{shorten(result.baseline.version, 100)}`."]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """Builds the sdists among the candidates, and the baseline's where that tells whose fault a failure is."""
 
-import hashlib
 import io
 import sys
 import zipfile
@@ -21,7 +20,7 @@ from wheelgate.probe.workspace import Workspace
 from wheelgate.settings import Settings
 from wheelgate.sources.available_wheels import name_of
 from wheelgate.sources.found import Found
-from wheelgate.sources.sdist import pkg_info, sdists_in
+from wheelgate.sources.sdist import pkg_info, sdist_digest, sdists_in
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.pythons import dotted
@@ -66,8 +65,7 @@ class Sdists:
 
     def _build(self, sdist: Path) -> tuple[Wheel, SdistBuild]:
         if sdist not in self._builds:
-            with sdist.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            digest = sdist_digest(sdist)
             wheel = self._cleanup.enter_context(closing(Wheel(sdist.name, _metadata_only(sdist), digest)))
             python, error = self._python_for(wheel), ""
             self._progress(f"building {sdist.name} on Python {python}")

@@ -13,7 +13,7 @@ from wheelgate.python.conditions import Condition
 from wheelgate.python.environments import EVERYWHERE, Environments, before
 from wheelgate.python.mentions import words_in
 from wheelgate.python.model import Binding, Block, Class, Import
-from wheelgate.python.nodes import dotted, last_part
+from wheelgate.python.nodes import dotted, last_part, unsubscripted
 from wheelgate.python.on_load import Evaluated, LoadPart, evaluated_in
 from wheelgate.python.side_effects import attribute_set
 from wheelgate.python.stdlib import standard_environments, standard_name, system_environments
@@ -187,7 +187,7 @@ def _kind_of(node: ast.expr, part: LoadPart) -> str:
     if isinstance(node, ast.BinOp):
         return "own operator"  # The inner one is judged first, and fails first.
     is_subscript = isinstance(node, ast.Subscript)
-    named = node.value if isinstance(node, ast.Subscript) else node
+    named = unsubscripted(node)
     qualified = part.statement.source.qualified(named) or ""
     if not qualified or (qualified.startswith("typing_extensions.") and not is_subscript):
         return "own operator"

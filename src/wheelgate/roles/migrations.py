@@ -99,9 +99,14 @@ def script_names(contents: Contents) -> dict[str, SqlName]:
     return sql_names([path for path in contents.paths if is_sql(path)])
 
 
+@once
+def pairs_with_rollback(contents: Contents) -> set[str]:
+    return {name.pair for name in script_names(contents).values() if name.is_rollback}
+
+
 def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
     names = script_names(contents)
-    with_rollback = {name.pair for name in names.values() if name.is_rollback}
+    with_rollback = pairs_with_rollback(contents)
     doubtful = []
     for path, name in names.items():
         folder = name.folder.lower()

@@ -1,6 +1,7 @@
 """Finds the sdists that sources name. Only `probe` builds them."""
 
 import glob
+import hashlib
 import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -69,3 +70,8 @@ def _has_wheels_too(source: str) -> bool:
     except SourceError:
         return False
     return True
+
+
+def sdist_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

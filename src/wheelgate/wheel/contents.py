@@ -1,6 +1,6 @@
 """A wheel as the checks see it: each fact is worked out once for each distinct content."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, Protocol, TypeVar, cast
 
@@ -93,6 +93,9 @@ class Contents:
         if self.size(path) > MAX_SOURCE_BYTES:
             raise UnreadableError(f"larger than the limit of {byte_size(MAX_SOURCE_BYTES)} for one file")
         return self._holder(path).read(path)
+
+    def chunks(self, path: str) -> Iterator[bytes]:
+        return self._holder(path).chunks(path)
 
     def fact(
         self, path: str, extract: Callable[..., Fact], *arguments: Hashable, needed: bool = True

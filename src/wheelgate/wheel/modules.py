@@ -25,6 +25,11 @@ class Module(Struct):
         """The file, or else the folder, to point a reader at."""
         return self.source or next(iter(self.compiled), None) or self.stub or self.name.replace(".", "/")
 
+    @property
+    def has_code(self) -> bool:
+        """Whether it is more than a stub or a bare folder."""
+        return bool(self.source or self.compiled)
+
     def absolute(self, imported: str) -> str:
         """The module that `from {imported} import …` means in this one."""
         return absolute(imported, self.name if self.is_package else self.name.rpartition(".")[0])

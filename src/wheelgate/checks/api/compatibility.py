@@ -12,6 +12,7 @@ from wheelgate.python.model import Assignment, Binding, Function
 from wheelgate.python.nodes import last_part
 from wheelgate.python.signatures import Header, Parameter, Signature, opaque, outer_type
 from wheelgate.python.targets import Definition
+from wheelgate.roles.visibility import is_special
 
 Shape = Literal["function", "property", "attribute"]
 
@@ -234,7 +235,7 @@ def _has_receiver(definition: Definition, function: Header) -> bool:
 def _as_callers_see(definition: Definition, signature: Signature) -> Signature:
     """Nobody names a private parameter, nor passes one that can be left out."""
     name = last_part(definition.name)
-    by_position = name.startswith("__") and name.endswith("__") and name not in _CALLED_BY_USERS
+    by_position = is_special(name) and name not in _CALLED_BY_USERS
     seen: list[Parameter] = []
     is_last = True
     for each in reversed(signature):

@@ -34,6 +34,7 @@ from wheelgate.python.resolver import Resolver
 from wheelgate.python.side_effects import attribute_set
 from wheelgate.python.source import Statement
 from wheelgate.python.targets import Definition, Outside, Target, Unknown
+from wheelgate.roles.visibility import is_special
 
 _CONSTRUCTORS = ("__init__", "__new__")
 # Special names that no user calls or relies on: hooks for Python itself, and those of Python 2.
@@ -231,7 +232,7 @@ class Differ:
         return names
 
     def _is_compared(self, name: str) -> bool:
-        if name.startswith("__") and name.endswith("__"):
+        if is_special(name):
             return name not in _CONSTRUCTORS and name not in _MACHINERY
         return name not in _CONFIGURATION and (self._sees_private or not name.startswith("_"))
 
@@ -242,7 +243,7 @@ class Differ:
             return False
         if is_declared_only(binding) and not has_fields(self._old, owner):
             return False
-        if name.startswith("__") and name.endswith("__") and not self._is_protocol_lost(old, heir):
+        if is_special(name) and not self._is_protocol_lost(old, heir):
             return False
         return not doubt or not (doubt.chance == "likely" or self._is_override(owner, old, heir))
 

@@ -35,7 +35,7 @@ def exposure_of(resolver: Resolver, module: str, name: str, follows_stars: bool 
     space, listing = resolver.namespace(module), listing_of(resolver.contents, module)
     if name in listed_in(resolver.contents, module):
         return Exposure("listed")
-    if name.startswith("__") and name.endswith("__"):
+    if is_special(name):
         return Exposure("plain") if name == "__version__" and "." not in module else None
     is_closed = listing is not None and listing.complete
     exposure = Exposure("plain" if is_closed or "." in module else "top")

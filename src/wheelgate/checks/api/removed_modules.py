@@ -8,7 +8,7 @@ from wheelgate.python.module_aliases import aliases_of, may_register, supplier_o
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import Module, module_name, parents_of
+from wheelgate.wheel.modules import Module, module_name, package_of, parents_of
 
 
 class RemovedModule(NamedTuple):
@@ -58,7 +58,7 @@ def _removed_files(old: Contents, new: Contents) -> list[RemovedModule]:
     if not gone:
         return []
     missed = [each for each in gone.values() if is_missed(old, each)]
-    chains = {path.rpartition("/")[0].replace("/", ".") for path in migration_paths(old)}
+    chains = set(map(package_of, migration_paths(old)))
     exempt = {name for chain in chains for name in (*parents_of(chain), chain)}
     # A package that only leads to migrations goes with them, unless it is the whole project.
     counted = {each.name for each in missed if each.name not in exempt or "." not in each.name}
@@ -74,12 +74,12 @@ def _removed_files(old: Contents, new: Contents) -> list[RemovedModule]:
 @once
 def _importable(contents: Contents) -> set[str]:
     """A stub alone cannot be imported."""
-    real = [name for name, module in contents.modules.items() if module.source or module.compiled]
+    real = [name for name, module in contents.modules.items() if module.has_code]
     return {*real, *(parent for name in real for parent in parents_of(name))}
 
 
 def is_missed(old: Contents, module: Module) -> bool:
-    has_code = bool(module.source or module.compiled)
+    has_code = module.has_code
     return has_code and is_public(old, module.name, module.path) and module.path not in migration_paths(old)
 
 

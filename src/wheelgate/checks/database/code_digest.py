@@ -18,7 +18,7 @@ from wheelgate.python.resolver import resolver_of
 from wheelgate.python.targets import Definition, Outside
 from wheelgate.roles.sql_names import DIALECTS, is_sql
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import absolute, package_of
+from wheelgate.wheel.modules import absolute, lineage, package_of
 
 # What a tool takes from a migration's module, which may only import it.
 _TAKEN = (
@@ -132,10 +132,8 @@ def _absolute(name: str, path: str) -> str:
 
 
 def _meaning(contents: Contents, name: str) -> _Meaning:
-    module, member = name, ""
-    while module and module not in contents.modules:
-        module = module.rpartition(".")[0]
-        member = name[len(module) + 1 :]
+    module = next((each for each in lineage(name) if each in contents.modules), "")
+    member = name[len(module) + 1 :]
     target = resolver_of(contents).evaluate(module, member) if module and member else None
     if isinstance(target, Definition):
         return _Meaning(target.dotted, tuple(each.statement.text for each in target.bindings))

@@ -16,7 +16,7 @@ from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.reader import model_of
 from wheelgate.python.syntax.needs import is_readable
-from wheelgate.roles.migrations import script_names
+from wheelgate.roles.migrations import pairs_with_rollback, script_names
 from wheelgate.roles.sql_names import DIALECTS, is_sql
 from wheelgate.wheel.contents import Contents
 
@@ -88,14 +88,9 @@ def _read_script(contents: Contents, path: str) -> Reading:
     reading = contents.fact(path, _script_reading, DIALECTS.get(name.dialect, "")) or _UNPARSED
     if name.is_repeatable:
         return Reading(reading.steps)
-    return Reading(reading.steps, True) if name.pair in _with_rollback(contents) else reading
+    return Reading(reading.steps, True) if name.pair in pairs_with_rollback(contents) else reading
 
 
 def _script_reading(content: bytes, dialect: str) -> Reading:
     up, down = text.sections(text.decoded(content))
     return Reading(tuple(read_sql(up, dialect)), bool(text.statements(down, dialect)))
-
-
-@once
-def _with_rollback(contents: Contents) -> set[str]:
-    return {name.pair for name in script_names(contents).values() if name.is_rollback}

@@ -183,7 +183,7 @@ class OwnCode:
 
 
 def _has_code(module: Module | None) -> bool:
-    return bool(module and (module.source or module.compiled))
+    return bool(module and module.has_code)
 
 
 @once

@@ -115,7 +115,7 @@ def withdrawn_names(old: Contents, new: Contents, altered: list[str]) -> Iterato
     pending: list[tuple[str, set[str]]] = []
     for name in sorted(filter(None, {module_name(path) for path in altered if not path.endswith(".pyi")})):
         module = new.modules.get(name)
-        if not (module and (module.source or module.compiled)):
+        if not (module and module.has_code):
             while (parent := name.rpartition(".")[0]) and parent not in new.modules:
                 name = parent
             yield name

@@ -87,9 +87,8 @@ def binary_of(contents: Contents, path: str) -> Binary | None:
     if key not in facts:
         from wheelgate.checks.native.formats import read_binary
 
-        holder = contents.candidate if contents.candidate and path in contents.shared else contents
         try:
-            facts[key] = read_binary(holder.wheel.chunks(path), has_module_name)
+            facts[key] = read_binary(contents.chunks(path), has_module_name)
         except UnreadableError as error:
             facts[key] = UnreadableError(error.reason)
     if not isinstance(fact := facts[key], UnreadableError):

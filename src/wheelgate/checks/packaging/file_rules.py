@@ -142,8 +142,8 @@ def _is_routine(comparison: Comparison, path: str) -> bool:
     if path.endswith(".pyi") and now and now.is_package and not before.is_package:
         return True  # It was split up, and its stub with it.
     if path.endswith(".pyi"):
-        return bool(now.stub) if now else bool(before.source or before.compiled) or is_public(old, name, path)
-    return path.endswith(".py") or (bool(now.source or now.compiled) if now else is_public(old, name, path))
+        return bool(now.stub) if now else before.has_code or is_public(old, name, path)
+    return path.endswith(".py") or (now.has_code if now else is_public(old, name, path))
 
 
 def _left_with_its_package(comparison: Comparison, path: str) -> bool:

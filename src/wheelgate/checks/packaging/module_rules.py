@@ -34,7 +34,7 @@ def module_shadowed(comparison: Comparison) -> Iterator[Violation]:
             inner = (
                 each
                 for each, module in new.modules.items()
-                if module.path.startswith(hidden) and (module.source or module.compiled)
+                if module.path.startswith(hidden) and module.has_code
             )
             if not any(each in old.modules or is_imported(new, each) for each in inner):
                 continue

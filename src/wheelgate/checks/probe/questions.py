@@ -62,7 +62,7 @@ def public_modules(contents: Contents) -> list[str]:
     return [
         name
         for name, module in contents.modules.items()
-        if (module.source or module.compiled)
+        if module.has_code
         and is_public(contents, name, module.path)
         and (policy_on(contents, name) or not is_auxiliary_file(contents, module.path))
         and not any(map(is_special, name.split(".")))
