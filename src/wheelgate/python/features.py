@@ -152,7 +152,7 @@ def _meanings(node: ast.expr, part: LoadPart) -> Iterator[tuple[str, Environment
     """The standard name that a dotted name is sure to stand for, in each environment where it is sure to."""
     first, dot, rest = (dotted(node) or "").partition(".")
     module = part.blocks[0]
-    if not first or (len(part.blocks) > 1 and part.blocks[-1].may_bind(first)):
+    if not first or part.is_local(first):
         return
     bindings = module.bindings_of(first)
     if not bindings and not rest and not module.star_imports():

@@ -205,5 +205,5 @@ def _words(value: Value, depth: int = 0) -> list[str]:
         case tuple() | list():
             parts = list(value)
         case Term(links=[*_, last]):
-            parts = [value.origin or last.name, *last.args, *(last.kwargs or {}).values()]
+            parts = [value.origin or last.name, *last.given]
     return [word for each in parts[:20] for word in _words(each, depth + 1)] if depth < 3 else []

@@ -33,6 +33,10 @@ class LoadPart(NamedTuple):
     def is_import(self) -> bool:
         return self.statement in self.blocks[-1].imports_by_statement
 
+    def is_local(self, name: str) -> bool:
+        """Whether the class around it may bind the name."""
+        return len(self.blocks) > 1 and self.blocks[-1].may_bind(name)
+
     def parse(self) -> ast.AST:
         return (self.nested.node or ast.Pass()) if self.nested else self.statement.parse()
 
@@ -177,7 +181,7 @@ def attributes_read(part: LoadPart) -> Iterator[AttributeRead]:
     for node, condition, _ in evaluated_in(part):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and (name := dotted(node)):
             chain = tuple(name.split("."))
-            is_local = len(part.blocks) > 1 and part.blocks[-1].may_bind(chain[0])
+            is_local = part.is_local(chain[0])
             if not (is_local or condition.catches("AttributeError")):
                 yield AttributeRead(chain, node.lineno, condition)
 

@@ -47,7 +47,7 @@ def _uses(block: Block, name: str, around: tuple[Block, ...], *, on_load: bool) 
     for part in load_parts(block, lambda owner: _may_use(owner, name), around):
         if part.nested and not _may_use(part.nested, name):
             continue
-        is_local = len(part.blocks) > 1 and part.blocks[-1].may_bind(name)
+        is_local = part.is_local(name)
         if may_read(part.text, name) and not is_local:
             yield from _in_part(part, name, on_load)
         if isinstance(part.nested, Function):
@@ -116,7 +116,7 @@ def early_uses(model: Block, name: str) -> Iterator[GlobalUse]:
             load_parts(nested.block, enters, (model,)) if isinstance(nested, Class) and enters(nested) else ()
         )
         for part in (LoadPart(statement, nested, (model,)), *inner):
-            is_local = len(part.blocks) > 1 and part.blocks[-1].may_bind(name)
+            is_local = part.is_local(name)
             if may_read(part.text, name) and not is_local and not (part.nested and _is_generic(part.nested)):
                 uses = _in_part(part, name, on_load=True)
                 yield from (each for each in uses if each.on_load and not each.condition.catches("NameError"))

@@ -266,7 +266,7 @@ def _is_third_party(term: Term) -> bool:
 
 
 def _receives_connection(term: Term) -> bool:
-    given = (*term.last.args, *(term.last.kwargs or {}).values())
+    given = term.last.given
     return any(isinstance(each, Term) and each.last.name in _HANDLES for each in given)
 
 

@@ -14,7 +14,6 @@ from wheelgate.python.evaluator.values import (
     Scope,
     Term,
     Value,
-    as_text,
     is_certain,
 )
 
@@ -49,7 +48,7 @@ class Declared(NamedTuple):
         defaults = [each.get("default", 0 if each is own else None, ELLIPSIS) for each in markers]
         if not all(map(_is_absent, defaults if is_marker else [self.default, *defaults])):
             return False
-        is_hidden = any(as_text(UNKNOWN) in (each.kwargs or {}) for each in markers)
+        is_hidden = any(each.has_unknown_keywords for each in markers)
         return None if is_hidden or any(each is UNKNOWN for each in self.metadata) else True
 
 

@@ -171,7 +171,7 @@ class Framework(Library, Observer):
         return depth < _IDLE_DEPTH and not (function.name == "__init__" and is_model(call.get("", 0)))
 
     def handles_parts(self, call: Link) -> bool:
-        return any(modelled(each, Native) or modelled(each, Closure) for each in _given(call))
+        return any(modelled(each, Native) or modelled(each, Closure) for each in call.given)
 
     def exports(self, module: str, name: str) -> bool:
         return name in typing.__all__ if module == "typing" else module.partition(".")[0] in self.packages
@@ -214,7 +214,7 @@ class Framework(Library, Observer):
         unknown = f"a `{call.name}()`" if call.name.isidentifier() else "code"
         shown = f"`{term}({', '.join(plain)})`" if is_external else f"{unknown} that is chosen at run time"
         doubt = Doubt(f"it is handed to {shown}", is_external)
-        for each in _given(call):
+        for each in call.given:
             for builder in modelled(each, Builder):
                 builder.doubts.add(doubt)
         match call.args:
@@ -236,10 +236,6 @@ def is_model(value: Value) -> bool:
     """A pydantic model or an instance of one. Its constructor fills in values, and is no part of its schema."""
     kind = value.origin if isinstance(value, Term) else value
     return isinstance(kind, ClassValue) and any(each.last.name == "BaseModel" for each in kind.foreign)
-
-
-def _given(call: Link) -> list[Value]:
-    return [*call.args, *(call.kwargs or {}).values()]
 
 
 def read_both(comparison: Comparison, kind: type[Reader], *, is_sure: bool = False) -> tuple[Reader, Reader]:

@@ -32,6 +32,15 @@ class Link(NamedTuple):
     def is_call(self) -> bool:
         return self.kwargs is not None
 
+    @property
+    def given(self) -> tuple[Value, ...]:
+        return (*self.args, *(self.kwargs or {}).values())
+
+    @property
+    def has_unknown_keywords(self) -> bool:
+        """Whether it is given a `**mapping` that could not be worked out."""
+        return HOLE in (self.kwargs or {})
+
     def get(self, keyword: str, position: int | None = None, default: Value = None) -> Value:
         if position is not None and position < len(self.args):
             return self.args[position]

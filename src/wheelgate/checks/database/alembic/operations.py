@@ -128,7 +128,7 @@ def _alter_column(table: str, name: str, call: Link) -> Iterator[Step]:
         is_mysql=sqlalchemy.is_mysql_type(kind),
     )
     renamed = call.get("new_column_name")
-    if HOLE in (call.kwargs or {}) or not (nullable is None or isinstance(nullable, bool)):
+    if call.has_unknown_keywords or not (nullable is None or isinstance(nullable, bool)):
         yield steps.Unread(table, f"alter_column() of {table}.{name}")
     if renamed is None or (altered.type, altered.nullable, altered.has_default) != (None, None, None):
         yield altered

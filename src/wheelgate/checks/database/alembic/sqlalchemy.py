@@ -59,7 +59,7 @@ def column_of(value: Value) -> Column | None:
     helpers = {each.last.name for each in extras if isinstance(each, Term)}
     kind = call.get("type_", default=next(iter(extras), None))
     primary = call.get("primary_key") is True
-    nullable = call.get("nullable", default=HOLE if HOLE in (call.kwargs or {}) else not primary)
+    nullable = call.get("nullable", default=HOLE if call.has_unknown_keywords else not primary)
     spelling = "" if isinstance(kind, Term) and kind.last.name == "ForeignKey" else type_of(kind)
     counts = "Identity" in helpers or (
         primary and spelling.endswith("int") and call.get("autoincrement") is not False

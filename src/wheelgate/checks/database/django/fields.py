@@ -88,7 +88,7 @@ def field_of(name: str, value: Value) -> ModelField:
         managed = kind == "ManyToManyField" and call.get("through") is None
         return field._replace(has_table=managed, table=as_text(call.get("db_table") or ""))
     spelling = _type(kind, call)
-    null = call.get("null", default=HOLE if HOLE in (call.kwargs or {}) else kind == "NullBooleanField")
+    null = call.get("null", default=HOLE if call.has_unknown_keywords else kind == "NullBooleanField")
     in_database = call.get("db_default") is not None or kind.endswith("AutoField") or kind == "GeneratedField"
     in_python = not in_database and _has_python_default(kind, spelling, call)
     column = Column(

@@ -160,9 +160,7 @@ class DjangoReader:
             return
 
         def table_of_model(call: Link) -> str:
-            label, _, model = ".".join(map(as_text, (*call.args, *(call.kwargs or {}).values()))).rpartition(
-                "."
-            )
+            label, _, model = ".".join(map(as_text, call.given)).rpartition(".")
             if HOLE in label + model:
                 return HOLE
             return app.model(model.lower()).table if label == app.label else f"{label}_{model.lower()}"

@@ -167,6 +167,6 @@ def _parameter(framework: Framework, call: Link, place: Place) -> Value:
         made.ignores_case = call.get("type") is not None and accepted_by(call.get("type")) is None
     elif call.get("type") is not None:
         made.accepts = accepted_by(call.get("type"))
-    if HOLE in (call.kwargs or {}):
+    if call.has_unknown_keywords:
         made.arity = made.is_required = made.accepts = None
     return made

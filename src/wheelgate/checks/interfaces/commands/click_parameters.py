@@ -14,7 +14,6 @@ from wheelgate.checks.interfaces.differences import Place
 from wheelgate.checks.interfaces.natives import is_text
 from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import (
-    HOLE,
     UNKNOWN,
     ClassValue,
     Link,
@@ -60,7 +59,7 @@ def parameter_of(call: Link, place: Place, *, is_option: bool) -> Value:
     # A class of the wheel's or unknown keywords may change all but its name.
     kind = call.get("cls")
     is_plain = kind is None or (isinstance(kind, ClassValue) and not any(map(kind.defines, _PARSING)))
-    if not is_plain or HOLE in (call.kwargs or {}):
+    if not is_plain or call.has_unknown_keywords:
         made.arity = made.arity if made.arity != ONE else None
         made.is_required = made.accepts = None
     return made

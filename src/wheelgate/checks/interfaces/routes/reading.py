@@ -67,7 +67,7 @@ class RouteReader(Framework):
 
     def follows(self, function: Closure, call: Link, depth: int) -> bool:
         """What other code makes of a factory's unknown arguments is no part of a route."""
-        is_idle = any(each is UNKNOWN for each in (*call.args, *(call.kwargs or {}).values()))
+        is_idle = any(each is UNKNOWN for each in call.given)
         is_idle = is_idle and not self.handles_parts(call) and not self.builds(function.scope.path)
         return not is_idle and super().follows(function, call, depth)
 

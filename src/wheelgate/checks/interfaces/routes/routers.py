@@ -103,12 +103,12 @@ class Router(Builder):
         return self._add(call, call.get("view_func", 2), call.get("methods"), is_typed=False)
 
     def on_include_router(self, call: Link) -> Value:
-        prefix = HOLE if HOLE in (call.kwargs or {}) else call.get("prefix", None, "")
+        prefix = HOLE if call.has_unknown_keywords else call.get("prefix", None, "")
         self.entries.append(Inclusion(call.get("router", 0), prefix, call.get("dependencies")))
         return None
 
     def on_register_blueprint(self, call: Link) -> Value:
-        prefix = HOLE if HOLE in (call.kwargs or {}) else call.get("url_prefix")
+        prefix = HOLE if call.has_unknown_keywords else call.get("url_prefix")
         how = "include" if prefix is None else "url_prefix"
         self.entries.append(Inclusion(call.get("blueprint", 0), prefix or "", how=how))
         return None
@@ -121,7 +121,7 @@ class Router(Builder):
         return decorator(lambda handler: self._add(call, handler, methods, is_typed=is_typed))
 
     def _add(self, call: Link, handler: Value, methods: Value, *, is_typed: bool) -> Value:
-        methods = methods or ([HOLE] if HOLE in (call.kwargs or {}) else None)
+        methods = methods or ([HOLE] if call.has_unknown_keywords else None)
         is_typed = is_typed and self.package == "fastapi"
         self.entries.append(
             Endpoint(call, handler, methods, self.framework.interpreter.site, is_typed=is_typed)
