@@ -66,7 +66,8 @@ def with_status(
 def is_stale(waiver: Waiver, results: Sequence[ComparisonResult], today: date) -> bool:
     """Expired or unused. A waiver for a project that was not compared does not count as unused."""
     compared = [each for each in results if each.baseline and _covers_project(waiver, each.candidate.name)]
-    compared = [each for each in compared if _ran_its_rules(waiver, each)]
+    of_probe = [each.needs_probe for each in all_rules().values() if matches(each.id, waiver.rule)]
+    compared = [each for each in compared if _ran_its_rules(of_probe, each)]
     used = any(covers(waiver, finding, each.candidate.name) for each in compared for finding in each.findings)
     return is_expired(waiver, today) or (bool(compared) and not used)
 
@@ -79,9 +80,8 @@ def is_released(waiver: Waiver, against_stable: Sequence[ComparisonResult], toda
     return is_expired(waiver, today) or (not is_early and is_stale(waiver, against_stable, today))
 
 
-def _ran_its_rules(waiver: Waiver, result: ComparisonResult) -> bool:
+def _ran_its_rules(of_probe: list[bool], result: ComparisonResult) -> bool:
     """A check without a probe cannot tell whether a probe needs the waiver, nor the other way round."""
-    of_probe = [each.needs_probe for each in all_rules().values() if matches(each.id, waiver.rule)]
     if result.probe is None:
         return not (of_probe and all(of_probe))
     return not result.probe.alone or all(of_probe)

@@ -105,8 +105,8 @@ class Prober:
     def _unused_settings(self, pair: Pair) -> Iterator[str]:
         project = name_of(pair.candidate.wheel).project
         wheels = [each for each in self._candidates if name_of(each.wheel).project == project]
-        probed = {python for each in wheels for python in self._pythons_for(each)}
-        if left_out := [each for each in self._settings.probe.pythons if each not in probed]:
+        contents, asked = [self._package(each).contents for each in wheels], self._settings.probe.pythons
+        if left_out := [python for python in asked if not any(fits(each, python) for each in contents)]:
             yield f"No wheel of `{project}` is for Python {some_of(left_out)} on this machine."
         offered = {extra for each in self._all() for extra in extras_of(each.contents)}
         if unknown := [f"`{each}`" for each in self._extras if each not in offered]:

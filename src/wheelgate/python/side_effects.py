@@ -157,6 +157,7 @@ def _declared_global(block: Block) -> set[str]:
     return {name for _, usage in _usages_of(block, "global") for name in usage.global_names}
 
 
+@once_each
 def is_changed_by_functions(block: Block, name: str) -> bool:
     on_load = {each.statement for each in block.history.get(name, ())}
     if all(part in on_load for part in block.search(name)):

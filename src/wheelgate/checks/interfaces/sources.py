@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from wheelgate.engine.comparison import Comparison
+from wheelgate.memo import once
 from wheelgate.python.imports import is_imported
 from wheelgate.wheel.contents import Contents
 
@@ -36,11 +37,16 @@ class Markers(NamedTuple):
         )
 
 
+@once
+def _loaders(contents: Contents) -> set[str]:
+    return {path for each in _LOADERS for path in contents.containing(each, contents.python_paths)}
+
+
 def may_be_loaded(contents: Contents, module: str) -> bool:
     """Whether a file imports it, or loads modules by name and is in its package or names it or that."""
     if is_imported(contents, module):
         return True
-    loaders = {path for each in _LOADERS for path in contents.containing(each, contents.python_paths)}
+    loaders = _loaders(contents)
     *package, name = module.split(".")
     is_beside = any(path.rpartition("/")[0] == "/".join(package) for path in loaders)
     return is_beside or any(contents.containing(each.encode(), loaders) for each in (name, *package[1:][-1:]))
