@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import glob
 import os
 import shutil
 import sys
@@ -82,21 +81,13 @@ def withdraw_earlier_report(arguments: argparse.Namespace) -> None:
     """Until this run has a verdict, `--output` says that it could not check. A killed run cannot say so later."""
     from wheelgate.policy.verdict import could_not_check
     from wheelgate.report.formats import render
+    from wheelgate.report.merge import find_reports
 
     path = Path(arguments.output)
     if not path.is_file() or is_stream(path):
         return
     patterns = [each for name in ("reports", "probe_report") for each in getattr(arguments, name, None) or ()]
-    inputs = [
-        Path(each).resolve()
-        for pattern in patterns
-        for each in (pattern, *glob.glob(pattern, recursive=True))
-    ]
-    is_input = any(
-        path.resolve() == each or (path.suffix == ".json" and each in path.resolve().parents)
-        for each in inputs
-    )
-    if not is_input:
+    if path.resolve() not in {each.resolve() for each in find_reports(patterns)[0]}:
         emit(
             render(could_not_check("the run did not finish"), arguments.format), arguments.output, exact=True
         )

@@ -102,20 +102,17 @@ def new_parts(model: Block, before: Block | None) -> Iterator[LoadPart]:
         (each.text, each.statement.condition)
         for each in load_parts(before, lambda owner: _key(owner) not in classes[1])
     }
-    parts = load_parts(model, lambda owner: _key(owner) not in classes[0])
+    # The same words now mean something else.
     rebound = [
         name
         for name, origin in model.source.aliases.items()
         if before.source.aliases.get(name, origin) != origin
     ]
     rebound += [name for name in before.source.aliases if name not in model.history]
-    if rebound:  # The same words now mean something else.
-        parts = load_parts(
-            model,
-            lambda owner: (
-                _key(owner) not in classes[0] or any(name in owner.statement.text for name in rebound)
-            ),
-        )
+    parts = load_parts(
+        model,
+        lambda owner: _key(owner) not in classes[0] or any(name in owner.statement.text for name in rebound),
+    )
     return (
         each
         for each in parts

@@ -148,10 +148,9 @@ def _parameter(framework: Framework, call: Link, place: Place) -> Value:
     elif action in _SWITCHES:
         made.arity = FLAG
     elif action not in (None, "store", "append", "extend") and count is None:
-        is_plain = isinstance(action, ClassValue) and not action.defines("__init__")
         is_plain = (
-            is_plain
-            and isinstance(action, ClassValue)
+            isinstance(action, ClassValue)
+            and not action.defines("__init__")
             and all(b.last.name == "Action" for b in action.foreign)
         )
         made.arity = ONE if is_plain else None
