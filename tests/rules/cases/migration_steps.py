@@ -20,6 +20,9 @@ SHIPPED = {
         "CreateModel('View', [], options={'proxy': True})",
     ),
 }
+RENAMED = {
+    "pkg/migrations/001.sql": "CREATE TABLE t (a int, UNIQUE NULLS NOT DISTINCT (a)); ALTER TABLE t RENAME a TO b;"
+}
 
 
 def sql(script):
@@ -106,6 +109,8 @@ CASES = [
     harms("one default for a unique column", sql("ALTER TABLE t ADD x int DEFAULT 0 UNIQUE"), "one value"),
     safe("a default for each row", sql("ALTER TABLE t ADD x uuid DEFAULT gen_random_uuid() UNIQUE")),
     harms("NULLS NOT DISTINCT", sql("ALTER TABLE t ADD UNIQUE NULLS NOT DISTINCT (name)"), "NULLs clash"),
+    quiet(RULE, "NULLS NOT DISTINCT again, after a rename", RENAMED,
+          RENAMED | sql("ALTER TABLE t ADD UNIQUE NULLS NOT DISTINCT (b)")),
     may_harm("a constant default for a new unique column",
              sql("ALTER TABLE t ADD x int UNIQUE; ALTER TABLE t ALTER x SET DEFAULT 0"), "clash"),
     safe("a counter for one", sql("ALTER TABLE t ADD x int UNIQUE, ALTER x SET DEFAULT nextval('s')")),

@@ -102,9 +102,9 @@ def _change_column(table: Table, step: Step) -> None:
             table.unique = {on: its for on, its in table.unique.items() if name.lower() not in on}
         case steps.RenameColumn(name=name, to=to) if name.lower() in table.columns:
             table.columns[to.lower()] = replace(table.columns.pop(name.lower()), name=to)
-            table.unique = {
-                folded([to if c == name.lower() else c for c in on]): its for on, its in table.unique.items()
-            }
+            renamed = {on: folded(to if c == name.lower() else c for c in on) for on in table.unique}
+            table.unique = {renamed[on]: its for on, its in table.unique.items()}
+            table.nulls_clash = {renamed[on] for on in table.nulls_clash if on in renamed}
         case steps.AlterColumn(name=name):
             old = table.columns.get(name.lower()) or step.before or Column(name, nullable=None)
             table.columns[name.lower()] = replace(
