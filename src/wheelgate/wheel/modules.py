@@ -32,6 +32,8 @@ class Module(Struct):
 
     def absolute(self, imported: str) -> str:
         """The module that `from {imported} import …` means in this one."""
+        if self.source:  # `x.py` counts as a package if a bare folder `x/` lies beside it.
+            return absolute(imported, package_of(self.source))
         return absolute(imported, self.name if self.is_package else self.name.rpartition(".")[0])
 
 

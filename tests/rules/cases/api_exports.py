@@ -111,6 +111,11 @@ CASES = [
         ]
     ),
     gone("beside a logger's set-up", top(F), top("import logging\nlogging.getLogger(__name__)"), "pkg.f"),
+    kept(
+        "imported by a module beside a folder of its name",
+        top("", x=f"__all__ = ['f']\n{F}") | {"pkg/x/sample.py": ""},
+        top("", x="__all__ = ['f']\nfrom .y import f", y=F) | {"pkg/x/sample.py": ""},
+    ),
     kept("bound by a nested `:=`", top("A = 1"), top("_x = [(A := n) for n in (1,)]")),
     kept("bound by a default's `:=`", top("A = 1"), top("def _f(a=(A := 1)):\n    pass")),
     kept("bound by a pattern", top("A = B = 1"), top("match load():\n    case [A, *B]: pass")),
