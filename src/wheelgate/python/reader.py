@@ -262,7 +262,8 @@ class _Reader:
                 self._loop(body, orelse, inside)
             case ast.Match(subject, cases):
                 statement = self._add(subject, inside)
-                inside = inside.narrowed(0)._replace(gated=self._guards.asks_about_version(subject))
+                is_gated = inside.gated or self._guards.asks_about_version(subject)
+                inside = inside.narrowed(0)._replace(gated=is_gated)
                 for case in cases:
                     self._by_products(list(captured_names(case.pattern)), statement)
                     if case.guard:

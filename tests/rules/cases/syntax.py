@@ -4,6 +4,7 @@ from tests.support.wheels import WheelSpec
 TOO_NEW = "syntax-too-new"
 INIT, A = "pkg/__init__.py", "pkg/a.py"
 WALRUS, MATCH = "if (n := 1):\n    pass\n", "match 1:\n    case _:\n        pass\n"
+GUARDED_MATCH = "if compat.PY310:\n    match mode:\n        case 1:\n            from . import a"
 DEEP = {INIT: "from . import b", "pkg/b.py": "from . import c", "pkg/c.py": WALRUS}
 CLASSIFIER = "Classifier: Programming Language :: Python :: "
 
@@ -93,6 +94,11 @@ CASES = [
     fine("as before", {A: WALRUS + "x = (y := 2)"}, old={A: WALRUS}),
     fine("renamed", {"pkg/b.py": WALRUS}, old={A: WALRUS}),
     fine("a guard", {INIT: guarded("sys.version_info >= (3, 10)"), A: MATCH}),
+    fine(
+        "a guard around a `match`",
+        {INIT: GUARDED_MATCH, A: MATCH},
+        old={INIT: GUARDED_MATCH.replace("from . import a", "pass")},
+    ),
     fine("a guard by a flag", {INIT: guarded("compat.PY310"), A: MATCH}),
     fine(
         "a guard further up",
