@@ -179,3 +179,9 @@ def test_the_gitlab_job_runs(tmp_path_factory):
     assert ran.returncode == 1, ran.stderr
     assert "1 error, 1 waived" in ran.stdout and "does not build" not in ran.stdout
     assert Path("wheelgate-quality.json").exists()
+
+    run = partial(shell, script, CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD")
+    both = "wheelgate:allow:extra-removed,wheelgate:allow:dependency-unpinned"
+    assert run(CI_MERGE_REQUEST_LABELS=both).returncode == 0
+    misspelt = run(CI_MERGE_REQUEST_LABELS="wheelgate:allow:extar-removed")
+    assert misspelt.returncode == 2 and "extar-removed" in misspelt.stderr
