@@ -43,7 +43,8 @@ def bump_missing(comparison: Comparison) -> Iterator[Violation]:
     """Watched files changed or a watched rule fired, and the constant tied to them did not change.
 
     `bump` in an entry of `watch` names the constant. Any new value will do. A constant that the candidate
-    does not define has not been bumped. Under `rules`, every finding but a notice counts, waived or not.
+    does not define has not been bumped. Under `rules`, every finding counts, waived or not and at any level in
+    the policy, except one that its rule lowers to a notice.
     """
     for name in dict.fromkeys(watch.bump for watch in comparison.settings.watch if watch.bump):
         tied = [watch for watch in comparison.settings.watch if watch.bump == name]
