@@ -8,6 +8,7 @@ import re
 
 from wheelgate.memo import once, once_each
 from wheelgate.python.classes import ancestors_of, declared_member, members_in
+from wheelgate.python.evaluator.library import ExactTables
 from wheelgate.python.issued_warnings import IssuedWarning, WarningListener, announces_deprecation
 from wheelgate.python.model import Assignment, Binding, Block, Class, Function, Nested
 from wheelgate.python.nodes import flags_of, last_part
@@ -33,6 +34,11 @@ def _listener(resolver: Resolver) -> WarningListener:
     return WarningListener(resolver.contents)
 
 
+@once
+def _access_listener(resolver: Resolver) -> WarningListener:
+    return WarningListener(resolver.contents, ExactTables())
+
+
 @once_each
 def module_deprecation(resolver: Resolver, module: str) -> list[str]:
     """By its docstring, or by a warning on import."""
@@ -53,7 +59,7 @@ def access_deprecation(resolver: Resolver, module: str, name: str) -> list[str]:
     space = resolver.namespace(module)
     if not space.lazy or name in space.block.bound:
         return []
-    return [each.text for each in _listener(resolver).on_access(space.block, space.path, name)]
+    return [each.text for each in _access_listener(resolver).on_access(space.block, space.path, name)]
 
 
 @once_each

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from wheelgate.memo import once
 from wheelgate.python.evaluator.interpreter import Interpreter
-from wheelgate.python.evaluator.library import Library
+from wheelgate.python.evaluator.library import ExactTables
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import (
     HOLE,
@@ -36,13 +36,9 @@ from wheelgate.wheel.modules import module_name
 _UNHEARD_OF = "Unheard_of_name"
 
 
-class _ExactTables(Library):
-    trusts_tables = True
-
-
 @once
 def _interpreter(contents: Contents) -> Interpreter:
-    return Interpreter(contents, _ExactTables())
+    return Interpreter(contents, ExactTables())
 
 
 class LazyNames:

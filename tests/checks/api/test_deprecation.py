@@ -114,6 +114,15 @@ NAMES = [
         "        return 2\n    raise AttributeError",
         NO,
     ),
+    *(
+        (
+            f"_OLD = {table!r}\ndef __getattr__(name):\n    if name in _OLD:\n        {WARN}\n"
+            "    if name in ('f', 'g'):\n        return 1\n    raise AttributeError",
+            read_as,
+        )
+        for name, read_as in [("f", YES), ("g", NO)]
+        for table in ({name}, [name], {name: 1})
+    ),
 ]
 
 

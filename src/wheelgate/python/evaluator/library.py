@@ -45,6 +45,12 @@ class Library:
         return term
 
 
+class ExactTables(Library):
+    """For a module's `__getattr__`, which chooses by looking a name up."""
+
+    trusts_tables = True
+
+
 class Observer:
     """Hears of what code does to things from outside the wheel."""
 
