@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import yaml
 
 import wheelgate
 from tests.support.published import nightly, published
+from tests.support.wheels import write_zip
 from wheelgate.globs import matches
 from wheelgate.model import SEVERITIES
 
@@ -54,6 +56,18 @@ def test_the_errors_of_a_nightly_and_nothing_else(old, new, errors):
     report = wheelgate.check(nightly(new), nightly(old))
 
     assert [f"{each.rule} {each.subject}" for each in report.findings if each.severity == "error"] == errors
+
+
+def test_an_import_hook_that_was_there_before_excuses_no_removal(tmp_path):
+    old, gone = nightly("20261009"), "sky/client/sdk_async.py"
+    with zipfile.ZipFile(old) as archive:
+        members = {name: archive.read(name) for name in archive.namelist() if name != gone}
+    members["sky/__init__.py"] = members["sky/__init__.py"].replace(b"20261009", b"20261010")
+
+    report = wheelgate.check(write_zip(tmp_path / old.name, members), old)
+
+    removed = [(each.subject, each.severity) for each in report.findings if each.rule == "module-removed"]
+    assert removed == [("sky.client.sdk_async", "error")]
 
 
 def test_a_watched_protocol_version():

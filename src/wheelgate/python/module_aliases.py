@@ -15,8 +15,9 @@ from wheelgate.python.model import Block
 from wheelgate.python.reader import model_of
 from wheelgate.python.side_effects import is_quoted
 from wheelgate.python.source import Statement
+from wheelgate.python.used_code import code_used_by
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import package_of
+from wheelgate.wheel.modules import module_name, package_of
 
 _TABLES = ("modules", "meta_path")
 _MAY_REGISTER = re.compile(
@@ -29,6 +30,8 @@ class Registration(NamedTuple):
 
     name: str
     path: str
+    # The statements that may have made it, with the tests and loops around them.
+    statements: tuple[Statement, ...]
 
 
 class Supplier(NamedTuple):
@@ -38,25 +41,54 @@ class Supplier(NamedTuple):
     is_certain: bool
 
 
-def supplier_of(contents: Contents, module: str) -> Supplier | None:
-    """For a module that no file holds. An alias counts only for the name that it sets."""
+def supplier_of(contents: Contents, module: str, since: Contents | None = None) -> Supplier | None:
+    """For a module that no file holds. An alias counts only for the name that it sets.
+
+    `since` is a wheel that had the module. What only may supply it counts if it differs from that wheel's.
+    """
     parents = list(files_loaded(contents, module.rpartition(".")[0]))
-    found = []
-    for name, path in registrations(contents) if parents else ():
+    possible = []
+    for each in registrations(contents) if parents else ():
+        name, path, _ = each
+        if name == module and (path in parents or path in surely_loaded(contents, parents)):
+            return Supplier(path, True)
         if name == module or (module.startswith(f"{name}.") and name not in contents.modules):
-            is_loaded = path in parents or path in surely_loaded(contents, parents)
-            found.append(Supplier(path, is_loaded and name == module))
+            possible.append(each)
         elif HOLE in name and re.fullmatch(re.escape(name).replace(HOLE, ".+"), module):
-            found += [Supplier(path, False)] if path in parents or name.strip(HOLE) else []
+            possible += [each] if path in parents or name.strip(HOLE) else []
         elif not name and (path in parents or _quotes(contents, path, module)):
-            found.append(Supplier(path, False))
-    return max(found, key=lambda each: each.is_certain, default=None)
+            possible.append(each)
+    counted = (each for each in possible if since is None or _has_changed(contents, since, each, module))
+    return next((Supplier(each.path, False) for each in counted), None)
+
+
+def _has_changed(contents: Contents, since: Contents, registration: Registration, module: str) -> bool:
+    """A module may also be handed to an unchanged hook by its name, as in `add_alias("old", "new")`."""
+    package, _, name = module.rpartition(".")
+    for path in (registration.path, *files_loaded(contents, package)):
+        now, was = (
+            model_of(each, path, needed=False) if path in each else None for each in (contents, since)
+        )
+        if now and is_quoted(now, name) and not (was and is_quoted(was, name)):
+            return True
+    earlier = (_code_of(since, each) for each in registrations(since) if each.name == registration.name)
+    return _code_of(contents, registration) not in earlier
+
+
+def _code_of(contents: Contents, registration: Registration) -> set[str]:
+    """Without the statements beside it that lead to the other table, or to neither."""
+    table, code = repr("modules" if registration.name else "meta_path"), set[str]()
+    for statement in registration.statements:
+        used = code_used_by(contents, (module_name(registration.path) or "", statement))
+        if statement.kind == "expression" or any(table in each for each in used):
+            code |= used
+    return code
 
 
 def aliases_of(contents: Contents) -> dict[str, str]:
     """The aliases that can be imported by name, each with the file that sets it."""
     named = (each for each in registrations(contents) if each.name and HOLE not in each.name)
-    suppliers = ((name, supplier_of(contents, name)) for name, _ in named if name not in contents.modules)
+    suppliers = ((name, supplier_of(contents, name)) for name, _, _ in named if name not in contents.modules)
     return {name: supplier.path for name, supplier in suppliers if supplier and supplier.is_certain}
 
 
@@ -82,13 +114,19 @@ def _registered_by(contents: Contents, path: str) -> list[Registration]:
         return []
     words = _registering_names(contents, path, model)
     wanted = {each for word in words for each in model.search(word)}
-    interpreter, recorder = Interpreter(contents, _NearTables(contents)), _Recorder()
+    units: dict[Statement, list[Statement]] = {}
+    for each in model.statements:
+        if each.kind != "block" and each.condition.possible and (each in wanted or each.kind == "expression"):
+            units.setdefault(each.outer or each, []).append(each)
+    interpreter, found = Interpreter(contents, _NearTables(contents)), []
     scope = interpreter.load(model, path)
-    for statement in model.statements:
-        if statement in wanted and statement.kind != "block" and statement.condition.possible:
+    for unit, statements in units.items():
+        if not wanted.isdisjoint(statements):
+            recorder = _Recorder()
             with suppress(TooMuchWorkError, RecursionError), interpreter.observed_by(recorder):
-                scope.run(statement.outer or statement, for_effect=True)
-    return [Registration(name, path) for name in dict.fromkeys(recorder.names)]
+                scope.run(unit, for_effect=True)
+            found += [Registration(name, path, tuple(statements)) for name in dict.fromkeys(recorder.names)]
+    return found
 
 
 def _registering_names(contents: Contents, path: str, model: Block) -> list[str]:

@@ -27,6 +27,30 @@ def despite(title, init, **expected):
     return fires(RULE, title, files | {"pkg/a.py": CODE}, files, "pkg.a", **expected)
 
 
+def hooked(title, old, new, severity=None):
+    """`pkg.a` goes, while the files that register modules go from `old` to `new`."""
+    return fires(RULE, title, old | {"pkg/a.py": CODE}, new, "pkg.a", severity=severity)
+
+
+def hook(table="{'b': 'c'}", top="", doc=""):
+    return {
+        "pkg/__init__.py": f"import sys\nfrom ._hook import Finder\n{top}\nsys.meta_path.append(Finder())",
+        "pkg/_hook.py": f"import pkg\nclass Finder:\n    {doc}\n    def find_spec(self, name, status):\n"
+        "        from ._table import MOVED\n        return pkg.__version__, status, MOVED.get(name)",
+        "pkg/_table.py": f"MOVED = {table}",
+    }
+
+
+def loop(names="found()", test="name", top=""):
+    body = f"    if {test}:\n        sys.modules[f'pkg.{{name}}'] = sys\n"
+    return {"pkg/__init__.py": f"import sys\n{top}\nNAMES = {names}\nfor name in NAMES:\n{body}del NAMES"}
+
+
+def lazy_with_hook(names):
+    body = f"    sys.modules[__name__] = Lazy({names})\n    sys.meta_path.append(Finder())"
+    return {"pkg/__init__.py": f"import sys\nif TYPE_CHECKING:\n    pass\nelse:\n{body}"}
+
+
 def aliased(title, init, **others):
     files = {"pkg/__init__.py": init, "pkg/_new.py": CODE} | {
         f"pkg/{name}.py": text for name, text in others.items()
@@ -44,11 +68,26 @@ CASES = [
     despite("an alias outside the package", "sys.modules['sqlite3'] = sys.modules.pop('pysqlite3')"),
     despite("a plugin loader", "def load(name, module):\n    sys.modules[name] = module"),
     despite("computed aliases elsewhere", "for name in found():\n    sys.modules[f'pkg.ext.{name}'] = _new"),
-    despite(
-        "computed aliases here",
-        "for name in found():\n    sys.modules[f'pkg.{name}'] = _new",
-        severity="warning",
+    despite("computed aliases here", "for name in found():\n    sys.modules[f'pkg.{name}'] = _new"),
+    hooked("an unchanged hook", hook(), hook()),
+    hooked("a hook beside a new version", hook(top="__version__ = '1'"), hook(top="__version__ = '2'")),
+    hooked("a hook beside other changes", hook(), hook(top="def status(): ...")),
+    hooked("a hook that is only restyled", hook(), hook('{"b":"c",}  # Why.', doc="'Finds.'")),
+    hooked("a hook beside a lazy table", lazy_with_hook("['a', 'x']"), lazy_with_hook("['y']")),
+    hooked("a new hook", BARE, hook(), "warning"),
+    hooked("a hook whose table changes", hook(), hook("{'a': 'c'}"), "warning"),
+    hooked("a hook that is handed the name", hook(), hook(top="add_alias('a', 'c')"), "warning"),
+    hooked("a loop beside other changes", loop(), loop(top="X = 1")),
+    hooked("a loop over other names", loop(), loop("found() + more()"), "warning"),
+    hooked("a loop with another test", loop(), loop(test="name.islower()"), "warning"),
+    fires(
+        "import-missing",
+        "an unchanged hook excuses no import of a removed module",
+        hook() | {"pkg/_a.py": "", "pkg/b.py": "import pkg._a"},
+        hook() | {"pkg/b.py": "import pkg._a"},
+        "pkg._a",
     ),
+    hooked("its parent was compiled before", {f"pkg/__init__{SO}": b"1"}, {f"pkg/__init__{SO}": b"2"}),
     *aliased("aliases in a loop", "import sys as s\nfor n in ['old']:\n    s.modules[f'{__name__}.{n}'] = s"),
     *aliased("an alias by update", "from sys import modules\nmodules.update({'pkg.old': modules})"),
     *aliased(

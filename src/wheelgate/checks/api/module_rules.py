@@ -43,8 +43,9 @@ def module_removed(comparison: Comparison) -> Iterator[Violation]:
 
     A folder is a package if it holds a module, with or without `__init__.py`. `x.py`, `x/__init__.py` and
     `x.*.so` are the same module; `x.pyi` alone is none. An alias in `sys.modules` is a
-    module too: it stands in for the one name that it sets, and removing it is a removal. Where an alias's
-    name is computed and may be this one, or a parent package adds an import hook, the finding is a warning.
+    module too: it stands in for the one name that it sets, and removing it is a removal. The finding is a warning
+    only if this release adds or changes something that may supply the module: an alias with a computed name, or
+    a parent package's import hook, with the wheel's code that they use. So it is if the parent is newly compiled.
 
     A module was deprecated if it or a subpackage above it warned on import or said so in its docstring, or if
     all its functions and classes were, or all those that its package passed on.

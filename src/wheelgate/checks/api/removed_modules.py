@@ -27,12 +27,12 @@ def removed_modules(comparison: Comparison) -> list[RemovedModule]:
     if not any(map(module_name, (*comparison.removed, *comparison.changed))):
         return []
     found = [*_removed_files(old, new), *_removed_aliases(comparison)]
-    suppliers = [supplier_of(new, each.module.name) for each in found]
+    suppliers = [supplier_of(new, each.module.name, since=old) for each in found]
     return [
         each._replace(
-            supplier=f"`{supplier.path}`, which registers modules itself,"
+            supplier=f"`{supplier.path}`, whose import hook or alias is new or changed,"
             if supplier
-            else _compiled_parent(new, each.module.name)
+            else _newly_compiled_parent(old, new, each.module.name)
         )
         for each, supplier in zip(found, suppliers, strict=True)
         if not (supplier and supplier.is_certain)
@@ -83,8 +83,8 @@ def is_missed(old: Contents, module: Module) -> bool:
     return has_code and is_public(old, module.name, module.path) and module.path not in migration_paths(old)
 
 
-def _compiled_parent(new: Contents, name: str) -> str | None:
-    parent = new.modules.get(name.rpartition(".")[0])
-    if parent and parent.compiled and not parent.source:
-        return f"the compiled `{parent.name}`"
-    return None
+def _newly_compiled_parent(old: Contents, new: Contents, name: str) -> str | None:
+    package = name.rpartition(".")[0]
+    parents = (side.modules.get(package) for side in (old, new))
+    was, now = (bool(each and each.compiled and not each.source) for each in parents)
+    return f"the compiled `{package}`" if now and not was else None

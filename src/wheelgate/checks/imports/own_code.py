@@ -61,7 +61,7 @@ class OwnCode:
         if (missing := self._first_missing(module)) is None:
             return None
         parent = missing.rpartition(".")[0]
-        supplier = supplier_of(contents, missing)
+        supplier = supplier_of(contents, missing, self._other if self.was_shipped(missing) else None)
         if supplier and supplier.is_certain:
             return None
         if self.was_shipped(missing):
