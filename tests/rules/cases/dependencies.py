@@ -28,6 +28,7 @@ def same(title, old, new, **policy):
 
 
 A, B, DEV = '; extra == "a"', '; extra == "b"', '; extra == "dev"'
+MACOS = 'foo; sys_platform == "darwin"'
 
 CASES = [
     *unpinned("added bare", [], ["Foo"], says="`foo` added: no upper bound"),
@@ -110,7 +111,21 @@ CASES = [
     *changed("repeated under another extra", ["foo>=1" + A], ["foo>=1" + A, "foo>=1" + B]),
     *changed("moved from the base to an extra", ["foo>=1"], ["foo>=1" + A]),
     *changed("under an ignored extra", [], ["foo" + DEV]),
-    *changed("marker widened", ['foo; python_version < "3.11"'], ['foo; python_version < "3.12"']),
+    *unpinned("marker widened", ['foo; python_version < "3.11"'], ['foo; python_version < "3.12"']),
+    *unpinned("marker dropped", ['foo>=1; sys_platform == "win32"'], ["foo>=1"], says="no upper bound"),
+    *unpinned("marker dropped in an extra", ['foo; os_name == "nt" and extra == "a"'], ["foo" + A]),
+    *unpinned("a line for one more system", ['foo; os_name == "nt"'], ['foo; os_name == "nt"', MACOS]),
+    *changed("marker narrowed", ["foo"], [MACOS]),
+    *changed("marker widened under a cap", ['foo<2; sys_platform == "win32"'], ["foo<2"]),
+    *changed("marker widened, lower-bound", ['foo>=1; os_name == "nt"'], ["foo>=1"], pin="lower-bound"),
+    *same("Windows respelled", ['foo; sys_platform == "win32"'], ['foo; os_name == "nt"']),
+    *same("all but Windows respelled", ['foo; os_name == "posix"'], ['foo; platform_system != "Windows"']),
+    quiet(
+        UNPINNED,
+        "a marker goes with the Pythons that it left out",
+        needs('foo; python_version >= "3.9"', requires_python=">=3.8"),
+        needs("foo", requires_python=">=3.9"),
+    ),
     *changed("its own extra added", ["foo>=1"], ["foo[fast]>=1"]),
     *changed("a commit URL", [], [f"foo @ git+https://example.com/f@{COMMIT}"]),
     *changed("a hashed URL", [], [f"foo @ https://example.com/f.zip#sha256={'a' * 64}"]),

@@ -1,7 +1,6 @@
 """How each requirement changed in meaning, for each extra and on each kind of machine."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -73,6 +72,7 @@ class _Project:
             Lines(side, [] if name in own_names(side) else needs_of(side).get(name, []))
             for side in (comparison.old, comparison.new)
         )
+        self._offered: dict[tuple[str, ...], set[Bounds]] = {}
         self._pin = comparison.settings.dependencies.pin
         self._pythons = requires_python(comparison.new)
         own = own_lines(comparison.old).clauses | own_lines(comparison.new).clauses
@@ -119,8 +119,9 @@ class _Project:
                     continue
                 is_listed, kind = bool(before.listed or after.listed), ""
                 if after.all and self._serves_users(extra) and allows(self._pythons, environment):
-                    kind = self._kind(extra, before, after, before.listed, after.listed) if is_listed else ""
-                    if not kind and (kind := self._kind(extra, before, after, before.added, after.added)):
+                    known = self._known(extra, environment)
+                    kind = self._kind(known, before, after, before.listed, after.listed) if is_listed else ""
+                    if not kind and (kind := self._kind(known, before, after, before.added, after.added)):
                         is_listed = False
                 # An extra that only gathers others changes no requirement by coming or going.
                 is_kept = extra == BASE or all(
@@ -130,7 +131,12 @@ class _Project:
                     yield _Difference(extra, environment, before, after, kind, is_listed)
 
     def _kind(
-        self, extra: str, before: Install, after: Install, had: list[Requirement], has: list[Requirement]
+        self,
+        known: set[Bounds],
+        before: Install,
+        after: Install,
+        had: list[Requirement],
+        has: list[Requirement],
     ) -> str:
         """How the install came to be unpinned, if it did, by its lines going from `had` to `has`."""
         was, now = bounds_of(before.all), bounds_of(after.all)
@@ -138,24 +144,19 @@ class _Project:
             return LOST_CAP
         if not has or now.is_pinned(self._pin) or (before.all and now == was):
             return ""
-        # Only more lines: no news if users had the same ones on other machines, or under other extras.
-        known = self._known_to_base if extra == BASE else self._known_to_users
+        # Only more lines: no news if users had the same ones under other extras.
         if _each_bound(had) <= _each_bound(has) <= known:
             return ""
         return MOVED_FLOOR if before.all and not now.urls else NEW
 
-    @cached_property
-    def _known_to_base(self) -> set[Bounds]:
-        return self._asked_for([BASE])
-
-    @cached_property
-    def _known_to_users(self) -> set[Bounds]:
-        return self._asked_for(filter(self._serves_users, self.old.extras))
-
-    def _asked_for(self, extras: Iterable[str]) -> set[Bounds]:
-        """By the baseline, on any machine."""
-        installs = (self.old.install(extra, each) for extra in extras for each in self.environments)
-        return _each_bound([requirement for install in installs for requirement in install.added])
+    def _known(self, extra: str, environment: Environment) -> set[Bounds]:
+        """What the baseline offered users on that machine. An extra's lines are news to the base install."""
+        key = tuple(environment.values())
+        if extra != BASE and key not in self._offered:
+            extras = filter(self._serves_users, self.old.extras)
+            installs = (self.old.install(each, environment) for each in extras)
+            self._offered[key] = _each_bound([each for install in installs for each in install.added])
+        return set() if extra == BASE else self._offered[key]
 
     def _serves_users(self, extra: str) -> bool:
         return extra == BASE or not is_ignored_extra(self.new.contents, extra)

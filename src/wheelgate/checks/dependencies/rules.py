@@ -52,7 +52,8 @@ def dependency_unpinned(comparison: Comparison) -> Iterator[Violation]:
     on every system. An invalid line of the baseline is read as it was plainly meant.
 
     A requirement counts as added when it reaches the base install from an extra, or a users' extra from one of
-    `dependencies.ignore-extras`, also by way of `mypkg[extra]` or a marker with `or`.
+    `dependencies.ignore-extras`, also by way of `mypkg[extra]` or a marker with `or`. So it does when a wider
+    marker brings it to a Python or system that did not get it before.
     There is one finding per name, listing its extras. `dependencies.ignore` takes globs of names to overlook.
     """
     for change in requirement_changes(comparison):
@@ -76,7 +77,7 @@ def dependency_unpinned(comparison: Comparison) -> Iterator[Violation]:
 def dependency_changed(comparison: Comparison) -> Iterator[Violation]:
     """Any other real change of requirements.
 
-    That is a removal, a pinned result, a changed marker, a known requirement newly listed under another
+    That is a removal, a pinned result, a narrower marker, a known requirement newly listed under another
     extra with the same specifier, or any change under `dependencies.ignore-extras` (globs, by default
     for the likes of `dev`, `test-slow`, `docs` and `benchmarks`). Order, spelling, parentheses, quoting and
     duplicates are no change. A line that names the wheel's own project stands for the extras that it includes.
