@@ -24,6 +24,9 @@ class DependencySettings(Section, frozen=True):
         *("lint", "linting", "lint-*", "typing", "bench", "benchmark", "benchmarks", "benchmarking"),
         *("check", "cover", "enabler", "type", "typecheck", "type-check", "typechecking", "type-checking"),
         *("cov", "ci", "qa", "linters", "pre-commit", "codestyle", "maintainer", "maintainers"),
+        *("*-testing", "*-devel", "*-lint", "*-linting", "unittest", "unittests", "doctest", "doctests"),
+        *("quality", "code-quality", "style", "code-style", "linter", "checking", "checks", "codecov"),
+        *("mypy", "pyright", "pytype", "types", "typechecks", "tox", "nox"),
     )
 
 

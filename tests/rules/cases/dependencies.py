@@ -80,11 +80,12 @@ CASES = [
     *[
         case
         for extra in ("test-slow", "Test_GPU", "benchmarks", "examples", "docs-build", "all-tests")
+        + ("deepspeed-testing", "quality", "mypy", "checking", "doctest")
         for case in changed(f"under {extra}", [], [f'foo; extra == "{extra}"'])
     ],
     *[
         case
-        for extra in ("docker", "devices", "testcontainers", "latest", "doc-parser")
+        for extra in ("docker", "devices", "testcontainers", "latest", "doc-parser", "format", "google-docs")
         for case in unpinned(f"under {extra}", [], [f'foo; extra == "{extra}"'])
     ],
     *changed("under a glob of extras", [], ['foo; extra == "ci_x"'], **{"ignore-extras": ["CI_*"]}),
