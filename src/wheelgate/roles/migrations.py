@@ -10,9 +10,9 @@ from wheelgate.python.imports import imports_naming, possible_importers
 from wheelgate.roles.file_kinds import is_clutter, is_note
 from wheelgate.roles.migrations_in_python import python_folders, tools_in
 from wheelgate.roles.migrations_of_unknown_tools import likely_scripts
-from wheelgate.roles.sql_names import DATABASE_FOLDERS, TABLE_DDL, SqlName, is_sql, sql_names
+from wheelgate.roles.sql_names import DATABASE_FOLDERS, SqlName, changes_tables, is_sql, only_reads, sql_names
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.vendored import is_django_app
+from wheelgate.roles.vendored import is_django_app, is_vendored
 from wheelgate.roles.visibility import is_side_material
 from wheelgate.wheel.contents import Contents
 
@@ -27,6 +27,8 @@ _FIXTURE_FOLDER = (
 _SAMPLE_FOLDER = r"fixtures|templates?|examples?|samples|testing|scaffold"
 _MIGRATION_FOLDER = r"migrat|(^|[/_])(upgrades?|deltas?|evolutions|changelogs?|flyway|yoyo|dbmate)(/|$)"
 _TOOL_MARKER = rb"(?im)^--\s*(migrate:up|\+goose up|\+migrate up|depends:|liquibase formatted)"
+_NUMBERED = r"[vV]?\d(?![a-zA-Z]{2})"
+_READING_MATTER = r"/(?:docs?|tutorials?|demos?|benchmarks?)/"
 _NOT_SCRIPTS = ("/env.py", ".mako", ".ini", ".md", ".rst", ".pyi", "/py.typed")
 
 
@@ -114,12 +116,19 @@ def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
         evident = name.is_distinctive or (placed and (name.version or name.pair in with_rollback))
         if evident or ((placed or name.version) and contents.containing(re.compile(_TOOL_MARKER), [path])):
             yield path, "sql"
-        elif name.version and folder.rpartition("/")[2] in DATABASE_FOLDERS:
+        elif name.version and (folder.rpartition("/")[2] in DATABASE_FOLDERS or _may_be_step(contents, path)):
             doubtful.append(path)
-    # Numbered files under `sql/` may be mere queries. They are a series if one of them is DDL.
-    if doubtful:
-        series = {names[path].folder for path in contents.containing(TABLE_DDL, doubtful)}
-        yield from ((path, "sql") for path in doubtful if names[path].folder in series)
+    # Numbered files may be mere queries. They are a series if one of them is DDL.
+    series = {names[path].folder for path in doubtful if contents.fact(path, changes_tables, needed=False)}
+    yield from ((path, "sql") for path in doubtful if names[path].folder in series)
+
+
+def _may_be_step(contents: Contents, path: str) -> bool:
+    """For SQL in a folder whose name says nothing: it has a number of its own, and writes."""
+    is_numbered = re.match(_NUMBERED, path.rpartition("/")[2])
+    if not is_numbered or re.search(_READING_MATTER, path.lower()) or is_vendored(contents, path):
+        return False
+    return contents.fact(path, only_reads, needed=False) is False
 
 
 def is_fixture(contents: Contents, path: str) -> bool:

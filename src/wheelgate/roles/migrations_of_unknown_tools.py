@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from wheelgate.python.model import Function
 from wheelgate.python.reader import model_of
-from wheelgate.roles.sql_names import DATABASE_FOLDERS, TABLE_DDL, is_sql
+from wheelgate.roles.sql_names import DATABASE_FOLDERS, changes_tables, is_sql
 from wheelgate.wheel.contents import Contents
 
 # The functions by which the tools run a script, and undo it.
@@ -66,7 +66,8 @@ def _is_sql_script(contents: Contents, path: str, is_placed: bool) -> bool:
     is_numbered = re.search(_VERSION, filename) is not None
     is_named = re.search(_UPGRADE, filename) is not None
     may_be = is_named or (is_numbered and folder.rpartition("/")[2] in DATABASE_FOLDERS)
-    return is_placed or (is_named and is_numbered) or bool(may_be and contents.containing(TABLE_DDL, [path]))
+    is_plain = is_placed or (is_named and is_numbered)
+    return is_plain or bool(may_be and contents.fact(path, changes_tables, needed=False))
 
 
 def _is_numbered_script(path: str, has_tool: bool) -> bool:

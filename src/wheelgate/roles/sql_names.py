@@ -1,7 +1,9 @@
-"""What a SQL file's name and place say about it, by the conventions of the common migration tools."""
+"""What a SQL file's name, place and keywords say about it, by the conventions of the common migration tools."""
 
 import re
 from typing import NamedTuple
+
+from wheelgate.decoding import decode
 
 DIALECTS = {
     "postgres": "postgres",
@@ -23,7 +25,13 @@ DIALECTS = {
 DATABASE_FOLDERS = frozenset(
     {"sql", "db", "database", "schema", "schemas", "ddl", "versions", "updates", "patches", *DIALECTS}
 )
-TABLE_DDL = re.compile(rb"(?i)\b(create|alter|drop|truncate)\s+(table|(unique\s+)?index)\b")
+_COMMENT_OR_STRING = r"(?s)--[^\r\n]*|/\*.*?(?:\*/|\Z)|'[^'\r\n]*'"
+_TABLE_DDL = (
+    r"\b(?:create|alter|drop|truncate|rename)\s+(?:or\s+replace\s+)?(?:(?:unique|unlogged|virtual)\s+)?"
+    r"(?:table|index)\b\s*(?:if\s+(?:not\s+)?exists\s+)?([\w#]*)"
+)
+_TEMPORARY_TABLE = r"\btemp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?(\w+)"
+_WRITE = r"\b(?:create|alter|drop|truncate|rename|insert|update|delete|merge)\s"
 _UP = frozenset({"up", "upgrade", "do"})
 _DOWN = frozenset({"down", "downgrade", "undo", "rollback", "revert"})
 # Inside a folder that is itself one migration, as Prisma and Diesel lay them out.
@@ -46,6 +54,21 @@ class SqlName(NamedTuple):
     # The name alone shows that this is a migration, wherever it lies.
     is_distinctive: bool
     is_repeatable: bool = False
+
+
+def changes_tables(content: bytes) -> bool:
+    """Whether a script has DDL for a table or index that outlasts it."""
+    code = _code_in(content)
+    temporary = set(re.findall(_TEMPORARY_TABLE, code))
+    return any(name not in temporary and name[:1] != "#" for name in re.findall(_TABLE_DDL, code))
+
+
+def only_reads(content: bytes) -> bool:
+    return not re.search(_WRITE, _code_in(content))
+
+
+def _code_in(content: bytes) -> str:
+    return re.sub(_COMMENT_OR_STRING, " ", decode(content)).lower()
 
 
 def is_sql(path: str) -> bool:

@@ -79,8 +79,10 @@ CASES = [
     *same("a rare system respelled", ['foo; sys_platform == "aix"'], ['foo; platform_system == "AIX"']),
     *[
         case
-        for extra in ("test-slow", "Test_GPU", "benchmarks", "examples", "docs-build", "all-tests")
-        + ("deepspeed-testing", "quality", "mypy", "checking", "doctest")
+        for extra in (
+            *("test-slow", "Test_GPU", "benchmarks", "examples", "docs-build", "all-tests"),
+            *("deepspeed-testing", "quality", "mypy", "checking", "doctest"),
+        )
         for case in changed(f"under {extra}", [], [f'foo; extra == "{extra}"'])
     ],
     *[

@@ -6,6 +6,7 @@ from tests.support.migrations import django_migration, revision
 
 rule = "migration-added"
 AFTER = "dependencies = [('shop', '0002_drop')]"
+STEP, ALTER = "pkg/changes/1.sql", "ALTER TABLE person ADD COLUMN age integer;"
 SHARED = {"pkg/shared.py": django_migration("DeleteModel('Item')", after=["0002_drop"])}
 
 
@@ -51,6 +52,20 @@ CASES = [
     fires(rule, "a folder in the policy", {}, {"pkg/steps/a/one.py": "", "pkg/steps/README.md": ""},
           "pkg/steps/a/one.py", policy={"migrations": {"paths": ["pkg/steps"]}}),
     quiet(rule, "an ignored folder", {}, SQL, policy={"migrations": {"ignore": [f"{S}/"]}}),
+
+    *(fires(rule, f"numbered SQL at {path}", {}, {path: ALTER}, path, says="adds `person.age`")
+      for path in ("pkg/changes/0001_age.sql", "pkg/2.sql", "pkg/store/steps/v3_age.sql", "pkg/x/1.2/01.sql")),
+    *(fires(rule, f"numbered SQL {title}", {}, {STEP: text}, STEP) for title, text in {
+        "in UTF-16": ALTER.encode("utf-16"), "over lines": "-- It's new.\r\nalter\r\n  table t add a int",
+        "that renames": "RENAME TABLE a TO b", "unlogged": "CREATE UNLOGGED TABLE t (a int)"}.items()),
+    fires(rule, "rows are rewritten in such a series", {STEP: ALTER},
+          {STEP: ALTER, "pkg/changes/2.sql": "UPDATE person SET age = 0"}, "pkg/changes/2.sql"),
+    quiet(rule, "a query beside such a series", {STEP: ALTER}, {STEP: ALTER, "pkg/changes/2.sql": "SELECT 1"}),
+    *(quiet(rule, f"numbered SQL that changes no table: {text}", {}, {STEP: text}) for text in (
+        "SELECT 1 -- create table of contents", "SELECT 'DROP TABLE t'", "CREATE VIEW v AS SELECT 1",
+        "CREATE TEMP TABLE s AS SELECT 1; SELECT * FROM s; DROP TABLE IF EXISTS s")),
+    *(quiet(rule, f"DDL at {path}", {}, {path: ALTER}) for path in (
+        "pkg/api/v1/tables.sql", "pkg/2fa.sql", "pkg/tests/1.sql", "pkg/docs/1.sql", "pkg/_vendor/x/1.sql")),
 
     no_tables("help text", DJANGO, NEXT, django_migration(
         "AlterField('item', 'id', models.AutoField(primary_key=True, help_text='x'))", after=["0002_drop"])),

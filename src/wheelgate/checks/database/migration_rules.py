@@ -24,7 +24,7 @@ def migration_added(comparison: Comparison) -> Iterator[Violation]:
 
     The message says what the migration does on the way up, and names any step that cannot be read.
     Alembic, Django and yoyo migrations are recognised by content, and SQL files by the conventions of
-    Flyway, Prisma, dbmate, yoyo and numbered folders. `migrations.paths` adds others and
+    Flyway, Prisma, dbmate and yoyo, or as numbered scripts that change a table. `migrations.paths` adds others and
     `migrations.ignore` takes some away. A script in a folder of migrations for any other tool is a warning,
     here and in the other migration rules.
 
