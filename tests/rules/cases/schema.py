@@ -53,6 +53,21 @@ JOBS = "CREATE TABLE IF NOT EXISTS jobs (id INTEGER, name TEXT)"
 ABSTRACT = "class Meta: abstract = True"
 FIELD = "n = models.IntegerField()"
 
+TO_ID = "ForeignKey('users.id')"
+
+
+def retyped(rest, old="Integer", new="BigInteger", maker="Column"):
+    sides = (mapped(KEY, f"n = {maker}({kind}, {rest})") for kind in (old, new))
+    return fires(RULE, f"{maker}({old}, {rest}) is retyped", *sides, PATH, says="changes column `users.n`")
+
+
+def address(top, arguments=""):
+    return {APP: f"{top}\n" + model(f"ip = IP({arguments})")[APP]}
+
+
+GENERIC, PLAIN = (f"from django.db.models import {each}IPAddressField as IP" for each in ("Generic", ""))
+TRIED = f"try:\n    {GENERIC}\nexcept ImportError:\n    from django.db.models import TextField as IP"
+
 BARE = {APP: "from django.db import models\nclass Item(models.Model):\n    pass\n"}
 
 CASES = [
@@ -66,6 +81,21 @@ CASES = [
     fires(RULE, "a new table", {}, core(), PATH, says="adds table `users`"),
     fires(RULE, "a table is gone", core(), {PATH: ""}, PATH, says="removes table `users`"),
     fires(RULE, "a mapped class", mapped(KEY), mapped(KEY, NAME), PATH, says="`users.name`"),
+    *map(retyped, ("Identity()", "Sequence('s')", "Computed('1')", "CheckConstraint('n')", "k()", TO_ID)),
+    retyped(f"{TO_ID}, primary_key=True", new="String(9)", maker="mapped_column"),
+    retyped(TO_ID, "'n', Integer", "'n', Text"),
+    fires(RULE, "a table's foreign key is retyped", core("sa.Column('n', sa.Integer, sa.ForeignKey('a.b'))"),
+          core("sa.Column('n', sa.Text, sa.ForeignKey('a.b'))"), PATH, says="`users.n`"),
+    *(quiet(RULE, f"a foreign key repeats its target's type{more}", mapped(f"n = Column({TO_ID}{more})"),
+            mapped(f"n = Column(Integer, {TO_ID}{more})")) for more in ("", ", primary_key=True")),
+    quiet(RULE, "a column gets its name", mapped("n = Column(Integer, Identity())"),
+          mapped("n = Column('n', Integer, Identity())")),
+    quiet(RULE, "a type moves into the annotation", mapped("n = Column(Integer, Identity(), nullable=False)"),
+          mapped("n: Mapped[int] = mapped_column(Identity())")),
+    quiet(RULE, "a field class moves out of a try", address(TRIED), address(GENERIC)),
+    quiet(RULE, "a field class moves into a try", address(PLAIN), address(TRIED)),
+    quiet(RULE, "the fallback stays", address(TRIED), address("from django.db.models import TextField as IP")),
+    fires(RULE, "a field from a try changes", address(TRIED), address(TRIED, "null=True"), APP, says="`Item.ip`"),
     fires(RULE, "an annotation alone", mapped("n: Mapped[int]"), mapped("n: Mapped[int | None]"), PATH),
     fires(RULE, "a server default", mapped("n = Column(Text, server_default='a')"),
           mapped("n = Column(Text, server_default='b')"), PATH),

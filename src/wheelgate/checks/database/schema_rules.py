@@ -32,7 +32,8 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
     that Python applies, or a move to another file or a mixin. A new or edited migration covers a change if it
     touches that column, or creates, drops or renames that table. Test code is left out.
 
-    Lengths and types are followed into the wheel's other modules.
+    Lengths and types are followed into the wheel's other modules. A foreign key's type is compared only
+    where both wheels state it.
     """
     if not (paths := _relevant_paths(comparison)):
         return

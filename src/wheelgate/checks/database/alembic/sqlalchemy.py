@@ -16,6 +16,11 @@ from wheelgate.python.evaluator.values import (
 )
 
 _COLUMN_MAKERS = ("Column", "mapped_column")
+# What may follow a column's type among its positional arguments.
+_COLUMN_ITEMS = frozenset(
+    {"ForeignKey", "Identity", "Sequence", "Computed", "CheckConstraint"}
+    | {"DefaultClause", "ColumnDefault", "FetchedValue"}
+)
 _SIZE_KEYWORDS = ("length", "precision", "scale", "fsp")
 # These take a length, a precision or members first.
 _SIZED_BY_POSITION = ("varchar", "char", "decimal", "float", "enum", "binary", "varbinary")
@@ -54,13 +59,12 @@ def column_of(value: Value) -> Column | None:
     call = value.find(*_COLUMN_MAKERS) if isinstance(value, Term) else None
     if call is None or not call.is_call:
         return None
-    named = bool(call.args) and (len(call.args) > 1 or isinstance(call.args[0], str))
-    extras = [each for each in call.args[named:] if each is not None]
-    helpers = {each.last.name for each in extras if isinstance(each, Term)}
-    kind = call.get("type_", default=next(iter(extras), None))
+    named = _is_named(call)
+    helpers = {each.last.name for each in call.args[named:] if isinstance(each, Term)}
     primary = call.get("primary_key") is True
     nullable = call.get("nullable", default=HOLE if call.has_unknown_keywords else not primary)
-    spelling = "" if isinstance(kind, Term) and kind.last.name == "ForeignKey" else type_of(kind)
+    # Fingerprints hold an unnamed foreign key without its type.
+    spelling = "" if "ForeignKey" in helpers and not named else stated_type(call)
     counts = "Identity" in helpers or (
         primary and spelling.endswith("int") and call.get("autoincrement") is not False
     )
@@ -77,6 +81,25 @@ def column_of(value: Value) -> Column | None:
         else filling(call.get("default") if default is None else default),
         nulls_clash=primary,
     )
+
+
+def stated_type(call: Link) -> str:
+    """Of a column. Empty if it takes the type of its foreign key's target."""
+    given = [each for each in call.args[_is_named(call) :] if each is not None]
+    kind = call.get("type_", default=next((each for each in given if not _is_item(each)), None))
+    is_key = any(isinstance(each, Term) and each.last.name == "ForeignKey" for each in given)
+    return "" if kind is None and is_key else type_of(kind)
+
+
+def _is_named(call: Link) -> bool:
+    """A name may be computed, so the first argument is taken for one wherever a type follows it."""
+    first = options_of(call.args[0])[0] if call.args else None
+    is_type = isinstance(first, Term) and first.root == "sqlalchemy" and first.last.name[:1].isupper()
+    return isinstance(first, str) or (len(call.args) > 1 and not (is_type or _is_item(call.args[1])))
+
+
+def _is_item(value: Value) -> bool:
+    return isinstance(value, Term) and value.last.name in _COLUMN_ITEMS
 
 
 def filling(default: Value) -> Filling:

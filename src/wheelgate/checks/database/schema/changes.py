@@ -62,9 +62,11 @@ def _changes(sides: _Sides) -> Iterator[SchemaChange]:
             if earlier := before.tables.get(key) or left.get(key):
                 changes += _column_changes(path, earlier, table, sides)
             elif not table.is_mixin and HOLE not in key:
-                changes.append(
-                    SchemaChange(path, table, WHOLE_TABLE, f"adds table `{table.name}`", _form(table.columns))
+                # Fingerprints hold a new table without its undecided columns.
+                form = _form(
+                    {name: its for name, its in table.columns.items() if name not in table.undecided}
                 )
+                changes.append(SchemaChange(path, table, WHOLE_TABLE, f"adds table `{table.name}`", form))
         for key, table in before.tables.items():
             if not (key in after.tables or key in arrived or table.is_mixin or HOLE in key):
                 changes.append(SchemaChange(path, table, WHOLE_TABLE, f"removes table `{table.name}`"))
@@ -117,9 +119,13 @@ def _column_changes(
 ) -> Iterator[SchemaChange]:
     for column in dict.fromkeys([*new.columns, *old.columns]):
         before, after = old.columns.get(column), new.columns.get(column)
-        if before == after or (
-            not (before and after) and _is_inherited(column, new, before or after, sides, bool(before))
-        ):
+        was, now = old.key_types.get(column), new.key_types.get(column)
+        if after and was and now and was != now:
+            after = {(form, now) for form in after}
+        if before and after:
+            if before == after or (column in old.undecided | new.undecided and before & after):
+                continue
+        elif _is_inherited(column, new, before or after, sides, bool(before)):
             continue
         verb = "changes" if before and after else "adds" if after else "removes"
         words = f"{verb} column `{new.name}.{column}`"

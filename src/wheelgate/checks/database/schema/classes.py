@@ -12,7 +12,16 @@ from wheelgate.checks.database.django.fields import field_of
 from wheelgate.checks.database.frameworks import plain_form
 from wheelgate.checks.database.schema.definitions import CONSTRAINTS, Definitions, TableDefinition
 from wheelgate.checks.database.steps import Column
-from wheelgate.python.evaluator.values import HOLE, ClassValue, Term, Value, as_text, items_of
+from wheelgate.python.evaluator.values import (
+    HOLE,
+    Choice,
+    ClassValue,
+    Term,
+    Value,
+    as_text,
+    items_of,
+    options_of,
+)
 
 Evaluate = Callable[[ast.expr | None], Value]
 
@@ -51,23 +60,25 @@ def add_table(found: Definitions, term: Term, line: int) -> None:
         table = found.table(sqlalchemy.table_of(term), line)
         for member in members:
             if isinstance(member, Term) and (column := sqlalchemy.column_of(member)):
-                table.add(column.name, _column_form(column, member))
+                _add_column(table, column.name, _column_form(column, member), member)
         _add_constraints(table, members)
 
 
 def add_class(found: Definitions, node: ast.ClassDef, evaluate: Evaluate) -> None:
     assigned = _assignments(node)
     values = {name: evaluate(value) for name, (value, _) in assigned.items()}
-    terms = [each for each in (*values.values(), *map(evaluate, node.bases)) if isinstance(each, Term)]
+    given = (each for value in (*values.values(), *map(evaluate, node.bases)) for each in options_of(value))
+    terms = [each for each in given if isinstance(each, Term)]
     if any(term.root == "django" and term.find("db") and _is_field_or_model(term) for term in terms):
         _add_model(found, node, values, evaluate)
         return
     is_sqlmodel = any(each.arg == "table" and evaluate(each.value) is True for each in node.keywords)
     named = values.get("__tablename__")
     columns = {
-        name: form
+        name: column
         for name, (_, annotation) in assigned.items()
-        if (form := _mapped(name, values[name], annotation, isinstance(named, str), is_sqlmodel))
+        for value in options_of(values[name])[:1]
+        if (column := _mapped(name, value, annotation, isinstance(named, str), is_sqlmodel))
     }
     if not columns:
         return
@@ -79,8 +90,9 @@ def add_class(found: Definitions, node: ast.ClassDef, evaluate: Evaluate) -> Non
         # A decorator can make a plain class declarative, so the name must agree.
         or ("Mixin" in node.name and all(map(_is_plain_class, map(evaluate, node.bases))))
     )
-    for column in columns.values():
-        table.add(*column)
+    for name, (column, form, term) in columns.items():
+        _add_column(table, column, form, term)
+        table.undecided |= {column.lower()} if term and isinstance(values[name], Choice) else set()
     _add_constraints(table, values.get("__table_args__"))
 
 
@@ -106,8 +118,8 @@ def _is_key(value: Value) -> bool:
 
 def _mapped(
     name: str, value: Value, annotation: str, in_table: bool, is_sqlmodel: bool
-) -> tuple[str, Hashable] | None:
-    """A mapped attribute's column and its form, which is the same in the old style and the annotated one."""
+) -> tuple[str, Hashable, Term | None] | None:
+    """A mapped attribute's column, its form and its call. The old style and the annotated one give one form."""
     term = value if isinstance(value, Term) else None
     if term and is_sqlmodel and isinstance(inner := term.last.get("sa_column"), Term):
         term = inner
@@ -131,16 +143,23 @@ def _mapped(
             column = replace(column, has_default=True)
         if not (term and term.last.get("nullable") is not None):
             column = replace(column, nullable=not _is_key(term) and ("Optional" in words or "None" in words))
-    return name if column.name == HOLE else column.name, _column_form(column, term)
+    return name if column.name == HOLE else column.name, _column_form(column, term), term
+
+
+def _add_column(table: TableDefinition, name: str, form: Hashable, term: Term | None) -> None:
+    table.add(name, form)
+    if term and _references(term) and (stated := sqlalchemy.stated_type(term.last)) and HOLE not in stated:
+        table.key_types[name.lower()] = stated
+
+
+def _references(term: Term) -> tuple[Hashable, ...]:
+    keys = (each for each in term.last.args if isinstance(each, Term) and each.last.name == "ForeignKey")
+    return tuple(map(plain_form, keys))
 
 
 def _column_form(column: Column, term: Term | None) -> Hashable:
-    args = term.last.args if term else ()
-    references = tuple(
-        plain_form(each) for each in args if isinstance(each, Term) and each.last.name == "ForeignKey"
-    )
+    references = _references(term) if term else ()
     default = plain_form(term.last.get("server_default")) if term else None
-    # A foreign key takes its type from its target, whether or not the code repeats it.
     return _stored(replace(column, name="", type="" if references else column.type)), references, default
 
 
@@ -174,12 +193,10 @@ def _add_model(found: Definitions, node: ast.ClassDef, values: dict[str, Value],
     table = found.table(as_text(meta.get("db_table") or node.name), node.lineno)
     table.model, table.is_mixin = node.name.lower(), meta.get("abstract") is True
     for name, value in values.items():
-        if (
-            isinstance(value, Term)
-            and _is_field_or_model(value)
-            and not value.last.name.startswith("GenericF")
-        ):
-            field = field_of(name, value)
+        terms = [each for each in options_of(value) if isinstance(each, Term) and _is_field_or_model(each)]
+        for term in (each for each in terms if not each.last.name.startswith("GenericF")):
+            table.undecided |= {name.lower()} if isinstance(value, Choice) else set()
+            field = field_of(name, term)
             # Defaults live in Python.
             table.add(
                 name, (field.column and _stored(replace(field.column, has_default=False)), field.has_table)

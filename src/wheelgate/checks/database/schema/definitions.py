@@ -18,6 +18,10 @@ class TableDefinition(Struct):
     model: str = ""
     # Its columns belong to whichever tables inherit them.
     is_mixin: bool = False
+    # The types that foreign keys state. Their forms lack them, since the code may leave one to the target.
+    key_types: dict[str, str] = {}
+    # The columns that have a form for each branch of a `try` or `if`, of which only one is taken.
+    undecided: set[str] = set()
 
     def add(self, column: str, form: Hashable) -> None:
         self.columns.setdefault(column.lower(), set()).add(form)
