@@ -70,6 +70,27 @@ def test_an_import_hook_that_was_there_before_excuses_no_removal(tmp_path):
     assert removed == [("sky.client.sdk_async", "error")]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "rule", "subjects"),
+    [
+        ("optuna-2.10.1-py3", "optuna-3.0.0-py3", "migration-destructive", ["v3.0.0.c", "v3.0.0.d"]),
+        ("wiki-0.2.5-py2.py3", "wiki-0.3-py2.py3", "schema-changed", []),
+        (
+            "django_oauth_toolkit-3.3.0-py3",
+            "django_oauth_toolkit-3.4.0-py3",
+            "migration-destructive",
+            ["0015", "0016", "0018", "0019"],
+        ),
+    ],
+)
+def test_harmless_database_steps_are_no_finding(old, new, rule, subjects):
+    report = wheelgate.check(published(f"{new}-none-any.whl"), published(f"{old}-none-any.whl"))
+
+    found = [each for each in report.findings if each.rule == rule]
+    assert [Path(each.subject).stem.partition("_")[0] for each in found] == subjects
+    assert all(each.severity == "warning" for each in found)
+
+
 def test_a_watched_protocol_version():
     Path("wheelgate.yml").write_text("watch: [{constant: sky.server.constants.API_VERSION}]")
 

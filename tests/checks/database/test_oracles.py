@@ -172,7 +172,9 @@ def test_a_step_is_dangerous_if_it_fails_or_the_old_query_does(script):
         except sqlite3.Error:
             harmed = True
 
-    assert any(each.hazards for each in HazardJudge(read_sql(shipped)).migration(read_sql(script))) == harmed
+    (judged,) = HazardJudge(read_sql(shipped)).release([(read_sql(script), True)])
+
+    assert any(each.hazards for each in judged) == harmed
 
 
 RUN_DJANGO = """

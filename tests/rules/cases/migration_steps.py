@@ -29,6 +29,10 @@ def sql(script):
     return {"pkg/migrations/002.sql": script}
 
 
+def in_turn(*scripts):
+    return {f"pkg/migrations/00{number}.sql": script for number, script in enumerate(scripts, 2)}
+
+
 def alembic(code, top=""):
     return {"pkg/versions/b.py": revision("b", "a", code, "op.drop_table('t')", top)}
 
@@ -61,6 +65,9 @@ def name_field(arguments):
 
 
 COLUMNS = "id int PRIMARY KEY, name varchar(50), n int NOT NULL"
+REQUIRE = "ALTER TABLE t ALTER {} SET NOT NULL"
+MAPPED = "class T(Base):\n    __tablename__ = 't'\n    name = sa.Column(sa.Text)\nt = sa.table('t')"
+QUERY = "sa.orm.Session(op.get_bind()).query(T)"
 GET = "def go(apps, editor):\n    apps.get_model('shop', 'Item').objects"
 
 CASES = [
@@ -84,8 +91,18 @@ CASES = [
     harms("dropped, then created", sql("DROP TABLE IF EXISTS t; CREATE TABLE t (id int)")),
     harms("IF NOT EXISTS makes no table new", sql("CREATE TABLE IF NOT EXISTS t (id int); DELETE FROM t")),
     harms("nor a column", sql("ALTER TABLE t ADD IF NOT EXISTS n int; ALTER TABLE t DROP n")),
-    harms("a column from an earlier new file",
-          sql("ALTER TABLE t ADD x int") | {"pkg/migrations/003.sql": "ALTER TABLE t DROP x"}),
+    *(safe(f"a column from an earlier new file: {then}", in_turn("ALTER TABLE t ADD x int", then)) for then in (
+        "ALTER TABLE t DROP x", "ALTER TABLE t RENAME x TO y", "ALTER TABLE t ALTER x TYPE date",
+        "UPDATE t SET x = id; ALTER TABLE t ADD UNIQUE (x)")),
+    harms("a shipped column after a new one", in_turn("ALTER TABLE t ADD x int", "ALTER TABLE t DROP n")),
+    harms("NOT NULL on an earlier new, empty column", in_turn("ALTER TABLE t ADD x int", REQUIRE.format("x"))),
+    may_harm("added, filled and made NOT NULL in three files",
+             in_turn("ALTER TABLE t ADD x int", "UPDATE t SET x = 0", REQUIRE.format("x")), "omit it fail"),
+    may_harm("a required new column is renamed", in_turn(
+        "ALTER TABLE t ADD x int NOT NULL DEFAULT 0, ALTER x DROP DEFAULT", "ALTER TABLE t RENAME x TO y")),
+    safe("NULL rows are deleted first", in_turn("DELETE FROM t WHERE t.name IS NULL", REQUIRE.format("name"))),
+    *(harms(f"other rows are deleted: {rows}", sql(f"DELETE FROM {rows}; {REQUIRE.format('name')}")) for rows in (
+        "t WHERE n = 1", "t WHERE price IS NULL", "t WHERE name IS NULL AND n = 1", "u WHERE name IS NULL")),
     harms("a table that is new in another dialect", {
         "pkg/migrations/002.mysql.sql": "CREATE TABLE u (id int)",
         "pkg/migrations/002.sqlite.sql": "DROP TABLE u"}),
@@ -160,6 +177,11 @@ CASES = [
     harms("a core DELETE", alembic("op.execute(sa.table('t').delete())"), "every row of `t`"),
     may_harm("a computed name that may be its own table",
              alembic("op.create_table('u')\nop.drop_table(os.environ['T'])", "import os")),
+    *(safe(code, alembic(f"{code}\nop.alter_column('t', 'name', nullable=False)", MAPPED)) for code in (
+        f"{QUERY}.filter(T.name.is_(None)).delete()", f"{QUERY}.filter(T.name == None).delete()",
+        f"{QUERY}.filter_by(name=None).delete()", "op.execute(t.delete().where(t.c.name.is_(None)))")),
+    *(harms(code, alembic(f"{code}\nop.alter_column('t', 'name', nullable=False)", MAPPED)) for code in (
+        f"{QUERY}.filter(T.name == 'x').delete()", "op.execute(t.delete().where(t.c.n.is_(None)))")),
     safe("only in downgrade", alembic("op.create_index('i', 't', ['name'])")),
     safe("a stated widening",
          alembic("op.alter_column('u', 'n', existing_type=sa.Integer, type_=sa.BigInteger)")),
@@ -213,6 +235,11 @@ CASES = [
     safe("the state half", django("SeparateDatabaseAndState(state_operations=[DeleteModel('Item')])")),
     safe("reverse_sql", django("RunSQL('SELECT 1', reverse_sql='DROP TABLE shop_item')")),
     safe("some rows", django("RunPython(go)", top=f"{GET}.filter(name='').delete()")),
+    *(safe(f"deleting {rows} first", django(
+        "RunPython(go)", "AlterField('item', 'name', models.CharField(max_length=50))",
+        top=f"{GET}.filter({rows}).delete()")) for rows in ("name=None", "name__isnull=True")),
+    safe("a field that comes and goes", django("AddField('item', 'a', models.IntegerField(default=0))")
+         | {"pkg/shop/migrations/0003_c.py": django_migration("RemoveField('item', 'a')", after=["0002_b"])}),
     safe("a looser unique_together", django("AlterUniqueTogether('item', {('name', 'code', 'id')})")),
     safe("a new app that ships only its squash", {"pkg/blog/migrations/0001_s.py": django_migration(
         "CreateModel('Post', [])", "DeleteModel('Post')", replaces=[("blog", "0001_a")])}),

@@ -73,24 +73,19 @@ class MigrationChanges:
         idle = applied | redundant(chain)
         consults = any(needs_history(step) for each in readings.values() for step in each.steps)
         history = {node.path for node in forwards if node.path in shipped or node.path in applied}
-        judges = {
-            dialect: HazardJudge(self._steps(chain, history - redundant(chain), dialect) if consults else ())
-            for dialect in sorted({self._dialect(node.path) for node in new} - {""}) or [""]
-        }
+        found = {node.path: with_rebuilds(readings[node.path].steps) for node in new}
+        verdicts = {path: [list(map(Judged, found[path]))] if path in idle else [] for path in found}
+        for dialect in sorted(set(map(self._dialect, found)) - {""}) or [""]:
+            # A script without a dialect runs on every database.
+            run = [path for path in found if path not in idle and self._dialect(path) in ("", dialect)]
+            judge = HazardJudge(self._steps(chain, history - redundant(chain), dialect) if consults else ())
+            release = judge.release((found[path], readings[path].is_exhaustive) for path in run)
+            for path, judged in zip(run, release, strict=True):
+                verdicts[path].append(judged)
         for node in new:
-            reading, own = readings[node.path], self._dialect(node.path)
-            found = with_rebuilds(reading.steps)
-            if node.path in idle:
-                judged = list(map(Judged, found))
-            else:  # A script without a dialect runs on every database.
-                verdicts = [
-                    judge.migration(found, reading.is_exhaustive)
-                    for each, judge in judges.items()
-                    if own in ("", each)
-                ]
-                judged = max(verdicts, key=lambda steps: sum(len(each.hazards) for each in steps))
+            judged = max(verdicts[node.path], key=lambda steps: sum(len(each.hazards) for each in steps))
             digest = digest_of(self._new, node.path) or self._new.digest(node.path).hex()
-            yield Added(node, digest, reading, judged, node.path in reruns)
+            yield Added(node, digest, readings[node.path], judged, node.path in reruns)
 
     def _steps(self, chain: Chain, paths: set[str], dialect: str) -> Iterable[Step]:
         wanted = {path for path in paths if not dialect or self._dialect(path) in ("", dialect)}

@@ -34,6 +34,8 @@ def of_not_null(upgrade: Upgrade, step: steps.AlterColumn, before: Column) -> It
     if upgrade.new_column(table, name) and HOLE not in name:
         if upgrade.starts_empty(table, name) and not (is_filled or step.fills_nulls):
             yield Hazard(f"{words} without filling it in", not upgrade.may_have_filled)
+    elif upgrade.is_cleared(table, name):
+        return
     elif step.fills_nulls:
         yield Hazard(f"{words}, though the running version may still write NULL", certain=False)
     elif not (before.has_default or upgrade.gets_default(table, name)):
@@ -95,13 +97,16 @@ def of_check(upgrade: Upgrade, step: steps.AddCheck) -> Iterator[Hazard]:
 
 
 def of_inserts(upgrade: Upgrade, step: Step) -> Iterator[Hazard]:
-    """Asked once the whole migration has run, since a later step may set or drop the default."""
+    """Asked once every new migration has run, since a later step may drop the column or set its default."""
     match step:
-        case steps.AddColumn(column=Column(name=name)) if upgrade.new_column(step.table, name):
+        case steps.AlterColumn(name=name, has_default=False, before=Column(has_default=True)):
             pass
-        case steps.AlterColumn(name=name, has_default=False, before=Column(has_default=True)) if (
-            not upgrade.new_column(step.table, name)
-        ):
+        case (
+            steps.AddColumn(column=Column(name=name))
+            | steps.AlterColumn(name=name, nullable=False, before=Column(nullable=True))
+            | steps.RenameColumn(to=name)
+            | steps.AddUnique(columns=(name,))
+        ) if upgrade.new_column(step.table, name):
             pass
         case _:
             return

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from wheelgate.checks.database import steps
 from wheelgate.checks.database.alembic import operations as alembic_ops
@@ -169,7 +169,7 @@ def _built_statement(term: Term) -> list[Step]:
             on_table = term.owner.find("Table", "table", "[]", "__table__") or term.origin
             conditions = len(link.args) - (not on_table) + len(link.kwargs or {})
             filtered = conditions > 0 or term.find("where", "filter", "filter_by")
-            return [steps.ChangeRows(table, "deletes") if filtered else steps.DeleteAllRows(table)]
+            return [_deleting(table, term) if filtered else steps.DeleteAllRows(table)]
     return []
 
 
@@ -181,13 +181,31 @@ def _rewriting(table: str, call: Link | None) -> Step:
     )
 
 
+def _deleting(table: str, query: Value) -> Step:
+    return steps.ChangeRows(table, "deletes", null_columns=tuple(_tested_for_null(query)))
+
+
+def _tested_for_null(query: Value, depth: int = 4) -> Iterator[str]:
+    """The columns of `x.is_(None)`, `x == None`, `x=None` and `x__isnull=True`. A mapped attribute's is HOLE."""
+    links = query.links if isinstance(query, Term) and depth else ()
+    for owner, link in pairwise((Link(HOLE), *links)):
+        if link.name in ("is_", "__eq__") and link.args == (None,):
+            yield as_text(owner.get("name", 0, HOLE)) if owner.is_call else owner.name
+        elif link.name in ("filter", "filter_by", "Q"):
+            for key, value in (link.kwargs or {}).items():
+                if value is (True if key.endswith("__isnull") else None):
+                    yield key.removesuffix("__isnull")
+        for each in link.args:
+            yield from _tested_for_null(each, depth - 1)
+
+
 def _orm_steps(term: Term, table: str) -> Iterator[Step]:
     """A call on a Django model, a queryset or a row."""
     name = term.last.name
     if name in ("delete", "_raw_delete"):
         called = [link.name for link in term.links[:-1] if link.is_call]
         whole = set(called) <= {"get_model", "all", "using", "db_manager", "order_by"}
-        yield steps.DeleteAllRows(table) if whole else steps.ChangeRows(table, "deletes")
+        yield steps.DeleteAllRows(table) if whole else _deleting(table, term)
     elif name == "update":
         yield _rewriting(table, term.last)
     elif name in _INSERTS or name in _REWRITES or name in ("remove", "clear"):
@@ -206,14 +224,15 @@ def _object_steps(term: Term) -> Iterator[Step]:
     elif owner.find("query") and call.name in ("delete", "update"):
         table = sqlalchemy.table_of(owner)
         whole = call.name == "delete" and not owner.find(*_FILTERS)
-        verb = "rewrites" if call.name == "update" else "deletes"
-        yield steps.DeleteAllRows(table) if whole else steps.ChangeRows(table, verb)
+        some = steps.ChangeRows(table, "rewrites") if call.name == "update" else _deleting(table, term)
+        yield steps.DeleteAllRows(table) if whole else some
     elif owner.last.name in ("Session", "()", "begin") and owner.find("Session", "sessionmaker"):
         verb = "deletes" if call.name == "delete" else "inserts" if call.name in _INSERTS else "rewrites"
         if call.args and (call.name == "delete" or call.name in _INSERTS or call.name in _REWRITES):
             rows = call.args[0]
             row = rows[0] if isinstance(rows, list) and rows else rows
-            yield steps.ChangeRows(sqlalchemy.table_of(row), verb)
+            table = sqlalchemy.table_of(row)
+            yield _deleting(table, row) if verb == "deletes" else steps.ChangeRows(table, verb)
 
 
 def _created_or_dropped(owner: Term, call: Link) -> Iterator[Step]:

@@ -48,7 +48,20 @@ class HazardJudge:
         self._upgrade = Upgrade(history)
         self._database = self._upgrade.database
 
-    def migration(self, found: Sequence[Step], is_exhaustive: bool = True) -> list[Judged]:
+    def release(self, migrations: Iterable[tuple[Sequence[Step], bool]]) -> list[list[Judged]]:
+        """Each migration's steps come with whether they are all that it does."""
+        judged = [self._migration(*each) for each in migrations]
+        said: set[Hazard] = set()
+        # What the release leaves wrong for inserts is put down to the last migration that had a part in it.
+        for found in reversed(judged):
+            for position, each in enumerate(found):
+                hazards = set(constraints.of_inserts(self._upgrade, each.step)) - said
+                said |= hazards
+                if not (each.hazards or each.on_new_table):
+                    found[position] = each._replace(hazards=tuple(hazards))
+        return judged
+
+    def _migration(self, found: Sequence[Step], is_exhaustive: bool) -> list[Judged]:
         self._upgrade.begin(found, is_exhaustive)
         judged = []
         for step in map(self._completed, found):
@@ -56,12 +69,7 @@ class HazardJudge:
             judged.append(Judged(step, () if is_new else tuple(self._hazards(step)), is_new))
             self._upgrade.apply(step)
         self._upgrade.end()
-        return [
-            each
-            if each.hazards or each.on_new_table
-            else each._replace(hazards=tuple(constraints.of_inserts(self._upgrade, each.step)))
-            for each in judged
-        ]
+        return judged
 
     def _completed(self, step: Step) -> Step:
         if not isinstance(step, steps.AlterColumn):
@@ -78,7 +86,7 @@ class HazardJudge:
         return replace(step, before=before)
 
     def _hazards(self, step: Step) -> Iterator[Hazard]:
-        # A name that is computed may be one that this migration made.
+        # A name that is computed may be one that the new migrations made.
         may_be_own = (HOLE in step.table and self._upgrade.created) or (
             HOLE in getattr(step, "name", "") and self._upgrade.has_new_columns(step.table)
         )

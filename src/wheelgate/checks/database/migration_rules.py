@@ -79,7 +79,8 @@ def migration_destructive(comparison: Comparison) -> Iterator[Violation]:
 
     That is dropping or renaming a table or column, changing a type other than by plain widening, NOT NULL
     on rows that nothing fills in, a new unique constraint, TRUNCATE, or DELETE without WHERE. It is harmless
-    on a table created since the baseline. Earlier types and constraints come from the shipped migrations.
+    on a table created since the baseline, and so is dropping, renaming or retyping a column added since. NOT NULL
+    is harmless once the NULL rows are deleted. Earlier types and constraints come from the shipped migrations.
 
     Where the danger is only likely, the finding is a warning: a NOT NULL column whose default is only in
     Python, a new check or foreign key on existing rows, or a column of unknown type that becomes `text`.

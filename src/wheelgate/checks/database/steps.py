@@ -134,6 +134,8 @@ class ChangeRows(Step, frozen=True):
     columns: tuple[str, ...] = ()
     # Each of them gets one value in all the rows that are rewritten.
     is_constant: bool = False
+    # A deletion chooses the rows in which these are NULL.
+    null_columns: tuple[str, ...] = ()
 
 
 class CopyRows(Step, frozen=True):

@@ -23,13 +23,16 @@ class Upgrade:
         self._new_tables: set[str] = set()
         # The columns that were rewritten, and whether their rows may have got different values.
         self._filled: dict[tuple[str, str], bool] = {}
+        self._new_columns: dict[tuple[str, str], Column] = {}
+        # The columns whose NULL rows were deleted.
+        self._cleared: set[tuple[str, str]] = set()
+        # Code that was not understood has run, and may have written to any column.
+        self.may_have_filled = False
         self.begin(())
 
     def begin(self, found: Sequence[Step], is_exhaustive: bool = True) -> None:
         self._steps = found
-        self._new_columns: dict[tuple[str, str], Column] = {}
-        # Code that was not understood has run, and may have written to any column.
-        self.may_have_filled = not is_exhaustive
+        self.may_have_filled |= not is_exhaustive
         self.created = {step.table.lower() for step in found if isinstance(step, steps.CreateTable)}
         self.loosened = {step.table.lower() for step in found if isinstance(step, steps.DropConstraint)}
         self._had_default = {
@@ -71,8 +74,9 @@ class Upgrade:
                 key = _key(table, name)
                 self._new_columns[key] = replace(self._new_columns[key], has_default=True, fills="same")
             case steps.ChangeRows(verb="rewrites" | "deletes", columns=columns):
+                self._cleared |= {_loose_key(table, name) for name in step.null_columns}
                 for name in columns or [HOLE]:
-                    key = _key(HOLE if HOLE in table else table, HOLE if HOLE in name else name)
+                    key = _loose_key(table, name)
                     self._filled[key] = self._filled.get(key) or not step.is_constant
             case steps.Unread() | steps.Remark():
                 self.may_have_filled = True
@@ -90,7 +94,7 @@ class Upgrade:
         return table.lower() in self._new_tables and HOLE not in table
 
     def new_column(self, table: str, name: str) -> Column | None:
-        """As this migration added it."""
+        """As a new migration added it."""
         return self._new_columns.get(_key(table, name))
 
     def has_new_columns(self, table: str) -> bool:
@@ -105,12 +109,14 @@ class Upgrade:
         return any(self._fillings(table, name))
 
     def _fillings(self, table: str, name: str) -> list[bool]:
-        # Django's code names a foreign key without its `_id`.
-        keys = product((table.lower(), HOLE), (name.lower(), name.lower().removesuffix("_id"), HOLE))
-        return [self._filled[key] for key in keys if key in self._filled]
+        return [self._filled[key] for key in _keys_matching(table, name) if key in self._filled]
+
+    def is_cleared(self, table: str, name: str) -> bool:
+        """Whether a new migration has deleted the rows in which the column is NULL."""
+        return not self._cleared.isdisjoint(_keys_matching(table, name))
 
     def starts_empty(self, table: str, name: str) -> bool:
-        """Whether this migration added the column with NULL in every row."""
+        """Whether a new migration added the column with NULL in every row."""
         column = self.new_column(table, name)
         return bool(column and column.nullable and not column.has_default)
 
@@ -124,3 +130,13 @@ class Upgrade:
 
 def _key(table: str, column: str) -> tuple[str, str]:
     return table.lower(), column.lower()
+
+
+def _loose_key(table: str, column: str) -> tuple[str, str]:
+    """A name that is partly computed may be any."""
+    return _key(HOLE if HOLE in table else table, HOLE if HOLE in column else column)
+
+
+def _keys_matching(table: str, column: str) -> Iterable[tuple[str, str]]:
+    # Django's code names a foreign key without its `_id`.
+    return product((table.lower(), HOLE), (column.lower(), column.lower().removesuffix("_id"), HOLE))

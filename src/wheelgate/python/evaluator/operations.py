@@ -111,6 +111,8 @@ def compare(operator: ast.cmpop, left: Value, right: Value) -> Value:
     elif isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
         if is_certain(left) and is_certain(right):
             return (left == right) != negated
+        if right is None and isinstance(operator, ast.Eq) and isinstance(left, Term):
+            return left.then(Link("__eq__", (None,), {}))  # An ORM makes a condition of it.
         if right is None and (
             isinstance(left, str | list | tuple | dict | Closure | ClassValue | Native)
             or _is_constructed(left)

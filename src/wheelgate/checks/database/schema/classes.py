@@ -75,10 +75,10 @@ def add_class(found: Definitions, node: ast.ClassDef, evaluate: Evaluate) -> Non
     is_sqlmodel = any(each.arg == "table" and evaluate(each.value) is True for each in node.keywords)
     named = values.get("__tablename__")
     columns = {
-        name: column
+        name: mapped
         for name, (_, annotation) in assigned.items()
         for value in options_of(values[name])[:1]
-        if (column := _mapped(name, value, annotation, isinstance(named, str), is_sqlmodel))
+        if (mapped := _mapped(name, value, annotation, isinstance(named, str), is_sqlmodel))
     }
     if not columns:
         return
