@@ -15,7 +15,6 @@ from wheelgate.python.mentions import words_in
 from wheelgate.python.model import Binding, Block, Class, Import
 from wheelgate.python.nodes import dotted, last_part, unsubscripted
 from wheelgate.python.on_load import Evaluated, LoadPart, evaluated_in
-from wheelgate.python.side_effects import attribute_set
 from wheelgate.python.stdlib import standard_environments, standard_name, system_environments
 from wheelgate.wheel.tags import Python
 
@@ -44,29 +43,46 @@ class Feature(NamedTuple):
 def features_in(parts: Iterable[LoadPart], environments: Environments) -> Iterator[Feature]:
     """Those that one of `environments` is sure to evaluate and to lack, with nothing to catch the error."""
     for part in parts:
-        found = _imported(part) if part.is_import else _used(part, environments)
-        for feature, condition in found:
-            if (lack := feature.lack & condition.sure & environments) and not condition.catches(
-                feature.error
-            ):
+        for feature, condition in _features_of(part, environments):
+            lack = 0 if condition.catches(feature.error) else feature.lack & condition.sure & environments
+            if lack and (lack := lack & ~_left_earlier(part, environments)):
                 yield feature._replace(lack=lack)
+
+
+def _features_of(part: LoadPart, environments: Environments) -> Iterator[tuple[Feature, Condition]]:
+    return _imported(part) if part.is_import else _used(part, environments)
+
+
+def _left_earlier(part: LoadPart, environments: Environments) -> Environments:
+    """Where the `try` around a part may already have been left, by an error that it catches."""
+    line, caught, left = part.statement.line, part.statement.condition.caught, 0
+    for depth, block in enumerate(part.blocks if caught else ()):
+        for statement in block.statements:
+            outer, around = statement.outer, statement.condition
+            if not (
+                outer and statement.line < line <= outer.end_line and frozenset() < around.caught <= caught
+            ):
+                continue
+            imports = block.imports_by_statement.get(statement, ())
+            if around.failure == "handled" and not all(standard_name(each.target("")) for each in imports):
+                return EVERYWHERE
+            earlier = LoadPart(statement, block.nested.get(statement), part.blocks[: depth + 1])
+            for feature, condition in _features_of(earlier, environments):
+                left |= feature.lack & condition.possible if condition.catches(feature.error) else 0
+    return left
 
 
 def _imported(part: LoadPart) -> Iterator[tuple[Feature, Condition]]:
     for each in part.blocks[-1].imports_by_statement[part.statement]:
         module = standard_name(each.target(""))
-        if (
-            module is None
-            or each.is_lazy
-            or each.module == "__future__"
-            or each.condition.failure != "raised"
-        ):
+        if module is None or each.is_lazy or each.module == "__future__":
             continue
         found = [*_of_module(module, each.line)]
         if each.member not in ("", "*") and module != each.target(""):
             having = system_environments(module) & standard_environments(module)
             found += [one for one in _of_name(each.target(""), each.line, "ImportError") if one.lack & having]
-        yield from ((feature, each.condition) for feature in found)
+        caught = each.condition.caught | ({"ImportError"} if each.condition.failure != "raised" else set())
+        yield from ((feature, each.condition._replace(caught=caught)) for feature in found)
 
 
 def _of_module(module: str, line: int) -> Iterator[Feature]:
@@ -142,10 +158,7 @@ def _of_expression(each: Evaluated, part: LoadPart, environments: Environments) 
             is_name = isinstance(node, ast.Name)
             for name, where in _meanings(node, part) if not is_name or dotted(node) in LATER_BUILTINS else ():
                 found = _of_name(name, line, "NameError" if is_name else "AttributeError")
-                lacking = [
-                    each._replace(lack=each.lack & where) for each in found if each.lack & environments
-                ]
-                yield from [] if lacking and _is_patched(part.blocks[0], node) else lacking
+                yield from (each._replace(lack=each.lack & where) for each in found)
 
 
 def _meanings(node: ast.expr, part: LoadPart) -> Iterator[tuple[str, Environments]]:
@@ -168,17 +181,13 @@ def _origin(binding: Binding) -> str:
     return ".".join(filter(None, [binding.origin, binding.member])) if isinstance(binding, Import) else ""
 
 
-def _is_patched(module: Block, node: ast.expr) -> bool:
-    owner, _, name = (dotted(node) or "").rpartition(".")
-    return attribute_set(module, last_part(owner), name) is not None
-
-
 def _is_union(operands: list[ast.expr], is_type: bool, part: LoadPart) -> bool:
     """A metaclass may define `|`, and typing_extensions does so for its special forms."""
     kinds = [_kind_of(each, part) for each in operands]
     if "own operator" in kinds or kinds in (["none", "none"], ["flag", "flag"]):
         return False
-    return is_type or ({"unknown", "flag"}.isdisjoint(kinds) and kinds != ["named", "named"])
+    may_have_operator = "named" in kinds and {*kinds} <= {"named", "plain class"}
+    return is_type or ({"unknown", "flag"}.isdisjoint(kinds) and not may_have_operator)
 
 
 def _kind_of(node: ast.expr, part: LoadPart) -> str:
@@ -194,9 +203,25 @@ def _kind_of(node: ast.expr, part: LoadPart) -> str:
     bindings = part.blocks[0].bindings_of(qualified)
     if any(isinstance(each, Class) and "__or__" in part.statement.source.text for each in bindings):
         return "own operator"
-    is_builtin = not bindings and isinstance(vars(builtins).get(qualified), type)
-    if is_builtin or qualified.startswith("typing.") or any(isinstance(each, Class) for each in bindings):
+    if classes := [each for each in bindings if isinstance(each, Class)]:
+        return "plain class" if all(_is_plain(each, part.blocks[0]) for each in classes) else "named"
+    if qualified.startswith("typing.") or (not bindings and isinstance(vars(builtins).get(qualified), type)):
         return "type"
     if isinstance(named, ast.Attribute) and named.attr.isupper() and not is_subscript:
         return "flag"
     return "named" if last_part(qualified)[:1].isupper() and not last_part(qualified).isupper() else "unknown"
+
+
+def _is_plain(owner: Class, module: Block) -> bool:
+    """Whether all its ancestors are in sight or standard, so that no metaclass can give it `|`."""
+    pending, seen = [owner], {owner}
+    while pending:
+        if (each := pending.pop()).metaclass:
+            return False
+        for name in (module.source.qualified(unsubscripted(base)) or "" for base in each.bases):
+            classes = {binding for binding in module.bindings_of(name) if isinstance(binding, Class)}
+            if not (classes or standard_name(name) or name in vars(builtins)):
+                return False
+            pending += classes - seen
+            seen |= classes
+    return True

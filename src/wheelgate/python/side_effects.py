@@ -187,6 +187,22 @@ def is_set_elsewhere(contents: Contents, owner: str, name: str, counts: Callable
     return any(attribute_set(model, owner, name) is not None for model in models)
 
 
+def is_patched_in(contents: Contents, dotted_name: str, counts: Callable[[str], bool]) -> bool:
+    """Whether a file that `counts` sets a name on a module from outside the wheel, however it imports that."""
+    module, _, name = dotted_name.rpartition(".")
+    paths = {path for some in _possible_setters(contents, name).values() for path in some}
+    return any(
+        attribute_set(model, owner, each) is not None
+        for path in filter(counts, sorted(paths))
+        if (model := model_of(contents, path, needed=False))
+        for owner in (
+            last_part(module),
+            *(k for k, origin in model.source.aliases.items() if origin == module),
+        )
+        for each in (name, ANY_NAME)
+    )
+
+
 @once_each
 def _possible_setters(contents: Contents, name: str) -> dict[bytes, dict[str, None]]:
     """The files that mention the name, by each word that stands shortly before it where it may be set."""

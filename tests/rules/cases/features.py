@@ -4,6 +4,11 @@ from tests.rules.table import fires, quiet
 TOO_NEW, UNPORTABLE = "feature-too-new", "import-unportable"
 UNION = "def f(x: int | None = None): ...\n"
 POSTPONED = "from __future__ import annotations\n"
+TRY = "try:\n    {}\nexcept ImportError:\n    pass\n"
+PERMISSIONS = (
+    "from host import Admin, Base, Meta\nclass Owner(Base): ...\nclass Heir(Owner): ...\n"
+    "class Plain: ...\nclass Made(metaclass=Meta): ...\n"
+)
 NEWEST = (f"{CLASSIFIER}3.8", f"{CLASSIFIER}3.14")
 
 
@@ -93,6 +98,37 @@ CASES = [
     fine("a backport of a built-in", "from exceptiongroup import ExceptionGroup\nE = ExceptionGroup\n"),
     fine("its own `list`", "from typing import List as list\nx: list[int]\n"),
     fine("it patches the module", "import datetime\ndatetime.UTC = 1\nZONE = datetime.UTC\n"),
+    fine("it patches what it imports", "import typing as t\nt.Self = object\nfrom typing import Self\n"),
+    *(
+        quiet(TOO_NEW, f"the package patches it in: {use}", on(">=3.8"), on(">=3.8", {INIT: patch, A: use}))
+        for patch, use in [
+            ("import typing\ntyping.Self = object", "from typing import Self"),
+            ("import datetime as d\nsetattr(d, 'UTC', 1)", "import datetime\nZONE = datetime.UTC"),
+            ("import builtins\nbuiltins.ExceptionGroup = Exception", "class E(ExceptionGroup): ..."),
+            ("import sys\nsys.modules['tomllib'] = sys", "import tomllib"),
+        ]
+    ),
+    too_new("another name is patched in", "import typing\ntyping.Never = 1\nfrom typing import Self\n"),
+    *(
+        fine(f"a metaclass may define {union}", f"{PERMISSIONS}X = [{union}]")
+        for union in ("Owner | Admin", "Owner | Heir", "Plain | Admin", "Made | Made")
+    ),
+    too_new("no metaclass takes None", f"{PERMISSIONS}X = Owner | None", severity="warning"),
+    too_new("heirs of a plain class", "class B(dict): ...\nclass C(B): ...\nX = B | C\n"),
+    *(
+        fine(f"after {first}", f"import types\ntry:\n    {first}\n    {rest}\nexcept {error}:\n    pass")
+        for first, rest, error in [
+            ("from types import UnionType", "X = int | float", "ImportError"),
+            ("import tomllib", "class C:\n        x: int | None", "ModuleNotFoundError"),
+            ("from ._new import x", "X = int | float", "ImportError"),
+            ("types.UnionType", "X = int | float", "AttributeError"),
+        ]
+    ),
+    too_new(
+        "after an import that works on 3.9", TRY.format("import zoneinfo\n    X = int | None"), says="3.9"
+    ),
+    too_new("before the import", TRY.format("X = int | None\n    import tomllib")),
+    too_new("after the try", TRY.format("import tomllib") + TRY.format("X = int | None")),
     fine("the baseline failed there too", UNION + "y: str | None\n", old=UNION),
     quiet(TOO_NEW, "new enough", on(">=3.10"), on(">=3.10", {A: UNION})),
     quiet(TOO_NEW, "no claim", on(None), on(None, {A: UNION})),

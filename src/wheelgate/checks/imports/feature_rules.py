@@ -25,7 +25,9 @@ def feature_too_new(comparison: Comparison) -> Iterator[Violation]:
     So is a later keyword of `dataclass`, `field` or `zip`, such as `slots=True`.
     Additions are dated by vermin and removals by typeshed. Annotations count unless they are postponed or
     quoted. Function bodies, version guards, branches that cannot be decided, and a `try` that catches the
-    error do not, nor does a module that a requirement provides.
+    error do not, nor does what follows an import that may fail in the same `try`. A module that a requirement
+    provides is no finding, nor is a name that the wheel patches in. Outside annotations, neither is `|` between
+    classes with a base from elsewhere, since their metaclass may define it.
 
     The claim, the exempt files and the cases that are only a warning are those of `syntax-too-new`. It is also
     only a warning if no classifier names a Python that has removed it, or if the file needs an optional package.

@@ -22,10 +22,13 @@ from wheelgate.python.environments import (
 from wheelgate.python.features import Feature, features_in
 from wheelgate.python.imports import imports_of
 from wheelgate.python.model import Block
+from wheelgate.python.module_aliases import registrations
 from wheelgate.python.on_load import new_parts
 from wheelgate.python.reader import model_of
+from wheelgate.python.side_effects import is_patched_in
 from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.needs import whole_need
+from wheelgate.roles.tests import is_test_code
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import claim_of, tagged_pythons
 from wheelgate.wheel.tags import Python
@@ -98,12 +101,18 @@ def _judged_in(contents: Contents) -> Environments:
 
 
 def _is_supplied(contents: Contents, feature: Feature) -> bool:
-    """A backport, or the wheel itself, may provide a module under its standard name."""
+    """A backport, or the wheel itself, may provide a standard module, and the wheel may patch a name in."""
     name = feature.name.partition("`")[2].partition("`")[0].partition("[")[0]
-    if not standard_name(name):
+    if standard_name(name) and name.partition(".")[0] in contents.modules:
+        return True
+    if feature.name.startswith("the module"):
+        return bool(providers_of(contents).of(name)) or any(
+            each.name == name for each in registrations(contents)
+        )
+    if feature.error == "TypeError" or standard_name(name) == name:
         return False
-    is_module = feature.name.startswith("the module")
-    return name.partition(".")[0] in contents.modules or (is_module and bool(providers_of(contents).of(name)))
+    full_name = name if "." in name else f"builtins.{name}"
+    return is_patched_in(contents, full_name, lambda path: not is_test_code(contents, path))
 
 
 def _audience(contents: Contents, path: str) -> Environments:
