@@ -145,7 +145,8 @@ def evaluated_in(part: LoadPart, *, annotations: bool = True) -> Iterator[Evalua
             if child is not annotation:
                 pending.append((child, condition, holds_types))
             elif annotations:
-                pending.append((child, condition.narrowed(before(_LAZY_ANNOTATIONS)), True))
+                eager = before(_LAZY_ANNOTATIONS)
+                pending.append((child, condition.narrowed(eager, ~eager), True))
 
 
 @once_each

@@ -1,4 +1,4 @@
-from tests.rules.cases.syntax import INIT, A
+from tests.rules.cases.syntax import INIT, A, on
 from tests.rules.table import fires, quiet
 from tests.support.wheels import WheelSpec
 
@@ -8,11 +8,16 @@ LOGS = "def f(hot):\n    if hot:\n        logging.info(hot)\n"
 CHECKING = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from os import PathLike\n"
 PROMISED = CHECKING + "def f(p: PathLike): ...\n"
 OWN = "class C:\n    def f(self) -> C: ...\n"
+PLOT, RUN = "pkg/flow/plot.py", "print(job.input)\n"
 BASE, HEIR = "class B: ...\n", "class C(B): ...\n"
 
 
 def sides(text, old, more=()):
     return ({INIT: "", A: each, **dict(more)} for each in (old, text))
+
+
+def script(path, text, old="", init=""):
+    return ({INIT: init, "pkg/scripts/__init__.py": "", path: each} for each in (old, text))
 
 
 def invalid(title, text, old="", **expected):
@@ -98,6 +103,32 @@ CASES = [
     defined("Python 2 in a function", "def f(x):\n    return unicode(x)\n"),
     defined(
         "set on builtins", "def f():\n    return N\n", more={"pkg/b.py": "import builtins\nbuiltins.N = 1"}
+    ),
+    *(
+        quiet(UNDEFINED, f"a runner's name in {path}", *script(path, f"def f(): ...\n{RUN}"))
+        for path in ("pkg/flow/steps/plot.py", "pkg/scripts/plot.py")
+    ),
+    undefined("a script among modules", RUN, "job"),
+    undefined("a module that acts on load", f"def f(): ...\n{RUN}", "job", severity="error"),
+    *(
+        fires(UNDEFINED, title, *script(PLOT, *rest), f"pkg.flow.plot.{name}", severity="error")
+        for title, name, *rest in [
+            ("a script forgets a standard module", "os", "print(os.sep)"),
+            ("a script loses its import", "job", RUN, f"import job\n{RUN}"),
+            ("a script that is imported", "job", RUN, "", "import pkg.flow.plot"),
+            ("definitions alone are no script", "Base", "class C(Base): ..."),
+        ]
+    ),
+    *(
+        quiet(UNDEFINED, f"Python 3.14 defers {text}", *(on(">=3.14", {A: each}) for each in ("", text)))
+        for text in (PROMISED, OWN, CHECKING + "class C:\n    p: PathLike\n")
+    ),
+    fires(
+        UNDEFINED,
+        "Python 3.13 does not",
+        *(on(">=3.13", {A: each}) for each in ("", PROMISED)),
+        "pkg.a.PathLike",
+        severity="error",
     ),
     defined("the baseline had it", LOGS + "def g():\n    logging.info(1)\n", old=LOGS),
     quiet(

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
+from wheelgate.checks.imports.loading import entry_modules, is_counted_on, loading_of, runs_ungated
 from wheelgate.checks.imports.suspects import changed_code, shipped_as
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation, rule
@@ -16,6 +16,7 @@ from wheelgate.python.on_load import postpones_annotations, run_alike
 from wheelgate.python.presence import presence
 from wheelgate.python.reader import model_of
 from wheelgate.python.side_effects import declares_global, is_set_elsewhere
+from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.compiling import globals_used
 from wheelgate.python.syntax.needs import new_code_of, whole_compile_error
 from wheelgate.python.undefined import (
@@ -30,6 +31,8 @@ from wheelgate.roles.tests import is_test_code
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import running_pythons
+
+_SCRIPT_FOLDERS = frozenset({"script", "scripts", "bin", "notebooks", "macros"})
 
 
 @rule(
@@ -83,7 +86,13 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
 
     There is no finding in a module that may come by names in other ways (a star import from outside the wheel,
     `globals()`, `exec`), for a name that any file sets on the module or on `builtins`, for Python 2's built-ins
-    unless Python 3 is sure to meet one on load, or inside a `try` that catches `NameError`.
+    unless Python 3 is sure to meet one on load, or inside a `try` that catches `NameError`. From Python 3.14
+    on, annotations are not evaluated.
+
+    A runner may supply names to a script: a file that nothing imports, and that does more on load than bind
+    names. That is no finding in a folder such as `scripts` or one without `__init__.py`. Elsewhere it is a
+    warning if the file defines no function or class. A standard module, or a name that the baseline bound, is
+    never put down to a runner.
     """
     old, new = comparison.old, comparison.new
     for path in changed_code(comparison):
@@ -93,16 +102,40 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
         for name in sorted(_suspects(comparison, path)):
             if not (uses := _unbound_uses(new, path, name)):
                 continue
+            may_be_given = _may_come_from_runner(comparison, path, name)
+            if may_be_given and _lies_among_scripts(new, path):
+                continue
             failing = _failing_on_load(new, path, uses)
             was = _unbound_uses(old, earlier, name) if earlier else []
             if not was or (failing and not _failing_on_load(old, earlier or "", was)):
                 is_fatal = bool(failing) and (path in old or loading_of(new).is_reached(path))
+                is_fatal &= not (may_be_given and _defines_nothing(new, path))
                 yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
         for name in _newly_early(comparison, path):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
                 is_fatal = path in old or loading_of(new).is_reached(path)
                 yield _undefined(f"{module}.{name}", path, uses[0], is_fatal, "before that name is bound")
         yield from _listed_and_unbound(comparison, module, path)
+
+
+def _may_come_from_runner(comparison: Comparison, path: str, name: str) -> bool:
+    """Whether the file acts when it is run and nothing imports it, and the name is no forgotten import."""
+    old, new = comparison.old, comparison.new
+    model, was = model_of(new, path), model_of(old, path, needed=False) if path in old else None
+    if model is None or standard_name(name) or (was and was.may_bind(name)):
+        return False
+    acts = not {each.statement for each in model.bindings}.issuperset(model.statements)
+    return acts and not (loading_of(new).is_reached(path) or module_name(path) in entry_modules(new))
+
+
+def _lies_among_scripts(contents: Contents, path: str) -> bool:
+    folders = path.split("/")[1:-1]
+    return not _SCRIPT_FOLDERS.isdisjoint(folders) or f"{path.rpartition('/')[0]}/__init__.py" not in contents
+
+
+def _defines_nothing(contents: Contents, path: str) -> bool:
+    model = model_of(contents, path)
+    return not (model and model.nested)
 
 
 def _listed_and_unbound(comparison: Comparison, module: str, path: str) -> Iterator[Violation]:
