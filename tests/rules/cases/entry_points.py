@@ -35,6 +35,12 @@ CASES = [
         says="`a` entry",
     ),
     fires(REMOVED, "a script file", SCRIPT, offering(), "tool"),
+    quiet(REMOVED, "its function was missing", offering("tool = pkg.cli:gone"), offering()),
+    quiet(REMOVED, "its module was missing", offering("p = pkg.gone:f", group="host"), offering()),
+    fires(
+        REMOVED, "it may have worked", offering("tool = odd:main", requires=["obscure"]), offering(), "tool"
+    ),
+    fires(REMOVED, "its module goes with it", offering(TOOL), offering(files={}), "tool"),
     quiet(REMOVED, "another target", offering(TOOL), offering("tool=pkg.cli:App.run [extra]")),
     quiet(REMOVED, "a window instead", offering(TOOL), offering(TOOL, group="gui_scripts")),
     quiet(REMOVED, "a file becomes an entry", SCRIPT, offering(TOOL)),

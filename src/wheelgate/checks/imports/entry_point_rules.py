@@ -28,7 +28,8 @@ def entry_point_removed(comparison: Comparison) -> Iterator[Violation]:
     """A script or plugin entry point is gone.
 
     A plugin that moves to another group is gone from the old one. A command is the same command whether it
-    is in `console_scripts`, in `gui_scripts` or a file in `.data/scripts`. A new target is no finding.
+    is in `console_scripts`, in `gui_scripts` or a file in `.data/scripts`. A new target is no finding,
+    nor is the removal of one whose target the baseline certainly lacked.
     """
     before, after = entry_points_of(comparison.old), entry_points_of(comparison.new)
     if before is None or after is None:
@@ -36,7 +37,7 @@ def entry_point_removed(comparison: Comparison) -> Iterator[Violation]:
     kept = {each.key for each in after}
     gone: dict[str, dict[str, EntryPoint]] = {}
     for each in before:
-        if each.key not in kept:
+        if each.key not in kept and not _was_broken(comparison, each):
             gone.setdefault(each.name, {})[each.title] = each
     for name, by_title in sorted(gone.items()):
         message = f"The {some_of(list(by_title))} {'are' if len(by_title) > 1 else 'is'} gone."
@@ -73,6 +74,11 @@ def entry_point_broken(comparison: Comparison) -> Iterator[Violation]:
         fault = f"but `{gap.name}` is not in the wheel" if gap.name else "which is not `module:function`"
         message = f"The {each.title} points at `{each.target}`, {fault}."
         yield Violation(each.name, message, each.target, each.path, uncertain=not gap.certain)
+
+
+def _was_broken(comparison: Comparison, entry: EntryPoint) -> bool:
+    gap = _gap(comparison.old, comparison.new, entry) if entry.path == ENTRY_POINTS else None
+    return gap is not None and gap.certain
 
 
 def _gap(contents: Contents, other: Contents, entry: EntryPoint) -> Gap | None:
