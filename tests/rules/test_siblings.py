@@ -14,7 +14,7 @@ def missing(tmp_path, old, new):
     for spec in old:
         spec.write(tmp_path / "old")
     candidates = [spec.but(version="1.1").write(tmp_path / "new") for spec in new]
-    report = wheelgate.check(candidates, tmp_path / "old")
+    report = wheelgate.check(candidates, tmp_path / "old", if_no_baseline="pass")
     return [(each.subject, each.severity) for each in report.findings if each.rule == "import-missing"]
 
 
@@ -45,3 +45,31 @@ def test_the_wheels_share_a_namespace_package(tmp_path):
 )
 def test_no_installation_meets_the_fault(tmp_path, sdk):
     assert missing(tmp_path, [CORE, SDK], [RENAMED, sdk]) == []
+
+
+EXPORT = WheelSpec({"kit/export/version/__init__.py": ""}, name="kit-export")
+COMMON = WheelSpec({"kit/export/common/__init__.py": "X = 1"}, name="kit-common")
+HTTP = WheelSpec({"kit/export/http/__init__.py": ""}, name="kit-http")
+USE = "from kit.export.common import X"
+USER = HTTP.but(files={"kit/export/http/__init__.py": USE})
+
+
+@pytest.mark.parametrize("old", [[EXPORT, COMMON, HTTP], [EXPORT, HTTP]], ids=["released", "first release"])
+def test_a_third_wheel_ships_the_module(tmp_path, old):
+    assert missing(tmp_path, old, [EXPORT, COMMON, USER]) == []
+
+
+def test_a_wheel_named_after_the_namespace_imports_from_another(tmp_path):
+    user = EXPORT.but(files={"kit/export/version/__init__.py": USE})
+
+    assert missing(tmp_path, [EXPORT, COMMON], [user, COMMON]) == []
+
+
+@pytest.mark.parametrize(
+    ("requires", "found"), [(["kit-common"], []), ([], [("kit.export.common", "error")])]
+)
+def test_a_module_moves_to_a_third_wheel(tmp_path, requires, found):
+    whole, user = EXPORT.but(files=EXPORT.files | COMMON.files), USER.but(requires=["kit-export"])
+    other = COMMON.but(files={"kit/other.py": ""})
+
+    assert missing(tmp_path, [whole, other, user], [EXPORT.but(requires=requires), COMMON, user]) == found

@@ -19,7 +19,7 @@ from wheelgate.policy.waivers import inherited_from, with_status
 from wheelgate.report.release_notes import release_notes_from
 from wheelgate.sources.found import Found
 from wheelgate.wheel.archive import Wheel
-from wheelgate.wheel.contents import FactCache
+from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.metadata import metadata_of
 from wheelgate.workers import Workers, spare_cores
 
@@ -60,6 +60,7 @@ class Checker:
         self.probe: Probe | None = None
         self._policy = policy
         self._cache = FactCache(Workers(spare_cores()))
+        self._unpaired: list[Contents] = []
         self._notes: list[list[Note]] = []
         self._siblings: dict[tuple[Wheel, Wheel], Comparison] = {}
 
@@ -77,8 +78,11 @@ class Checker:
     def comparison_of(self, old: Found, new: Found) -> Comparison:
         return Comparison(old.wheel, new.wheel, self._policy, self._cache, old.release, new.release)
 
-    def compare_all(self, pairs: Sequence[Pair]) -> Iterator[ComparisonResult]:
+    def compare_all(
+        self, pairs: Sequence[Pair], unpaired: Sequence[Found] = ()
+    ) -> Iterator[ComparisonResult]:
         """In order. Once the first has filled the cache, other cores take pairs from the far end."""
+        self._unpaired = [Contents(each.wheel, self._policy, self._cache) for each in unpaired]
         works = [partial(self._compare, pair, _siblings_of(pair, pairs)) for pair in pairs]
         yield from (self._noted(*work()) for work in works[:1])
         wheels = [wheel for pair in pairs for wheel in pair.wheels]
@@ -95,12 +99,14 @@ class Checker:
         """`siblings` are pairs of the other projects in the run, which this one may import."""
         policy, comparison = self._policy, self.comparison_of(pair.baseline, pair.candidate)
         comparison.siblings = [self._sibling(each.baseline, each.candidate) for each in siblings]
+        comparison.unpaired = self._unpaired
         findings, probe = self._judge(pair, comparison)
         is_probe_alone = bool(probe and probe.alone)
         inherited = set()
         if pair.base and findings:
             before = self.comparison_of(pair.baseline, pair.base)
             before.siblings = [self._sibling(each.baseline, each.base) for each in siblings if each.base]
+            before.unpaired = self._unpaired
             inherited = inherited_from(self._judge(pair, before)[0], findings)
         project = comparison.new.metadata.name
         result = ComparisonResult(

@@ -39,6 +39,8 @@ class Comparison:
         self.old = Contents(old, settings, cache, candidate=self.new)
         # The comparisons of the other projects in the same run.
         self.siblings: Sequence[Comparison] = ()
+        # The candidates of that run that have no baseline, and so no comparison.
+        self.unpaired: Sequence[Contents] = ()
         self.old_release = tuple(old_release) or (old.filename,)
         self.new_release = tuple(new_release) or (new.filename,)
         # What has been found so far, for the rules that run last.

@@ -79,7 +79,8 @@ def run_check(
             checker.probe = SavedProbes(request.probe_reports, sdists, candidates, pairs)
         else:
             notes += [f"`{each.name}` is an sdist, which only `wheelgate probe` checks." for each in sdists]
-        compared = checker.compare_all(pairs)
+        unpaired = [each for each, choice in zip(candidates, choices, strict=True) if not choice.found]
+        compared = checker.compare_all(pairs, unpaired)
         results = [
             next(compared) if choice.found else _without_baseline(candidate, choice, lacking_is_error)
             for candidate, choice in zip(candidates, choices, strict=True)

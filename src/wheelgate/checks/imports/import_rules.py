@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wheelgate.checks.imports.changes import new_faults
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.providers import providers_of
-from wheelgate.checks.imports.siblings import sibling_faults
+from wheelgate.checks.imports.siblings import is_shipped_elsewhere, sibling_faults
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Note, Violation, note, rule
 from wheelgate.globs import matches
@@ -39,7 +39,8 @@ def import_missing(comparison: Comparison) -> Iterator[Violation]:
     distributions, and a module's `__getattr__` or a compiled module may supply any name.
 
     Wheels of several projects that are checked together are resolved against each other, unless a requirement
-    leaves the other's new version out.
+    leaves the other's new version out. A module that any of them ships is not missing. If it has moved from
+    one to another, the importer's requirements must lead there.
 
     It is only a warning if the import runs under a condition that cannot be worked out, if every import of
     the broken module is inside a `try`, or if an import hook or a requirement may supply the module.
@@ -47,7 +48,8 @@ def import_missing(comparison: Comparison) -> Iterator[Violation]:
     `imports.ignore` takes globs of dotted names to overlook.
     """
     for faults in new_faults(comparison):
-        if (first := faults[0]).kind == "missing":
+        first = faults[0]
+        if first.kind == "missing" and not is_shipped_elsewhere(comparison, first.name, lacking=comparison):
             if first.name.startswith("."):
                 lack = "which lies above the top-level package"
             elif first.name in comparison.old.modules:

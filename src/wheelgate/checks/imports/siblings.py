@@ -26,6 +26,8 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
             gap = _gap(now, new, path, statement)
             if gap is None or any(_gap(before, old, *site) == gap for site in sites_naming(old, {gap.name})):
                 continue
+            if is_shipped_elsewhere(comparison, gap.name, lacking=sibling):
+                continue
             loading, condition = loading_of(new), statement.condition
             if (
                 where := condition.possible
@@ -36,6 +38,26 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
                 is_certain = gap.certain and bool(condition.sure & where)
                 fault = ImportFault("missing", gap.name, path, statement.line, where, at_root, is_certain)
                 yield fault, sibling.new.metadata.name
+
+
+def is_shipped_elsewhere(comparison: Comparison, module: str, lacking: Comparison) -> bool:
+    """Whether another wheel of the run ships the module that `lacking` has not.
+
+    If the module has moved out of that one, the importer's requirements must also lead to its new home.
+    """
+    wheels = [comparison.new, *(each.new for each in comparison.siblings), *comparison.unpaired]
+    homes = {each.metadata.project for each in wheels if module in each.modules} - {
+        lacking.new.metadata.project
+    }
+    if not homes or module not in lacking.old.modules:
+        return bool(homes)
+    required = {comparison.new.metadata.project}
+    while (
+        more := {name for each in wheels if each.metadata.project in required for name in needs_of(each)}
+        - required
+    ):
+        required |= more
+    return not homes.isdisjoint(required)
 
 
 def _place(site: tuple[str, Import]) -> tuple[str, int, str]:
