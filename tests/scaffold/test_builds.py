@@ -64,7 +64,7 @@ def test_each_member_of_a_workspace_gets_its_own_nightly(index):
         index.add(WheelSpec(name=name))
     index.add(WheelSpec(name="a-nightly"))
 
-    init({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a", "b"]'})
+    init({"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a", "b"]', "Makefile": "N = a-nightly"})
 
     assert load_policy().policy.baseline == {"a": "a-nightly", "b": "b>=0"}
 

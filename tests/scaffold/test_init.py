@@ -12,6 +12,7 @@ from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.schema import Policy
 
+MENTION = {".github/workflows/publish.yml": "run: ./rename pkg-nightly"}
 REVISION = "revision = '1'\ndown_revision = None\n"
 
 
@@ -45,11 +46,23 @@ def test_the_guessed_baseline_is_written_down_and_works_beside_a_folder_of_its_n
     index.add(WheelSpec())
     index.add(WheelSpec(nightly_files, name="pkg-nightly"))
 
-    said = init({**PROJECT, "pkg/__init__.py": ""}, "--profile=nightly")
+    said = init({**PROJECT, **MENTION, "pkg/__init__.py": ""}, "--profile=nightly")
 
     assert f"The baseline is {baseline}, a guess" in said
     assert load_policy().policy.baseline.removesuffix(">=0") == baseline
     assert check_candidate().json["comparisons"][0]["baseline"]["name"] == baseline
+
+
+@pytest.mark.parametrize("words", [[], ["--profile=nightly"]])
+def test_a_strangers_nightly_is_not_written_down(index, words):
+    index.add(WheelSpec())
+    index.add(WheelSpec(name="pkg-nightly"))
+
+    said = init(PROJECT, *words)
+
+    assert "as the `baseline`" in said
+    assert load_policy().policy.baseline in (None, "pkg")
+    assert check_candidate().json["comparisons"][0]["baseline"]["name"] == "pkg"
 
 
 def test_an_unpublished_project_passes_until_it_has_a_baseline(index):
@@ -91,7 +104,7 @@ def test_a_project_with_no_nightly_is_a_library(index, newest, profile, baseline
     index.add(WheelSpec())
     index.add(newest)
 
-    init(PROJECT)
+    init(PROJECT | MENTION)
 
     assert load_policy().policy.profile == profile
     assert check_candidate().json["comparisons"][0]["baseline"]["version"] == baseline

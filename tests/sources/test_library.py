@@ -64,7 +64,7 @@ def test_without_a_stable_release_the_newest_stands_in(index):
 def test_the_flag_wins_over_the_policy(published):
     Path("wheelgate.yml").write_text("profile: library")
     assert baseline_of(check("8.1.9")) == "8.1.7"
-    assert baseline_of(check("8.1.9", "--profile=nightly")) == "9.0.dev20250101"
+    assert baseline_of(check("8.1.9", "--profile=nightly")) == "9.0.dev1"
 
 
 @pytest.mark.parametrize("profile", ["nightly", "library"])

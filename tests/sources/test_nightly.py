@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.sources.resolving import CANDIDATE, candidates, meets, release
@@ -15,7 +17,59 @@ def guessed_project():
         return (found := resolver.published("Pkg")) and found.project
 
 
-def test_the_nightly_project_is_called_a_guess(index):
+@pytest.fixture
+def mentioned():
+    Path("setup.py").write_text("name = 'pkg-nightly' if NIGHTLY else 'pkg'")
+
+
+@pytest.fixture
+def both(index):
+    index.add(release("2.0"))
+    index.add(release("1.0.dev1", "pkg-nightly"))
+
+
+@pytest.mark.parametrize("text", ["", "other-pkg-nightly pkg-nightly-tools pkg-nightly.yml pkg-nightlyx"])
+def test_a_nightly_project_that_the_project_does_not_mention_is_a_strangers(index, both, text):
+    Path("pyproject.toml").write_text(text)
+    Path("notes.txt").write_text("pkg-nightly")
+
+    met = meets()
+
+    assert met.release == "pkg 2.0"
+    assert "if you publish pkg-nightly, name it as the `baseline`" in met.reason
+    assert guessed_project() == "pkg"
+    assert not any("pkg_nightly" in path for path, _ in index.requests)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "path", ["setup.cfg", "libs/pkg/pyproject.toml", "../.github/workflows/night.yaml", "../.gitlab-ci.yml"]
+)
+def test_a_build_file_or_workflow_mentions_the_nightly(both, monkeypatch, path, encoding):
+    Path(".git").mkdir()
+    Path("project").mkdir()
+    monkeypatch.chdir("project")
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("twine upload dist/Pkg_Nightly-*.whl", encoding)
+
+    assert (meets().release, guessed_project()) == ("pkg_nightly 1.0.dev1", "pkg-nightly")
+
+
+def test_files_above_the_repository_do_not_count(both, mentioned, monkeypatch):
+    Path("project/.git").mkdir(parents=True)
+    monkeypatch.chdir("project")
+
+    assert meets().release == "pkg 2.0"
+
+
+def test_the_description_mentions_the_nightly(both):
+    Path("README.md").write_text(advice := "Or install pkg-nightly.")
+
+    assert meets(candidate=CANDIDATE.but(metadata=("", advice))).release == "pkg_nightly 1.0.dev1"
+    assert guessed_project() == "pkg-nightly"
+
+
+def test_the_nightly_project_is_called_a_guess(index, mentioned):
     index.add(release("2.0"), "2025-09-01")
     index.add(release("1.0.dev1", "pkg-nightly"), "2025-08-20")
     met = meets()
@@ -32,7 +86,7 @@ def test_the_nightly_project_is_called_a_guess(index):
         ({"pkg/__init__.py": ""}, {"yanked": True}, "yanked"),
     ],
 )
-def test_a_nightly_project_that_is_passed_over(index, files, upload, why):
+def test_a_nightly_project_that_is_passed_over(index, mentioned, files, upload, why):
     own = WheelSpec({"pkg/__init__.py": "", "tests/a.py": ""})
     index.add(own, "2025-09-01")
     index.add(WheelSpec(files, "pkg-nightly", "9.0"), **upload)
@@ -42,7 +96,7 @@ def test_a_nightly_project_that_is_passed_over(index, files, upload, why):
     assert guessed_project() == "pkg"
 
 
-def test_abandonment_is_judged_as_of_before(index):
+def test_abandonment_is_judged_as_of_before(index, mentioned):
     index.add(release("2.0"), "2025-09-01")
     index.add(release("1.0.dev1", "pkg-nightly"), "2024-01-01")
     assert meets(before="2024-02-01").release == "pkg_nightly 1.0.dev1"
@@ -54,12 +108,12 @@ def test_a_nightly_has_no_nightly(index):
     assert not any("nightly-nightly" in path for path, _ in index.requests)
 
 
-def test_no_project_is_no_baseline(index):
+def test_no_project_is_no_baseline(index, mentioned):
     assert meets()[:2] == (None, "the index has no project pkg; the index has no project pkg-nightly")
     assert guessed_project() is None
 
 
-def test_a_failure_to_ask_for_the_nightly_is_no_reason_to_fall_back(index):
+def test_a_failure_to_ask_for_the_nightly_is_no_reason_to_fall_back(index, mentioned):
     index.add(release("1.0"))
     index.fail("pkg-nightly", status(403))
     with pytest.raises(SourceError, match=r"403.*Name a baseline"):
@@ -110,7 +164,7 @@ def test_a_published_candidate_meets_the_release_before_it(index, hashes, source
     assert meets(source, release("1.0")).release is None
 
 
-def test_a_published_release_does_not_meet_a_later_nightly(index):
+def test_a_published_release_does_not_meet_a_later_nightly(index, mentioned):
     for spec in (release("1.0"), release("1.1"), release("2.0.dev1", "pkg-nightly")):
         index.add(spec)
     assert meets(candidate=release("1.1")).release == "pkg 1.0"

@@ -54,6 +54,7 @@ def test_the_list_of_projects_shows_that_the_credentials_work(index, check, root
 
 @pytest.mark.parametrize("name", ["pkg", "pkg-nightly"])
 def test_an_index_without_that_list_serves_a_project_that_has_only_one_of_its_names(index, check, name):
+    Path("setup.py").write_text(f"name = {name!r}")
     index.add(OLD.but(name=name))
     assert check().code == 1
 

@@ -47,6 +47,7 @@ def private(server, offline):
 
 
 def test_the_last_nightly_and_a_series(private):
+    Path("setup.py").write_text("name = 'pkg-nightly'")
     assert meets(**private)[::2] == ("pkg_nightly-2.0.dev1+cpu-py3-none-any.whl", True)
     assert meets("pkg~=0.9.0", **private).release == "pkg 0.9"
     assert meets("absent", **private).release is None

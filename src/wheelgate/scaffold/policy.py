@@ -11,6 +11,7 @@ from wheelgate.scaffold.drafts import Draft, render
 from wheelgate.scaffold.project_metadata import ProjectMetadata
 from wheelgate.scaffold.publishing import Publishing
 from wheelgate.scaffold.source_tree import SourceTree, read_source_tree
+from wheelgate.sources.same_project import SUFFIX
 
 
 def existing_policy(folder: Path) -> Path | None:
@@ -76,8 +77,11 @@ def _on_baseline(publishing: Publishing, guessed: list[str]) -> str:
     if publishing.profile == "library":
         return (
             "The profile is library: wheels meet the last stable release of their series, and the version "
-            "decides what may break. If you publish nightlies, set `profile: nightly`."
+            "decides what may break. If you publish nightlies, set `profile: nightly`, and name their project "
+            "as the `baseline`."
         )
+    how = "If your nightlies have a project of their own, name it as the `baseline`."
     if guessed:
-        return f"The baseline is {some_of(guessed)}, a guess from the name: make sure that it is yours."
-    return "The baseline is left unset, so each check guesses it from the wheel's name."
+        said = f"The baseline is {some_of(guessed)}, a guess from the name: make sure that it is yours."
+        return said if all(each.endswith(SUFFIX) for each in guessed) else f"{said} {how}"
+    return f"The baseline is left unset, so each check guesses it from the wheel's name. {how}"

@@ -1,6 +1,7 @@
 """The last nightly: the baseline when none is named."""
 
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 from wheelgate.dates import day_in_version
@@ -9,9 +10,10 @@ from wheelgate.sources.available_wheels import WheelListing, name_of
 from wheelgate.sources.baseline import choose, find_published
 from wheelgate.sources.catalogue import Catalogue
 from wheelgate.sources.found import BaselineChoice
+from wheelgate.sources.nightly_name import mentions_nightly
 from wheelgate.sources.pairing import most_common_first
 from wheelgate.sources.parse_source import OnIndex
-from wheelgate.sources.releases import newest, publication_time
+from wheelgate.sources.releases import Release, newest, publication_time
 from wheelgate.sources.same_project import SUFFIX, share_a_package
 from wheelgate.wheel.archive import Wheel
 
@@ -36,8 +38,9 @@ def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None
         previous = choose(catalogue, candidate, own, before)
         if previous.found:
             return previous
-    nightlies = _nightlies(catalogue, project)
-    if is_abandoned(nightlies, own, before):
+    if not mentions_nightly(project, candidate):
+        why_not_nightly = f"if you publish {project}{SUFFIX}, name it as the `baseline` in the policy"
+    elif is_abandoned(nightlies := _nightlies(catalogue, project), own, before):
         why_not_nightly = f"{project}{SUFFIX} looks abandoned"
     elif not (guess := choose(catalogue, candidate, nightlies, before)).found:
         why_not_nightly = guess.reason
@@ -52,19 +55,26 @@ def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None
 def published_as(catalogue: Catalogue, project: str) -> Published | None:
     """Judged by the newest release as there is no candidate yet."""
     own = catalogue.listing(OnIndex(project))
-    nightlies = WheelListing([]) if project.endswith(SUFFIX) else _nightlies(catalogue, project)
-    wheels = [newest([entry for entry in each.entries if not entry.yanked]) for each in (own, nightlies)]
-    if all(wheels) and not is_abandoned(nightlies, own, None):
-        ours, theirs = (
-            catalogue.open(most_common_first(each)[0], each, by_ranges=True).wheel for each in wheels
-        )
-        if share_a_package(ours, theirs):
-            return Published(project + SUFFIX, True, [each.filename for each in wheels[1]])
-    if not wheels[0]:
+    if not (release := _newest_release(own)):
         return None
-    version = wheels[0][0].name.version
+    nightlies = WheelListing([]) if project.endswith(SUFFIX) else _nightlies(catalogue, project)
+    if (nightly := _newest_release(nightlies)) and not is_abandoned(nightlies, own, None):
+        ours = _one_of(catalogue, release)
+        # The README is what the next wheel's metadata will hold.
+        is_named = mentions_nightly(project, ours, Path.cwd().glob("README*"))
+        if is_named and share_a_package(ours, _one_of(catalogue, nightly)):
+            return Published(project + SUFFIX, True, [each.filename for each in nightly])
+    version = release[0].name.version
     is_nightly = project.endswith(SUFFIX) or (version.is_prerelease and bool(day_in_version(str(version))))
-    return Published(project, is_nightly, [each.filename for each in wheels[0]])
+    return Published(project, is_nightly, [each.filename for each in release])
+
+
+def _newest_release(listing: WheelListing) -> Release:
+    return newest([entry for entry in listing.entries if not entry.yanked])
+
+
+def _one_of(catalogue: Catalogue, release: Release) -> Wheel:
+    return catalogue.open(most_common_first(release)[0], release, by_ranges=True).wheel
 
 
 def is_abandoned(nightlies: WheelListing, own: WheelListing, before: datetime | None) -> bool:

@@ -46,16 +46,13 @@ def is_shipped_elsewhere(comparison: Comparison, module: str, lacking: Compariso
     If the module has moved out of that one, the importer's requirements must also lead to its new home.
     """
     wheels = [comparison.new, *(each.new for each in comparison.siblings), *comparison.unpaired]
-    homes = {each.metadata.project for each in wheels if module in each.modules} - {
-        lacking.new.metadata.project
-    }
+    homes = {each.metadata.project for each in wheels if module in each.modules}
+    homes.discard(lacking.new.metadata.project)
     if not homes or module not in lacking.old.modules:
         return bool(homes)
+    needs = {each.metadata.project: needs_of(each) for each in wheels}
     required = {comparison.new.metadata.project}
-    while (
-        more := {name for each in wheels if each.metadata.project in required for name in needs_of(each)}
-        - required
-    ):
+    while more := {name for project in required for name in needs.get(project, ())} - required:
         required |= more
     return not homes.isdisjoint(required)
 

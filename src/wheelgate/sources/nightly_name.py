@@ -1,0 +1,49 @@
+"""Whether a project calls `NAME-nightly` its own. Anyone can register that name, and the probe would run it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wheelgate.decoding import decode
+from wheelgate.sources.same_project import SUFFIX
+from wheelgate.wheel.archive import METADATA, Wheel
+
+_MAX_FILE_BYTES = 1_000_000
+_BUILD_FILES = (
+    *("pyproject.toml", "setup.py", "setup.cfg", "hatch.toml", "hatch_build.py"),
+    *("Makefile", "justfile", "noxfile.py", "tox.ini"),
+)
+_WORKFLOWS = (
+    *(".github/workflows/*.y*ml", ".github/actions/*/action.y*ml", ".gitea/workflows/*.y*ml"),
+    *(".forgejo/workflows/*.y*ml", ".gitlab-ci.yml", ".gitlab/**/*.y*ml", ".circleci/*.y*ml"),
+    *(".buildkite/*.y*ml", "azure-pipelines.yml", "Jenkinsfile"),
+)
+# Those of a project in a subfolder, or of a workspace's members.
+_BELOW = tuple(f"{folders}{name}" for folders in ("*/", "*/*/") for name in ("pyproject.toml", "setup.py"))
+
+
+def mentions_nightly(project: str, wheel: Wheel, more_files: Iterable[Path] = ()) -> bool:
+    """In the wheel's metadata, or in the build files and workflows around the working folder."""
+    # Not as part of a longer name, such as that of the workflow `pkg-nightly.yml`.
+    spelled = "[-_.]+".join(map(re.escape, (project + SUFFIX).split("-")))
+    name = re.compile(rf"(?<![\w.-]){spelled}(?!\w|[.-][a-z])", re.IGNORECASE)
+    if name.search(decode(wheel.read(METADATA))):
+        return True
+    return any(name.search(_text_of(path)) for paths in (more_files, _project_files()) for path in paths)
+
+
+def _project_files() -> Iterator[Path]:
+    """In each folder up to the top of the repository, if there is one."""
+    folders = [Path.cwd(), *Path.cwd().parents]
+    top = next((position for position, each in enumerate(folders) if (each / ".git").exists()), 0)
+    for folder in folders[: top + 1]:
+        yield from (path for pattern in (*_BUILD_FILES, *_WORKFLOWS) for path in folder.glob(pattern))
+    yield from (path for pattern in _BELOW for path in folders[0].glob(pattern))
+
+
+def _text_of(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= _MAX_FILE_BYTES:
+            return decode(path.read_bytes())
+    return ""
