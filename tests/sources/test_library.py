@@ -54,10 +54,14 @@ def test_one_named_version_is_taken_as_it_is(published):
     assert baseline_of(check("8.1.9", "--profile=library", "--baseline=pkg==9.0.dev1")) == "9.0.dev1"
 
 
-def test_without_a_stable_release_the_newest_stands_in(index):
-    index.add(release("1.0a1"))
-    report = check("1.0a2", "--profile=library")
-    assert baseline_of(report) == "1.0a1"
+@pytest.mark.parametrize(
+    ("candidate", "baseline"), [("0.4b2", "0.4b1"), ("0.6b0", "0.5b0"), ("0.0.0", "0.5b0")]
+)
+def test_without_a_stable_release_pre_releases_stand_in(index, candidate, baseline):
+    for version in ("0.3b0", "0.4b1", "0.5b0"):
+        index.add(release(version))
+    report = check(candidate, "--profile=library")
+    assert baseline_of(report) == baseline
     assert "none is stable" in report["comparisons"][0]["baseline_reason"]
 
 

@@ -48,7 +48,7 @@ def choose(
         if not (entries := [entry for entry in entries if not entry.yanked]):
             return BaselineChoice(None, f"every wheel of {project} that could be the baseline is yanked")
         if for_library:
-            entries, reason = _upgraded_from(name.version, entries, listing.wanted or project, reason)
+            entries, reason = _upgraded_from(name.version, entries, listing.wanted or project)
     if not (release := newest(entries, before)):
         return BaselineChoice(None, f"no wheel of {project} was published before {_format_time(before)}")
     entry = nearest(name.tags, release)
@@ -66,14 +66,15 @@ def choose(
 
 
 def _upgraded_from(
-    version: Version, entries: list[AvailableWheel], source: str, reason: str
+    version: Version, entries: list[AvailableWheel], source: str
 ) -> tuple[list[AvailableWheel], str]:
-    """The stable releases that are not above `version`. Lacking those, others: no baseline could pass."""
-    if not (released := stable(entries)):
-        return entries, f"{reason}, as none is stable"
+    """The releases that are not above `version`, stable if any are. Lacking those, the later ones."""
+    released = stable(entries) or entries
+    kind = "pre-release" if released is entries else "stable release"
+    remark = ", as none is stable" * (released is entries)
     if earlier := [entry for entry in released if Version(entry.name.version.public) <= version]:
-        return earlier, f"the last stable release of {source} up to the candidate's version"
-    return released, f"the newest stable release of {source}, though all are above the candidate's version"
+        return earlier, f"the last {kind} of {source} up to the candidate's version{remark}"
+    return released, f"the newest {kind} of {source}{remark}, though all are above the candidate's version"
 
 
 def later_series_note(baseline: Wheel, candidate: Wheel) -> str | None:
