@@ -1,4 +1,5 @@
 import base64
+import re
 import shlex
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from tests.probe.projects import SdistSpec, upload
 from tests.support.index import status
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
+from wheelgate.probe.uv import Uv
 
 RUNNING = "{}.{}".format(*sys.version_info)
 
@@ -219,6 +221,20 @@ def test_what_cannot_be_probed_is_exit_2(new, policy, cause):
 
     assert ran.code == 2
     assert cause in ran.err
+
+
+def test_a_patch_level_is_asked_of_the_interpreter(monkeypatch):
+    def create_as_for_a_managed_python(uv, python, folder):
+        create(uv, python, folder)
+        settings = folder / "pyvenv.cfg"
+        settings.write_text(re.sub(r"version_info = .*", f"version_info = {RUNNING}", settings.read_text()))
+
+    create = Uv.create_environment
+    monkeypatch.setattr(Uv, "create_environment", create_as_for_a_managed_python)
+
+    ran = probe(WheelSpec(), wheel("", requires_python=f">={RUNNING}.{sys.version_info.micro}"))
+
+    assert (ran.code, findings(ran)) == (0, [])
 
 
 def test_without_uv_the_error_names_the_extra(monkeypatch):

@@ -18,7 +18,7 @@ from packaging.utils import canonicalize_name
 from wheelgate.errors import WheelgateError
 from wheelgate.plaintext import redact, shorten
 from wheelgate.probe.results import Failure, Observed
-from wheelgate.probe.uv import Uv
+from wheelgate.probe.uv import STEP_SECONDS, Uv
 from wheelgate.probe.workspace import Workspace
 from wheelgate.wheel.modules import lineage
 
@@ -77,8 +77,16 @@ class Environment:
         uv.create_environment(python, self.folder)
         self._scripts = self.folder / ("Scripts" if os.name == "nt" else "bin")
         self.site = next(self.folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
-        configuration = (self.folder / "pyvenv.cfg").read_text(encoding="utf-8")
-        self.python_version: str = re.findall(r"(?m)^version_info = (\d+(?:\.\d+)*)", configuration)[0]
+
+    @cached_property
+    def python_version(self) -> str:
+        """With its patch level, which `pyvenv.cfg` lacks for a Python that uv manages."""
+        home, code = self._workspace.new_folder(), "import sys; print('%d.%d.%d' % sys.version_info[:3])"
+        command: list[str | Path] = [self._scripts / "python", "-I", "-S", "-c", code]
+        said = self._workspace.run(command, self._variables(home), home, STEP_SECONDS).output
+        if not (found := re.search(r"(?m)^\d+\.\d+\.\d+", said)):
+            raise WheelgateError(f"Python does not start: {shorten(self._public(said).strip(), 300)}")
+        return found[0]
 
     @cached_property
     def versions(self) -> dict[str, str]:
