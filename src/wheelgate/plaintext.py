@@ -4,9 +4,6 @@ import re
 
 # Controls, line and paragraph separators, bidirectional overrides and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_URL_SECRETS = re.compile(
-    r"(?P<scheme>\b[a-z][a-z0-9+]{1,15}://)(?:[^/\s]*@)?(?P<rest>[^\s?]*)(\?\S*)?", re.I
-)
 
 
 def printable(text: str) -> str:
@@ -23,11 +20,6 @@ def log_line(text: str) -> str:
     """A printable line that the Actions runner takes for neither form of workflow command."""
     line = printable(text).replace("##[", r"##\[")
     return line.replace("::", r"\::", 1) if line.lstrip().startswith("::") else line
-
-
-def redact(text: str) -> str:
-    """Drop the credentials and the query, where signed links keep theirs, from every URL."""
-    return _URL_SECRETS.sub(r"\g<scheme>\g<rest>", text)
 
 
 def shorten(text: str, limit: int) -> str:

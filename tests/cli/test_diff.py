@@ -216,6 +216,28 @@ def test_only_raw_shows_secrets(flags):
     assert diff(*flags, "--raw", old=old, new=new).out.count("hunter") == 4
 
 
+@pytest.mark.parametrize("flags", [(), ("--format", "html")])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pkg/web/.npmrc", "//example.com/:_authToken=hunter2-{}"),
+        ("pkg/.yarnrc.yml", "npmAuthToken: hunter2-{}"),
+        ("pkg/requirements.txt", "--index-url https://me:hunter2-{}@example.com/simple"),
+        ("pkg/settings.py", "KEY = 'hunter2-{}'"),
+        ("pkg/settings.py", "KEY = 'glpat-hunter2xxxxxxxxxxxxxxxx{}'"),
+    ],
+)
+def test_a_changed_secret_shows_as_a_change_and_no_more(monkeypatch, flags, path, text):
+    if "KEY = 'hunter" in text:
+        monkeypatch.setenv("OLD_API_KEY", "hunter2-1")
+        monkeypatch.setenv("CLOUD_SECRET", "hunter2-2")
+
+    shown = diff(*flags, old=WheelSpec({path: text.format(1)}), new=WheelSpec({path: text.format(2)})).out
+
+    assert "hunter" not in shown
+    assert "may hold a secret" in shown or "hidden]" in shown
+
+
 def test_a_patch_in_an_actions_log_is_no_command_and_still_applies(monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     patch = diff("--raw", "--path", "pkg/a.txt", new=OLD.but(files={"pkg/a.txt": "##[error]x\n"})).out

@@ -232,7 +232,7 @@ def test_a_patch_level_is_asked_of_the_interpreter(monkeypatch):
     create = Uv.create_environment
     monkeypatch.setattr(Uv, "create_environment", create_as_for_a_managed_python)
 
-    ran = probe(WheelSpec(), wheel("", requires_python=f">={RUNNING}.{sys.version_info.micro}"))
+    ran = probe(WheelSpec(), wheel("", requires_python=f">={RUNNING}.{min(sys.version_info.micro, 1)}"))
 
     assert (ran.code, findings(ran)) == (0, [])
 

@@ -9,8 +9,9 @@ from typing import get_args
 from wheelgate.atomic import write_atomically
 from wheelgate.cli.arguments import add_index_url
 from wheelgate.cli.output import emit
-from wheelgate.plaintext import log_line, redact
+from wheelgate.plaintext import log_line
 from wheelgate.policy.loading import WAIVER_FOLDER, waiver_folders
+from wheelgate.redaction import redact
 from wheelgate.scaffold.action_reference import action_reference
 from wheelgate.scaffold.checkout import Forge, find_checkout
 from wheelgate.scaffold.drafts import Draft, render

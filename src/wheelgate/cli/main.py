@@ -33,8 +33,10 @@ _GIVE_A_VERDICT = ("check", "probe", "report")
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
         """The message quotes the arguments, which may hold a password."""
-        from wheelgate.plaintext import log_line, redact
+        from wheelgate.plaintext import log_line
+        from wheelgate.redaction import redact, remember_index
 
+        remember_index(message)
         super().error(log_line(redact(message)))
 
 

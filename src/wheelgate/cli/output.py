@@ -11,7 +11,8 @@ from typing import TextIO
 
 from wheelgate.atomic import is_stream, write_atomically
 from wheelgate.errors import cause_of
-from wheelgate.plaintext import encodable, log_line, redact
+from wheelgate.plaintext import encodable, log_line
+from wheelgate.redaction import redact
 
 _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗": "x", "−": "-", "×": "x", "—": "-"})
 
@@ -27,7 +28,10 @@ def print_error(message: str) -> None:
 def explain(error: Exception) -> str:
     """The cause of a failure, with no secrets in it. WHEELGATE_DEBUG also prints the traceback."""
     if os.environ.get("WHEELGATE_DEBUG"):
-        sys.excepthook(type(error), error, error.__traceback__)
+        import traceback
+
+        for line in redact("".join(traceback.format_exception(error))).splitlines():
+            print(log_line(line), file=sys.stderr)
     return encodable(redact(cause_of(error)))
 
 

@@ -16,6 +16,7 @@ from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
 from wheelgate.diff.reordering import in_new_order
 from wheelgate.diff.secrets import is_secret, without_credentials
 from wheelgate.engine.comparison import Comparison
+from wheelgate.redaction import masker
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.wheel.archive import METADATA, RECORD
 from wheelgate.wheel.record import record_of
@@ -53,6 +54,7 @@ class _FileDiffer:
         self._old, self._new = comparison.old, comparison.new
         self._migrations = {*migration_paths(self._old), *migration_paths(self._new)}
         self._ids = build_ids_of(comparison)
+        self._mask = masker()
         self._budget = MAX_DIFF_CHARACTERS
 
     def without_contents(self, pair: PathPair) -> FileDiff:
@@ -75,8 +77,9 @@ class _FileDiffer:
         if self._fold and is_secret(pair, old + new):
             return replace(file, omitted="secret")
         reordered = 0
+        if self._fold:
+            old, new = without_credentials(pair.path, old, new, self._mask)
         if self._fold and pair.path == METADATA:
-            old, new = without_credentials(old, new)
             old, reordered = in_new_order(old, new)
         hunks = self._hunks(pair, old, new)
         self._budget -= sum(max(len(hunk.text), _MIN_LINE_COST * len(hunk.signs)) for hunk in hunks)

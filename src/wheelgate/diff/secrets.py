@@ -1,30 +1,61 @@
 """Keeps a wheel's secrets out of its diff, which ends up in logs and uploaded pages."""
 
 import re
+from collections.abc import Callable
 
 from wheelgate.diff.pairing import PathPair
-from wheelgate.plaintext import encodable, redact
+from wheelgate.plaintext import encodable
+from wheelgate.redaction import MASK, without_logins
 from wheelgate.roles.file_kinds import holds_private_key, secret_by_name
 from wheelgate.wheel.archive import METADATA
 
 _FIELD_WITH_ADDRESS = re.compile(r"(?:Requires-Dist|Project-URL|Download-URL|Home-page):", re.IGNORECASE)
+# The settings of package managers, which are harmless until somebody logs in.
+_MAY_HOLD_LOGIN = frozenset(
+    {
+        ".npmrc",
+        "npmrc",
+        ".yarnrc",
+        ".yarnrc.yml",
+        "bunfig.toml",
+        "pip.conf",
+        "pip.ini",
+        "uv.toml",
+        "auth.toml",
+    }
+    | {".condarc", "nuget.config", "credentials", "credentials.toml", ".dockercfg", ".s3cfg", ".boto"}
+)
+_PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:)[^\s/@${<%][^\s/@]*+(?=@)")
 
 
 def is_secret(pair: PathPair, lines: list[str]) -> bool:
     """Python and metadata are always shown, or a sample key in them would hide all their changes."""
     if pair.path.endswith(".py") or pair.path == METADATA:
         return False
-    is_named_so = any(map(secret_by_name, filter(None, (pair.old, pair.new))))
+    paths = filter(None, (pair.old, pair.new))
+    is_named_so = any(
+        secret_by_name(each) or each.rpartition("/")[2].lower() in _MAY_HOLD_LOGIN for each in paths
+    )
     return is_named_so or holds_private_key(encodable("".join(lines)).encode())
 
 
-def without_credentials(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
-    """Both sides of METADATA. Hidden values are numbered, so that a changed token still shows."""
+def without_credentials(
+    path: str, old: list[str], new: list[str], mask: Callable[[str], str]
+) -> tuple[list[str], list[str]]:
+    """Both sides of a file. Hidden values are numbered, so that a changed token still shows."""
     numbers: dict[str, int] = {}
 
-    def hidden(line: str) -> str:
-        if not _FIELD_WITH_ADDRESS.match(line) or (bare := redact(line)) == line:
-            return line
-        return f"{bare.rstrip()} [login or query {numbers.setdefault(line, len(numbers) + 1)} hidden]\n"
+    def masked(text: str) -> str:
+        # In Python, an address with a password is an example in a docstring more often than not.
+        return mask(text if path.endswith((".py", ".pyi")) else _PASSWORD_IN_URL.sub(rf"\1{MASK}", text))
 
+    def hidden(line: str) -> str:
+        is_address = path == METADATA and _FIELD_WITH_ADDRESS.match(line)
+        if (bare := masked(without_logins(line) if is_address else line)) == line:
+            return line
+        what = "login or query" if is_address else "secret"
+        return f"{bare.rstrip()} [{what} {numbers.setdefault(line, len(numbers) + 1)} hidden]\n"
+
+    if path != METADATA and masked(whole := "".join(old + new)) == whole:
+        return old, new
     return list(map(hidden, old)), list(map(hidden, new))

@@ -8,6 +8,7 @@ from wheelgate.model import FailOn, Report
 from wheelgate.net.progress import progress_bar
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.policy.verdict import judged
+from wheelgate.report.masking import without_secrets
 from wheelgate.settings import Profile
 from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
@@ -34,7 +35,7 @@ def run_history(
                 for result in checker.compare_all(pairs):
                     results.append(result)
                     advance(1)
-    return judged(
+    report = judged(
         Report(
             verdict="pass",
             comparisons=tuple(results),
@@ -43,3 +44,4 @@ def run_history(
             notes=checker.notes,
         )
     )
+    return without_secrets(report)

@@ -14,6 +14,7 @@ from wheelgate.policy.loading import PolicyFile
 from wheelgate.policy.schema import IfNoBaseline
 from wheelgate.policy.verdict import judged
 from wheelgate.policy.waivers import stale_waivers
+from wheelgate.report.masking import without_secrets
 from wheelgate.settings import Profile
 from wheelgate.sources.baseline import later_series_note, reused_version_note
 from wheelgate.sources.found import BaselineChoice, Found
@@ -98,7 +99,7 @@ def run_check(
         f"{each.candidate.filename}: {each.baseline_reason}" for each in results if each.verdict == "error"
     ]
     remedy = "Name a baseline, or set if-no-baseline to pass for a first release."
-    return judged(
+    report = judged(
         Report(
             verdict="pass",
             comparisons=tuple(results),
@@ -110,6 +111,7 @@ def run_check(
             notes=(*dict.fromkeys(filter(None, notes)), *checker.notes),
         )
     )
+    return without_secrets(report)
 
 
 def _choose_baseline(

@@ -23,8 +23,9 @@ from wheelgate.github.workspace import chown_cache_to_runner, enter_workspace, h
 from wheelgate.model import Report
 from wheelgate.net.failures import AccessError
 from wheelgate.net.github import GitHubClient, GitHubError
-from wheelgate.plaintext import log_line
+from wheelgate.plaintext import encodable, log_line
 from wheelgate.policy.verdict import could_not_check, judged
+from wheelgate.redaction import redact
 from wheelgate.report.locations import RepositoryFiles
 from wheelgate.report.markdown import render_markdown
 from wheelgate.report.text import render_text
@@ -40,7 +41,7 @@ def main() -> int:
         with closing(GitHubClient(inputs.text("github-token"))) as client:
             return Action(inputs, client).run()
     except Exception as error:
-        cause = inputs.without_secrets(cause_of(error))
+        cause = redact(cause_of(error))
         print(log_line(f"wheelgate: {cause}"), file=sys.stderr)
         return 2
 
@@ -134,15 +135,15 @@ class Action:
         )
 
     def _warnings(self) -> list[str]:
-        return [self._inputs.without_secrets(warning) for warning in self._optional.warnings()]
+        return [encodable(redact(warning)) for warning in self._optional.warnings()]
 
     def _explain(self, error: Exception) -> str:
         if os.environ.get("WHEELGATE_DEBUG"):
             import traceback
 
             for line in "".join(traceback.format_exception(error)).splitlines():
-                print(log_line(self._inputs.without_secrets(line)), file=sys.stderr)
+                print(log_line(redact(line)), file=sys.stderr)
         cause = cause_of(error)
         if (why := self._trigger.why_no_secrets) and isinstance(error.__cause__ or error, AccessError):
             cause = f"{cause.rstrip('.')}. {why}."
-        return self._inputs.without_secrets(cause)
+        return encodable(redact(cause))

@@ -8,8 +8,8 @@ from wheelgate.engine.run import DEFAULT_CANDIDATE, Request
 from wheelgate.errors import SourceError, WheelgateError
 from wheelgate.github.workspace import container_path
 from wheelgate.model import FailOn
-from wheelgate.plaintext import encodable, redact
 from wheelgate.policy.schema import IfNoBaseline
+from wheelgate.redaction import remember_secret
 from wheelgate.settings import Profile
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import parse_source
@@ -48,8 +48,6 @@ _CHOICES = {
     "comment": get_args(CommentMode),
 }
 _NUMBERS = ("pr-number", "expect-reports")
-# Masking a shorter secret would garble ordinary words.
-_SHORTEST_SECRET = 6
 
 
 def _given(name: str) -> str:
@@ -61,6 +59,9 @@ def _given(name: str) -> str:
 class Inputs:
     def __init__(self) -> None:
         self._values = {name: _given(name).strip() or default for name, default in DEFAULTS.items()}
+        # The runner masks secrets in the log and the summary, but not in comments or files.
+        remember_secret(self.text("github-token"))
+        remember_secret(self.text("index-password"))
 
     def validate(self) -> None:
         for name, choices in _CHOICES.items():
@@ -132,15 +133,6 @@ class Inputs:
                 lacks_secrets=lacks_secrets,
             ),
         )
-
-    def without_secrets(self, text: str) -> str:
-        """The runner masks secrets in the log and the summary, but not in comments or files."""
-        variables = map(os.environ.get, ("GITHUB_TOKEN", "GH_TOKEN"))
-        text = redact(text)
-        for secret in (self.text("github-token"), self.text("index-password"), *variables):
-            if secret and len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "***")
-        return encodable(text)
 
     def _choice(self, name: str) -> str | None:
         spelled = self._values[name].lower().replace("_", "-")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wheelgate.errors import cause_of
-from wheelgate.plaintext import redact, some_of
+from wheelgate.plaintext import some_of
+from wheelgate.redaction import redact
 
 
 class OptionalSteps:

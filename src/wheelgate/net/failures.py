@@ -11,7 +11,7 @@ import requests
 import urllib3
 
 from wheelgate.errors import SourceError
-from wheelgate.plaintext import redact
+from wheelgate.redaction import redact
 
 # Up to the last `@` before the path, or else, if what follows a `:` is no port, up to the first.
 _USER_INFO = re.compile(r"(?<=://)(?:[^/]*@|[^/:\[]*:(?!\d+/)[^@]*@(?:[^/]*@)?)")

@@ -14,7 +14,8 @@ import requests
 from wheelgate.errors import SourceError
 from wheelgate.net.failures import display_url
 from wheelgate.net.session import RETRIED_STATUSES, Session, read_body, timeout_seconds
-from wheelgate.plaintext import redact, shorten
+from wheelgate.plaintext import shorten
+from wheelgate.redaction import redact
 
 API_VERSION = "2022-11-28"
 MAX_WAIT_SECONDS = 90

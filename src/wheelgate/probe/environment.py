@@ -16,10 +16,11 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from wheelgate.errors import WheelgateError
-from wheelgate.plaintext import redact, shorten
+from wheelgate.plaintext import shorten
 from wheelgate.probe.results import Failure, Observed
 from wheelgate.probe.uv import STEP_SECONDS, Uv
 from wheelgate.probe.workspace import Workspace
+from wheelgate.redaction import redact
 from wheelgate.wheel.modules import lineage
 
 CAN_FORK = hasattr(os, "fork")

@@ -7,8 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from wheelgate.errors import WheelgateError
-from wheelgate.plaintext import redact, shorten
+from wheelgate.plaintext import shorten
 from wheelgate.probe.workspace import Finished, Workspace
+from wheelgate.redaction import redact
 
 STEP_SECONDS = 900
 

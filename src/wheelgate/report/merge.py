@@ -11,6 +11,7 @@ from wheelgate.model import FailOn, Report, StaleWaiver
 from wheelgate.plaintext import count, encodable
 from wheelgate.policy.verdict import could_not_check, judged
 from wheelgate.report.json import load_report
+from wheelgate.report.masking import without_secrets
 
 MAX_REPORTS = 1000
 
@@ -32,7 +33,9 @@ def merge_files(
         problems.insert(
             0, f"expected {count(expect, 'report')} but found {len(paths)}; a job crashed or did not run"
         )
-    return merge([*reports, *(could_not_check(encodable(problem)) for problem in problems)], fail_on)
+    return without_secrets(
+        merge([*reports, *(could_not_check(encodable(each)) for each in problems)], fail_on)
+    )
 
 
 def merge(reports: Sequence[Report], fail_on: FailOn | None = None) -> Report:

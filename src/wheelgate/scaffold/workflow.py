@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from wheelgate.plaintext import some_of
+from wheelgate.redaction import looks_like_token
 from wheelgate.scaffold.action_reference import PLACEHOLDER
 from wheelgate.scaffold.checkout import GitCheckout
 from wheelgate.scaffold.drafts import Draft, render
@@ -58,6 +59,8 @@ def draft_workflow(
 ) -> Draft:
     root, metadata = repository.root, build.metadata
     index = urlsplit(index_url or "")
+    has_token = bool(index.query) or any(map(looks_like_token, index.path.split("/")))
+    secrets = ["INDEX_URL"] if has_token else ["INDEX_USERNAME", "INDEX_PASSWORD"] * ("@" in index.netloc)
     subfolder = "" if build.folder == root else "/" + build.folder.relative_to(root).as_posix()
     repository_name, _, ref = action.partition("@")
     owner_and_name = "/".join(repository_name.split("/")[:2])
@@ -77,9 +80,9 @@ def draft_workflow(
         is_pinned=re.fullmatch(r"[0-9a-f]{40}", ref),
         policy=policy.relative_to(root).as_posix() if subfolder else None,
         index_url=index._replace(netloc=index.netloc.rpartition("@")[2]).geturl(),
-        index_is_private="@" in index.netloc,
+        index_secrets=secrets,
     )
-    return Draft(text, list(_notes(build, repository, action, is_private="@" in index.netloc)))
+    return Draft(text, list(_notes(build, repository, action, secrets)))
 
 
 def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]:
@@ -100,7 +103,7 @@ def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]
     ]
 
 
-def _notes(build: Build, repository: GitCheckout, action: str, *, is_private: bool) -> Iterator[str]:
+def _notes(build: Build, repository: GitCheckout, action: str, secrets: list[str]) -> Iterator[str]:
     if repository.forge == "gitlab":
         yield f"This looks like a GitLab repository (else use --forge). Include {GITLAB_PATH} in .gitlab-ci.yml."
     else:
@@ -120,7 +123,7 @@ def _notes(build: Build, repository: GitCheckout, action: str, *, is_private: bo
         yield f"It builds the workspace's {some_of([each.name or '?' for each in build.workspace.members])}."
     elif build.metadata.backend in _COMPILING_BACKENDS:
         yield f"{build.metadata.backend} builds a wheel per platform, and it checks the one for Linux."
-    if is_private and repository.forge == "gitlab":
+    if secrets and repository.forge == "gitlab":
         yield "Set the masked CI variable PIP_INDEX_URL to the index's address, with its credentials."
-    elif is_private:
-        yield "Set the repository secrets INDEX_USERNAME and INDEX_PASSWORD, for Actions and for Dependabot."
+    elif secrets:
+        yield f"Set {some_of(secrets)} among the repository's secrets, for Actions and for Dependabot."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from wheelgate.redaction import remember_index, remember_secret
 from wheelgate.wheel.archive import Wheel
 
 
@@ -22,3 +23,8 @@ class SourceOptions:
     built: Mapping[Path, Wheel] = field(default_factory=dict)
     # The run was given no secrets, as Dependabot's is not, so an index may be hiding its projects.
     lacks_secrets: bool = False
+
+    def __post_init__(self) -> None:
+        remember_index(self.index_url)
+        remember_secret(self.index_password)
+        remember_secret(self.github_token)

@@ -12,7 +12,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from wheelgate.errors import SourceError
-from wheelgate.plaintext import redact
+from wheelgate.redaction import redact
 
 _PATH_LIKE = re.compile(r"[/\\]|^[.~*]|\.(whl|zip|tar|tar\.\w+|tgz|egg)$", re.IGNORECASE)
 _STABLE = "stable:"

@@ -9,7 +9,7 @@ from packaging.utils import NormalizedName, canonicalize_name
 
 from wheelgate.checks.dependencies.bounds import Bounds, bounds_of
 from wheelgate.memo import once, once_each
-from wheelgate.plaintext import redact
+from wheelgate.redaction import without_logins
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.markers import Clause, Environment, environments_for
 from wheelgate.wheel.requirements import Need, extras_of, needs_of
@@ -140,12 +140,12 @@ def shown(needs: Iterable[Need]) -> tuple[str, ...]:
 
 def _shown(need: Need) -> str:
     if (requirement := need.requirement) is None:
-        return redact(need.line)
+        return without_logins(need.line)
     features = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
     versions = ",".join(sorted(map(str, requirement.specifier), key=lambda text: (text[0] != ">", text)))
     marker = re.sub(r'^extra == "[^"]*"(?: and |$)| and extra == "[^"]*"', "", str(requirement.marker or ""))
     return (
         f"{need.name}{features}{versions}"
-        + (f" @ {redact(requirement.url)}" if requirement.url else "")
+        + (f" @ {without_logins(requirement.url)}" if requirement.url else "")
         + (f"; {marker}" if marker else "")
     )

@@ -8,7 +8,7 @@ from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from wheelgate.plaintext import redact
+from wheelgate.redaction import without_logins
 from wheelgate.wheel.archive import DATA, DIST_INFO, METADATA
 from wheelgate.wheel.contents import Contents, UnreadableError
 from wheelgate.wheel.entry_points import ENTRY_POINTS
@@ -34,7 +34,7 @@ class Defect(NamedTuple):
 
 def requirement_defects(needs: Iterable[Need]) -> Iterator[Defect]:
     for need in needs:
-        subject, line = need.name or "Requires-Dist", redact(need.line)
+        subject, line = need.name or "Requires-Dist", without_logins(need.line)
         if need.requirement is None:
             hint = " `.*` goes only with `==` and `!=`." if re.search(r"[<>~]=?\s*[\w.]*\*", line) else ""
             yield Defect(subject, line, f"`Requires-Dist: {line}` is not a valid requirement.{hint}")
@@ -100,7 +100,7 @@ def _own_version_defects(contents: Contents) -> Iterator[Defect]:
             continue
         machines = [each for each in environments_for(need.clauses, pythons) if allows(pythons, each)]
         if extras := [e for e in ("", *need.extras) if any(need.applies(each, e) for each in machines)]:
-            message = f"`Requires-Dist: {redact(need.line)}` excludes this very version, {version}."
+            message = f"`Requires-Dist: {without_logins(need.line)}` excludes this very version, {version}."
             for_developers = all(extra and is_ignored_extra(contents, extra) for extra in extras)
             kind = "own version for developers" if for_developers else "own version"
             yield Defect(need.name, kind, message, uncertain=for_developers)

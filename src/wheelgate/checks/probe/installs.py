@@ -7,6 +7,7 @@ from wheelgate.checks.probe.wording import quoted, reproduction, where
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation
 from wheelgate.probe.results import Probed, Trial
+from wheelgate.redaction import without_logins
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.requirements import needs_of
 
@@ -26,7 +27,10 @@ def failed_installs(comparison: Comparison, probed: Probed) -> Iterator[Violatio
         details = [f"uv: {quoted(first.new.install_error)}"]
         details += [] if first.setup.floors else [reproduction(first, None, "python", "-V")]
         lines = [
-            need.line for name, needs in needs_of(comparison.new).items() if name == subject for need in needs
+            without_logins(need.line)
+            for name, needs in needs_of(comparison.new).items()
+            if name == subject
+            for need in needs
         ]
         yield Violation(
             subject,
