@@ -8,18 +8,13 @@ from pathlib import Path
 
 from wheelgate.errors import WheelgateError
 from wheelgate.plaintext import shorten
+from wheelgate.probe.uv_config import uv_config
+from wheelgate.probe.variables import for_other_code, for_own_build, for_tools
 from wheelgate.probe.workspace import Finished, Workspace
 from wheelgate.redaction import redact
 
 STEP_SECONDS = 900
 
-_WITHHELD = re.compile(
-    r"GITHUB_TOKEN|GH_TOKEN|ACTIONS_\w*TOKEN|INPUT_.*|PYTHON(?:PATH|HOME)|VIRTUAL_ENV"
-    # These would change what is installed, or where.
-    r"|UV_(?:PYTHON|SYSTEM_PYTHON|CONSTRAINT|OVERRIDE|EXCLUDE|REQUIRE_HASHES|VENV_SEED|NO_BINARY|NO_BUILD)"
-    # A Git hook sets these, and a build would then work on the user's repository.
-    r"|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)"
-)
 # uv exits 1 for these too, as it does for a requirement that cannot be met.
 _INDEX_FAULT = re.compile(
     r"(?m)^(?:hint: An index .*\b40[13] .*|warning: .* is missing an upload date"
@@ -35,14 +30,17 @@ class PackageError(WheelgateError):
         self.output = output
 
 
-def inherited_variables() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(name)}
-
-
 class Uv:
     """It runs outside the project, whose own overrides and constraints no user of the wheel has."""
 
-    def __init__(self, workspace: Workspace, index_url: str | None, before: datetime | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        index_url: str | None,
+        before: datetime | None,
+        *,
+        is_own_build: bool = False,
+    ) -> None:
         try:
             from uv import find_uv_bin
         except ImportError:
@@ -51,35 +49,33 @@ class Uv:
             ) from None
         self._program = find_uv_bin()
         self._workspace = workspace
-        variables = inherited_variables()
-        # In variables, since anyone on the machine can read a command line.
-        if index_url := index_url or variables.get("PIP_INDEX_URL"):
-            variables["UV_DEFAULT_INDEX"] = index_url.strip()
-        if more := variables.get("PIP_EXTRA_INDEX_URL"):
-            variables = {"UV_EXTRA_INDEX_URL": more, "UV_INDEX_STRATEGY": "unsafe-best-match"} | variables
-        if certificates := variables.get("PIP_CERT") or variables.get("REQUESTS_CA_BUNDLE"):
-            variables.setdefault("SSL_CERT_FILE", os.path.abspath(certificates))
-        # The Python that runs us is one to probe with, even if no shell would find it.
-        variables["PATH"] = os.pathsep.join(
-            [*os.get_exec_path(), os.path.dirname(os.path.realpath(sys.executable))]
-        )
-        if before:
-            variables["UV_EXCLUDE_NEWER"] = before.isoformat()
+        index_url = (index_url or os.environ.get("PIP_INDEX_URL", "")).strip()
+        self._for_tools = _with_settings(for_tools(), workspace, before)
+        self._config: list[str] = []
+        if is_own_build:
+            # A file of ours would keep uv from reading the project's own settings.
+            indexes = {"UV_DEFAULT_INDEX": index_url} if index_url else {}
+            self._for_packages = _with_settings(for_own_build() | indexes, workspace, before)
+            if more := os.environ.get("PIP_EXTRA_INDEX_URL"):
+                self._for_packages.setdefault("UV_EXTRA_INDEX_URL", more)
+        else:
+            self._for_packages = _with_settings(for_other_code(), workspace, before)
+            (path := workspace.new_folder() / "uv.toml").write_text(uv_config(index_url), encoding="utf-8")
+            self._config = [f"--config-file={path}"]
         # For a user who wants to resolve as this does.
         self.options = (
-            *(("--default-index", redact(index_url.strip())) if index_url else ()),
+            *(("--default-index", redact(index_url)) if index_url else ()),
             *(("--exclude-newer", before.isoformat()) if before else ()),
         )
-        self._variables = variables | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(workspace.root))
 
     def installed_pythons(self) -> set[tuple[int, int]]:
         """Final releases of CPython."""
-        listed = self._run("python", "list", "--only-installed").output
+        listed = self._run(self._for_tools, "python", "list", "--only-installed").output
         return {(3, int(minor)) for minor in re.findall(r"(?m)^cpython-3\.(\d+)\.\d+-", listed)}
 
     def create_environment(self, python: str, folder: Path) -> None:
         """uv downloads a Python that the machine lacks, unless it is told not to."""
-        finished = self._run("venv", "--quiet", "--no-project", "--python", python, folder)
+        finished = self._run(self._for_tools, "venv", "--quiet", "--no-project", "--python", python, folder)
         if finished.code:
             raise WheelgateError(
                 f"cannot get Python {python}; install it, or choose others with --python or probe.pythons. "
@@ -98,7 +94,7 @@ class Uv:
         return next(folder.glob("*.whl"))
 
     def _run_on_packages(self, *arguments: str | Path) -> None:
-        finished = self._run(*arguments)
+        finished = self._run(self._for_packages, *self._config, *arguments)
         if not finished.code:
             return
         output = self._public(finished.output)
@@ -110,9 +106,14 @@ class Uv:
             raise WheelgateError(f"uv failed: {_summary(output)}")
         raise PackageError(output)
 
-    def _run(self, *arguments: str | Path) -> Finished:
-        command = [self._program, "--color=never", "--no-progress", *arguments]
-        finished = self._workspace.run(command, self._variables, self._workspace.root, STEP_SECONDS)
+    def _run(self, variables: dict[str, str], *arguments: str | Path) -> Finished:
+        command = [
+            self._program,
+            "--color=never",
+            "--no-progress",
+            *arguments,
+        ]
+        finished = self._workspace.run(command, variables, self._workspace.root, STEP_SECONDS)
         if finished.code is None:
             last = self._public(finished.output).strip().rpartition("\n")[2].strip()
             raise WheelgateError(f"uv did not finish in {STEP_SECONDS} s; it last said: {shorten(last, 200)}")
@@ -123,6 +124,25 @@ class Uv:
         root = self._workspace.root
         folders = "|".join(map(re.escape, (root.as_uri(), str(root))))
         return redact(re.sub(rf"(?:{folders})[/\\]\w+[/\\]?", "", output))
+
+
+def _with_settings(
+    variables: dict[str, str], workspace: Workspace, before: datetime | None
+) -> dict[str, str]:
+    if os.environ.get("PIP_EXTRA_INDEX_URL"):
+        variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+    # uv runs in another folder.
+    if certificates := variables.get("PIP_CERT") or variables.get("REQUESTS_CA_BUNDLE"):
+        variables.setdefault("SSL_CERT_FILE", os.path.abspath(certificates))
+    for name in filter(variables.get, ("NETRC", "UV_CONFIG_FILE")):
+        variables[name] = os.path.abspath(os.path.expanduser(variables[name]))
+    # The Python that runs us is one to probe with, even if no shell would find it.
+    variables["PATH"] = os.pathsep.join(
+        [*os.get_exec_path(), os.path.dirname(os.path.realpath(sys.executable))]
+    )
+    if before:
+        variables["UV_EXCLUDE_NEWER"] = before.isoformat()
+    return variables | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(workspace.root))
 
 
 def _summary(output: str) -> str:

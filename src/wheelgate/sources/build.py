@@ -10,7 +10,8 @@ from pathlib import Path
 
 from wheelgate.errors import SourceError
 from wheelgate.plaintext import log_line, shorten
-from wheelgate.probe.uv import STEP_SECONDS, PackageError, Uv, inherited_variables
+from wheelgate.probe.uv import STEP_SECONDS, PackageError, Uv
+from wheelgate.probe.variables import for_tools
 from wheelgate.probe.workspace import Workspace
 from wheelgate.redaction import redact
 from wheelgate.sources.options import SourceOptions
@@ -27,7 +28,7 @@ def build_wheel(source: Built, options: SourceOptions, cleanup: ExitStack) -> Pa
             "build the wheel in a job without a token that can write, and name the file"
         )
     workspace = cleanup.enter_context(closing(Workspace()))
-    uv = Uv(workspace, options.index_url, None)
+    uv = Uv(workspace, options.index_url, None, is_own_build=True)
     kind, _, rest = source.text.partition(":")
     copier = _Copier(workspace, source.text)
     project = (
@@ -134,7 +135,7 @@ class _Copier:
             ran = subprocess.run(
                 ["git", "-c", f"core.hooksPath={os.devnull}", *arguments],
                 cwd=folder,
-                env=inherited_variables(),
+                env=for_tools(),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=STEP_SECONDS,
