@@ -28,7 +28,19 @@ _NO_PROCESSES = (OSError, RuntimeError, AssertionError)
 _inherited: list[Callable[[], Any]] = []
 
 
+def is_memory_capped() -> bool:
+    """As by `ulimit -v`. A pool whose own thread runs out of memory waits for ever, so none is used then."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return any(limit != resource.RLIM_INFINITY for limit in limits)
+
+
 def spare_cores() -> int:
+    if is_memory_capped():
+        return 0
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1
 
 
@@ -133,7 +145,12 @@ class Workers:
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            processes = [*self._pool._processes.values()]
+            with suppress(RuntimeError):
+                self._pool.shutdown(cancel_futures=True)
+            # If the pool's thread did not start, nothing has told them to end, and Python waits for them at exit.
+            for process in processes:
+                process.kill()
         self._pool, self._sent, self._long = None, [], []
 
     def _send(self) -> None:

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 import warnings
 import zipfile
@@ -151,6 +153,38 @@ def test_a_refused_process_loses_nothing(start_method, monkeypatch):
     monkeypatch.setattr("multiprocessing.process.BaseProcess.start", refuse)
 
     assert results(where, TEXTS) == [(letter, os.getpid()) for letter in "abcdef"]
+
+
+def run_apart(setup):
+    """A check in a process of its own, which fails the test if it does not end."""
+    script = (
+        f"import sys, threading, resource\nfrom wheelgate.cli.main import main\n{setup}\nsys.exit(main())"
+    )
+    files = {f"pkg/m{n}.py": f"X = '{n}'\n" + "# filler\n" * 10_000 for n in range(30)}
+    words = pair(new=NEW.but(files=files))
+    return subprocess.run([sys.executable, "-c", script, "check", *words], capture_output=True, timeout=120)
+
+
+def test_under_a_memory_cap_no_thread_or_process_starts():
+    ran = run_apart(
+        "resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))\n"
+        "import os; os.fork = threading.Thread.start = lambda *_: os._exit(9)"
+    )
+
+    assert ran.returncode == 1
+
+
+def test_a_pool_whose_thread_cannot_start_does_not_keep_the_process_alive():
+    ran = run_apart(
+        "import os; from wheelgate.engine import checker; checker.spare_cores = lambda: 1\n"
+        "def start(thread, start=threading.Thread.start, parent=os.getpid()):\n"
+        "    if os.getpid() == parent and 'Manager' in type(thread).__name__:\n"
+        "        print('refused', flush=True); raise RuntimeError('cannot start a thread')\n"
+        "    start(thread)\n"
+        "threading.Thread.start = start"
+    )
+
+    assert (ran.returncode, ran.stdout[:7]) == (1, b"refused")
 
 
 # Python 3.11's pool complains of the work that was taken back from it.

@@ -23,6 +23,7 @@ from wheelgate.sources.parse_source import Files, OnIndex, WheelSource, parse_so
 from wheelgate.sources.releases import Release, earlier_than, newest, stable
 from wheelgate.sources.same_project import matching_project, share_a_package, share_most_modules
 from wheelgate.wheel.archive import DigestMemo, Wheel
+from wheelgate.workers import is_memory_capped
 
 __all__ = ["SourceOptions", "SourceResolver"]
 
@@ -170,7 +171,8 @@ class SourceResolver:
 
     def _open_all(self, wanted: list[tuple[AvailableWheel, Release]]) -> list[Found]:
         """The wheels share a cache of digests, as they are likely to have files in common."""
-        if len(wanted) > 1 and any(isinstance(entry.location, RemoteFile) for entry, _ in wanted):
+        is_remote = any(isinstance(entry.location, RemoteFile) for entry, _ in wanted)
+        if len(wanted) > 1 and is_remote and not is_memory_capped():
             opened = self._download_all(wanted)
         else:
             opened = [self._catalogue.open(*each) for each in wanted]

@@ -12,6 +12,7 @@ from zipfile import ZipInfo
 from wheelgate.errors import BadWheelError
 from wheelgate.plaintext import byte_size, shorten, some_of
 from wheelgate.wheel.zip import CHUNK, Zip, normalised, sha256_of
+from wheelgate.workers import is_memory_capped
 
 DIST_INFO = ".dist-info/"
 DATA = ".data/"
@@ -106,8 +107,9 @@ class Wheel:
         """Large files are hashed on other threads, while this one takes the small ones."""
         sizes = {path: self.members[path].file_size for path in paths if path not in self._digests}
         with ExitStack() as stack:
-            digests: Iterable[bytes] = ()
-            if large := [path for path, size in sizes.items() if size >= _THREADED_BYTES]:
+            large = [path for path, size in sizes.items() if size >= _THREADED_BYTES]
+            digests: Iterable[bytes] = map(self._hash, large)
+            if large and not is_memory_capped():
                 from concurrent.futures import ThreadPoolExecutor
 
                 pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))

@@ -95,6 +95,8 @@ class Zip:
                         break
                     yield chunk
         except _UNREADABLE as error:
+            if str(error).startswith("Error -4 "):  # zlib's Z_MEM_ERROR, which is no fault of the wheel.
+                raise MemoryError from error
             reason = shorten(str(error), 200).rstrip(".") or "it ends early"
             raise self._corrupt(entry, f"it cannot be decompressed ({reason})") from error
         if size != entry.file_size:
