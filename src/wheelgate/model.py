@@ -149,6 +149,8 @@ class Report(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     # Where waivers stand one to a file, if the project has such a folder.
     waiver_folder: str | None = None
+    # A merge wrote it to a file, which the next merge into that file must not take for a job's report.
+    merged: bool = False
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -120,6 +121,40 @@ def test_could_not_check_leaves_no_earlier_pass():
     assert (ran.code, ran.out) == (2, "")
     assert "wheelgate.yml, line 1: unknown key `fail-of`; did you mean `fail-on`?" in ran.err
     assert wheelgate("report", "report.json", "--format", "json").json["verdict"] == "error"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["check --no-such-flag", "check --allow nothing", "probe --before", "report", "chek", "check --format"],
+)
+def test_a_usage_error_leaves_no_earlier_pass(words):
+    Path("report.json").write_text('{"verdict": "pass"}')
+    command, *rest = words.split()
+
+    assert wheelgate(command, "--format=json", "--output", "report.json", *rest).code == 2
+    assert "the run did not finish" in Path("report.json").read_text()
+
+
+@pytest.mark.parametrize("words", ["check --help", "diff --no-such-flag"])
+def test_what_gives_no_verdict_leaves_the_output_alone(words):
+    Path("out").write_text("mine")
+
+    wheelgate(*words.split(), "--output=out")
+
+    assert Path("out").read_text() == "mine"
+
+
+def test_a_failed_write_leaves_no_earlier_pass(monkeypatch):
+    def no_space(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("report.json").write_text('{"verdict": "pass"}')
+    monkeypatch.setattr("os.fsync", no_space)
+
+    ran = wheelgate("check", *pair(), "--format=json", "--output=report.json")
+
+    assert (ran.code, Path("report.json").read_text()) == (2, "")
+    assert "cannot write report.json: No space left" in ran.err
 
 
 def test_an_unexpected_exception_is_exit_2(monkeypatch):

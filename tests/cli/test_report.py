@@ -74,3 +74,34 @@ def test_a_waiver_is_unused_only_if_no_leg_uses_it():
     ran = merged(*(render_json(report(result(), stale_waivers=stale)) for stale in ((a, b), (b,))))
 
     assert [each["subject"] for each in ran.json["stale_waivers"]] == ["b"]
+
+
+@pytest.mark.parametrize("named", [["legs"], ["legs/**/*.json"], ["legs/0/report.json", "legs/merged.json"]])
+def test_an_earlier_merge_is_no_jobs_report(named):
+    flags = ["--expect=2", "--format=json", "--output", Path("legs/merged.json").absolute()]
+    assert merged(PASS, PASS, flags=flags).code == 0
+    Path("legs/1/report.json").unlink()
+
+    ran = wheelgate("report", *named, *flags)
+
+    assert (ran.code, "expected 2 reports but found 1" in ran.err) == (2, True)
+
+
+def test_an_earlier_merge_leaves_no_trace_in_the_next():
+    flags = ["--output=legs/merged.json"]
+    assert merged(FAIL, flags=flags).code == 1
+
+    assert merged(PASS, flags=flags).code == 0
+    Path("legs/0/report.json").unlink()
+    assert merged(flags=flags).code == 2
+
+
+def test_a_report_can_be_judged_again_in_place():
+    Path("a.json").write_text(FAIL)
+
+    assert wheelgate("report", "a.json", "--fail-on=never", "--format=json", "--output=./a.json").code == 0
+    assert wheelgate("report", "a.json", "--format=json").statuses
+
+
+def test_a_jobs_report_is_merged_before_it_is_written_over():
+    assert merged(FAIL, PASS, flags=["--output=legs/0/report.json"]).code == 1

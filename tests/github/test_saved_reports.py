@@ -55,6 +55,14 @@ def test_a_missing_or_broken_leg_is_no_pass(job, other):
     assert "could not check" in job.comment
 
 
+def test_an_earlier_merge_is_no_jobs_report(job):
+    save(job, "only")
+    inputs = {"reports": "reports", "report_dir": "reports/merged"}
+    assert job.run(**inputs, expect_reports="1").code == 1
+
+    assert job.run(**inputs, expect_reports="2").code == 2
+
+
 def test_the_report_to_merge_may_lie_in_the_report_dir(job):
     job.run()
     assert job.run(reports="wheelgate-report").code == 1

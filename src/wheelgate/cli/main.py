@@ -69,15 +69,25 @@ def main(argv: list[str] | None = None) -> int:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     try:
+        if _may_write_verdict(words):
+            import_module("wheelgate.cli.earlier_report").withdraw_earlier_report(words)
         arguments = build_parser(words[:1]).parse_args(words)
         import_module("wheelgate.workers").Workers.may_spawn = argv is None
-        if arguments.command in _GIVE_A_VERDICT and arguments.output:
-            import_module("wheelgate.cli.output").withdraw_earlier_report(arguments)
         return int(arguments.run(arguments))
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from wheelgate.cli.output import explain, print_error
+        try:
+            from wheelgate.cli.output import explain, print_error
 
-        print_error(explain(error))
+            print_error(explain(error))
+        except Exception:  # With too little memory to say more. Python's own exit 1 would be a verdict.
+            print(f"wheelgate: {type(error).__name__}", file=sys.stderr)
         return 2
+
+
+def _may_write_verdict(words: list[str]) -> bool:
+    """A misspelt command may have been meant as one that does."""
+    if not any(word.startswith("--output") for word in words) or {"-h", "--help", "--version"} & {*words}:
+        return False
+    return words[0] in _GIVE_A_VERDICT or words[0] not in COMMANDS

@@ -1,6 +1,5 @@
 """Writes a command's result to stdout or a file, and its messages to stderr."""
 
-import argparse
 import errno
 import os
 import shutil
@@ -9,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from wheelgate.atomic import is_stream, write_atomically
+from wheelgate.atomic import write_atomically
 from wheelgate.errors import cause_of
 from wheelgate.plaintext import encodable, log_line
 from wheelgate.redaction import redact
@@ -79,22 +78,6 @@ def emit_bytes(pieces: Iterable[bytes], destination: str | None = None) -> None:
 
 def is_broken_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
-
-
-def withdraw_earlier_report(arguments: argparse.Namespace) -> None:
-    """Until this run has a verdict, `--output` says that it could not check. A killed run cannot say so later."""
-    from wheelgate.policy.verdict import could_not_check
-    from wheelgate.report.formats import render
-    from wheelgate.report.merge import find_reports
-
-    path = Path(arguments.output)
-    if not path.is_file() or is_stream(path):
-        return
-    patterns = [each for name in ("reports", "probe_report") for each in getattr(arguments, name, None) or ()]
-    if path.resolve() not in {each.resolve() for each in find_reports(patterns)[0]}:
-        emit(
-            render(could_not_check("the run did not finish"), arguments.format), arguments.output, exact=True
-        )
 
 
 def _redirect_to_null(stream: TextIO) -> None:

@@ -1,6 +1,7 @@
 """`wheelgate report`."""
 
 import argparse
+from pathlib import Path
 
 from wheelgate.cli.arguments import add_fail_on, positive
 from wheelgate.cli.verdict import add_delivery, deliver
@@ -17,6 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return deliver(
-        merge_files(arguments.reports, expect=arguments.expect, fail_on=arguments.fail_on), arguments
-    )
+    output = Path(arguments.output) if arguments.output else None
+    report = merge_files(arguments.reports, expect=arguments.expect, fail_on=arguments.fail_on, output=output)
+    return deliver(report, arguments)

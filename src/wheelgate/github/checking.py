@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -45,7 +46,10 @@ def check_or_merge(
                 diffs.append(diff_of(comparison))
 
     if saved := inputs.sources("reports"):
-        report = merge_files(saved, expect=inputs.number("expect-reports"), fail_on=inputs.fail_on)
+        expect, own = inputs.number("expect-reports"), Path(inputs.source("report-dir") or "", "report.json")
+        # Whoever names it means the report of an earlier step.
+        output = own if {own, own.parent}.isdisjoint(map(Path, saved)) else None
+        report = merge_files(saved, expect=expect, fail_on=inputs.fail_on, output=output)
         policy = policies.for_reports(report)
         if trigger.is_untrusted:
             report = revalidate(report, policy, inputs.fail_on, datetime.now(UTC).date())

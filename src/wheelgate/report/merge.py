@@ -17,10 +17,18 @@ MAX_REPORTS = 1000
 
 
 def merge_files(
-    patterns: Sequence[str], *, expect: int | None = None, fail_on: FailOn | None = None
+    patterns: Sequence[str],
+    *,
+    expect: int | None = None,
+    fail_on: FailOn | None = None,
+    output: Path | None = None,
 ) -> Report:
-    """`patterns` are files, folders or globs. Without `fail_on`, each report keeps its own."""
-    paths, problems = find_reports(patterns)
+    """`patterns` are files, folders or globs. Without `fail_on`, each report keeps its own.
+
+    `output` is where the result will go. What lies there never counts towards `expect`.
+    """
+    paths, problems = find_reports(patterns, output)
+    arrived = sum(not _is_same_file(path, output) for path in paths)
     reports = []
     for path in paths[:MAX_REPORTS]:
         try:
@@ -29,13 +37,12 @@ def merge_files(
             problems.append(str(error))
     if len(paths) > MAX_REPORTS:
         problems.append(f"more than the limit of {MAX_REPORTS:,} reports")
-    if expect is not None and len(paths) < expect:
+    if expect is not None and arrived < expect:
         problems.insert(
-            0, f"expected {count(expect, 'report')} but found {len(paths)}; a job crashed or did not run"
+            0, f"expected {count(expect, 'report')} but found {arrived}; a job crashed or did not run"
         )
-    return without_secrets(
-        merge([*reports, *(could_not_check(encodable(each)) for each in problems)], fail_on)
-    )
+    report = merge([*reports, *(could_not_check(encodable(problem)) for problem in problems)], fail_on)
+    return without_secrets(replace(report, merged=output is not None))
 
 
 def merge(reports: Sequence[Report], fail_on: FailOn | None = None) -> Report:
@@ -63,7 +70,8 @@ def merge(reports: Sequence[Report], fail_on: FailOn | None = None) -> Report:
     )
 
 
-def find_reports(patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
+def find_reports(patterns: Sequence[str], output: Path | None = None) -> tuple[list[Path], list[str]]:
+    """A folder or glob does not yield what an earlier merge wrote to `output`."""
     found: dict[Path, Path] = {}
     problems = []
     for pattern in patterns:
@@ -72,12 +80,25 @@ def find_reports(patterns: Sequence[str]) -> tuple[list[Path], list[str]]:
             path
             for each in map(Path, matched)
             for path in (sorted(each.rglob("*.json")) if each.is_dir() else [each])
+            if path == Path(pattern) or not (_is_same_file(path, output) and _is_earlier_output(path))
         ]
         if not paths:
             problems.append(f"no report at {pattern}")
         for path in paths:
             found.setdefault(path.resolve(), path)
     return list(found.values()), problems
+
+
+def _is_same_file(path: Path, other: Path | None) -> bool:
+    return other is not None and path.resolve() == other.resolve()
+
+
+def _is_earlier_output(path: Path) -> bool:
+    """Anything but a job's own report, which is merged before it is written over."""
+    try:
+        return load_report(path).merged
+    except WheelgateError:
+        return True
 
 
 def _validated(report: Report, path: Path) -> Report:
