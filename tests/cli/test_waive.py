@@ -92,3 +92,18 @@ def test_a_failed_write_changes_nothing(monkeypatch):
     assert wheelgate("waive", *words, "--prune").code == 2
     assert Path("wheelgate.yml").read_text() == STALE
     assert not list(Path().glob("*.part"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        (["--rule=dependency-*"], ["cpu", "gpu", "cpu"]),
+        (["--subject=cpu"], ["gpu", "loose", "cpu"]),
+        (["--rule=extra-removed", "--subject=loose"], ["cpu", "gpu", "loose", "cpu"]),
+    ],
+)
+def test_pruning_keeps_what_the_flags_leave_out(flags, kept):
+    Path("wheelgate.yml").write_text(STALE)
+
+    assert wheelgate("waive", *pair(), "--prune", *flags).code == 0
+    assert waived() == kept

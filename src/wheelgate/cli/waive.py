@@ -13,7 +13,7 @@ from wheelgate.engine.registry import all_rules
 from wheelgate.engine.run import run_check
 from wheelgate.errors import WheelgateError
 from wheelgate.globs import matches, matches_any
-from wheelgate.model import Report
+from wheelgate.model import Finding, Report
 from wheelgate.plaintext import count, log_line
 from wheelgate.policy.conform import nearest
 from wheelgate.policy.editing import edit_waivers
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="GLOB",
         action="append",
         default=[],
-        help="waive these rules' findings, of any severity (default: the errors and whatever else blocks)",
+        help="only these rules, at any severity (default: the errors and whatever else blocks)",
     )
     parser.add_argument("--subject", metavar="GLOB", action="append", default=[], help="only these subjects")
     parser.add_argument("--prune", action="store_true", help="remove the waivers that are unused or expired")
@@ -72,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
     if report.error:
         raise WheelgateError(report.error)
     waivers = policy_file.policy.waivers
-    remove = [each for each in waivers if arguments.prune and is_stale(each, report.comparisons, today)]
+    chosen = (each for each in waivers if arguments.prune and _is_chosen(each, arguments))
+    remove = [each for each in chosen if is_stale(each, report.comparisons, today)]
     if remove and (arguments.keep_unreleased or arguments.released):
         released = _against_release(report, policy_file, arguments)
         remove = [each for each in remove if is_released(each, released.comparisons, today)]
@@ -88,6 +89,12 @@ def run(arguments: argparse.Namespace) -> int:
     lines.append(f"{path}: {count(len(add), 'waiver')} added, {len(remove):,} removed.")
     emit("".join(f"{log_line(line)}\n" for line in lines))
     return 0
+
+
+def _is_chosen(item: Finding | Waiver, arguments: argparse.Namespace) -> bool:
+    """A waiver's own globs count as text, so one that reaches beyond the flags is not chosen."""
+    rules, subjects = arguments.rule or ["**"], arguments.subject or ["**"]
+    return matches_any(item.rule, rules) and matches_any(item.subject, subjects)
 
 
 def _are_reports(sources: list[str]) -> bool:
@@ -143,12 +150,8 @@ def _new_waivers(report: Report, live: list[Waiver], arguments: argparse.Namespa
     for finding, wheels, _ in findings:
         if (
             finding.status == "active"
-            and (
-                matches_any(finding.rule, arguments.rule)
-                if arguments.rule
-                else finding.fingerprint in by_default
-            )
-            and matches_any(finding.subject, arguments.subject or ["**"])
+            and (arguments.rule or finding.fingerprint in by_default)
+            and _is_chosen(finding, arguments)
             # A saved report does not know of the waivers added since.
             and not any(covers(waiver, finding, wheels[0].name) for waiver in live)
         ):
