@@ -1,6 +1,7 @@
 """Waivers that survive a team and reach the release."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,26 @@ def test_a_project_in_a_subfolder_has_its_own_folder(monkeypatch):
         wheelgate("waive", *words, "--reason=Meant.")
     assert wheelgate("check", *words, "--policy=sub/wheelgate.yml").code == 0
     assert wheelgate("check", *words).code == 1
+
+
+@pytest.mark.parametrize("top", ["", "# Ours.\n", "# Ours.\n---\n"])
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_a_pruned_list_keeps_its_comments_and_its_form(top, indent):
+    kept = "# Agreed.\n- rule: extra-removed  # Why.\n  subject: gpu\n  # See the plan.\n  reason: Meant.\n"
+    kept, stale = (textwrap.indent(each, indent) for each in (kept, f"- {CPU}  # Old.\n"))
+    for text in (kept + stale, stale + kept):
+        write(FOLDER / "a.yml", top + text)
+
+        assert wheelgate("waive", *pair(), "--prune").code == 0
+        assert (FOLDER / "a.yml").read_text() == top + kept
+
+
+def test_a_pruned_list_in_brackets_keeps_its_comments():
+    write(FOLDER / "a.yml", f"# Ours.\n[  # All.\n  {CPU},\n  {GPU},  # Why.\n]\n")
+
+    assert wheelgate("waive", *pair(), "--prune").code == 0
+    assert subjects() == ["gpu"]
+    assert re.findall("#.*", (FOLDER / "a.yml").read_text()) == ["# Ours.", "# All.", "# Why."]
 
 
 def test_pruning_reaches_every_file():

@@ -124,6 +124,13 @@ def test_keeps_encoding_and_line_ends(encoding):
     assert edited(saved("# Café\n")) == saved("# Café\nwaivers:\n" + BLOCK)
 
 
+@pytest.mark.parametrize(("usual", "odd"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_one_odd_line_end_stays_the_only_one(usual, odd):
+    before = f"# One.{usual}# Two.{odd}# Three.{usual}"
+
+    assert edited(before.encode()) == (before + f"waivers:\n{BLOCK}".replace("\n", usual)).encode()
+
+
 def test_pruning_the_last_table_keeps_the_next_tool():
     head, tail = "[tool.wheelgate]\n", '\n[tool.poe.tasks."test:unit"]\ncmd = "pytest"\n'
 

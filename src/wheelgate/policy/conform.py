@@ -33,7 +33,7 @@ def conform(document: PolicyValue, name: str) -> Policy:
 
 def conform_waivers(document: PolicyValue, name: str) -> tuple[Waiver, ...]:
     """A waiver file holds one waiver, a list of them, or a pasted `waivers` key. It can set nothing else."""
-    if has_waivers_key(document):
+    if _has_waivers_key(document):
         own = _PolicyReader(name).read(document, inspect.type_info(_WaiverFile), "")
         assert isinstance(own, _WaiverFile)
         return own.waivers
@@ -42,7 +42,7 @@ def conform_waivers(document: PolicyValue, name: str) -> tuple[Waiver, ...]:
     return waivers
 
 
-def has_waivers_key(document: PolicyValue) -> bool:
+def _has_waivers_key(document: PolicyValue) -> bool:
     pairs = document.data.pairs if isinstance(document.data, PolicyTable) else []
     return any(keyword(str(key.data)) == "waivers" for key, _ in pairs)
 

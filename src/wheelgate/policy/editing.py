@@ -3,16 +3,20 @@
 import hashlib
 import re
 from collections.abc import Collection, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
+
+from yaml import SequenceNode
 
 from wheelgate.atomic import write_atomically
 from wheelgate.decoding import encode_like, encoding_of
 from wheelgate.errors import PolicyError
-from wheelgate.policy.conform import has_waivers_key
-from wheelgate.policy.document import PolicyTable, policy_text, read_yaml
+from wheelgate.policy.document import PolicyTable, compose_yaml, policy_text, read_yaml
 from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, read_from_disk, read_policy
 from wheelgate.policy.schema import Waiver
-from wheelgate.policy.snippet import as_yaml, yaml_pairs
+from wheelgate.policy.snippet import yaml_pairs
+
+_LINE_END = r"\r\n|\r|\n"
 
 
 def edit_waivers(policy_file: PolicyFile, add: Sequence[Waiver], remove: Collection[Waiver]) -> str:
@@ -45,11 +49,7 @@ def _own_file(folder: str, waiver: Waiver) -> tuple[str, bytes]:
 
 
 def _pruned_file(path: str, waivers: Sequence[Waiver], remove: Collection[Waiver]) -> bytes | None:
-    if not (kept := [waiver for waiver in waivers if waiver not in remove]):
-        return None
-    if has_waivers_key(read_yaml(policy_text(read_from_disk(path) or b"", path), path)):
-        return _edited_policy(path, waivers, (), remove)
-    return _lines(["waivers:", *as_yaml(kept)])
+    return None if all(waiver in remove for waiver in waivers) else _edited_policy(path, waivers, (), remove)
 
 
 def _lines(lines: list[str]) -> bytes:
@@ -67,11 +67,15 @@ def _edited_policy(
     path: str, waivers: Sequence[Waiver], add: Sequence[Waiver], remove: Collection[Waiver]
 ) -> bytes:
     content = read_from_disk(path) or b""
-    text = policy_text(content, path)
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-    text = text.replace(newline, "\n")
+    original = policy_text(content, path)
+    text = re.sub(_LINE_END, "\n", original)
     if text and not text.endswith("\n"):
         text += "\n"
+    # A waiver file may hold a bare list, which is given a key for the length of the edit.
+    root = None if is_toml(path) else compose_yaml(text, path)
+    if isinstance(root, SequenceNode):
+        start = root.start_mark.index - (0 if root.flow_style else root.start_mark.column)
+        text = text[:start] + ("waivers: " if root.flow_style else "waivers:\n") + text[start:]
     drop = {position for position, waiver in enumerate(waivers) if waiver in remove}
     expected = (*(waiver for waiver in waivers if waiver not in remove), *add)
     try:
@@ -84,12 +88,26 @@ def _edited_policy(
         raise PolicyError(
             f"{path} is laid out in a way that cannot be edited safely; it was left as it is"
         ) from error
+    if isinstance(root, SequenceNode):
+        edited = edited[:start] + edited[start:].removeprefix("waivers:").lstrip(" ").removeprefix("\n")
     try:
-        return encode_like(content, edited.replace("\n", newline))
+        return encode_like(content, _with_line_ends_of(original, edited))
     except UnicodeEncodeError as error:
         raise PolicyError(
             f"{path} is in {encoding_of(content)}, which cannot hold the new waivers; save it as UTF-8"
         ) from error
+
+
+def _with_line_ends_of(original: str, edited: str) -> str:
+    """A line that stays keeps its own. The others get the most common one."""
+    ends = re.findall(_LINE_END, original)
+    usual = max(["\n", "\r\n", "\r"], key=ends.count)
+    if len(set(ends)) < 2:
+        return edited.replace("\n", usual)
+    lines = edited.split("\n")[:-1]
+    matcher = SequenceMatcher(None, re.split(_LINE_END, original)[:-1], lines)
+    kept = {new + n: ends[old + n] for old, new, size in matcher.get_matching_blocks() for n in range(size)}
+    return "".join(line + kept.get(number, usual) for number, line in enumerate(lines))
 
 
 def _edit(path: str, text: str, add: Sequence[Waiver], drop: Collection[int]) -> str:
