@@ -63,25 +63,31 @@ def supplier_of(contents: Contents, module: str, since: Contents | None = None) 
 
 
 def _has_changed(contents: Contents, since: Contents, registration: Registration, module: str) -> bool:
-    """A module may also be handed to an unchanged hook by its name, as in `add_alias("old", "new")`."""
-    package, _, name = module.rpartition(".")
-    for path in (registration.path, *files_loaded(contents, package)):
-        now, was = (
-            model_of(each, path, needed=False) if path in each else None for each in (contents, since)
-        )
-        if now and is_quoted(now, name) and not (was and is_quoted(was, name)):
-            return True
-    earlier = (_code_of(since, each) for each in registrations(since) if each.name == registration.name)
-    return _code_of(contents, registration) not in earlier
+    earlier = (
+        _code_of(since, each, module) for each in registrations(since) if each.name == registration.name
+    )
+    return _code_of(contents, registration, module) not in earlier
 
 
-def _code_of(contents: Contents, registration: Registration) -> set[str]:
-    """Without the statements beside it that lead to the other table, or to neither."""
+def _code_of(contents: Contents, registration: Registration, module: str) -> set[str]:
+    """Without the statements beside it that lead to the other table, and with those that hand it the module."""
     table, code = repr("modules" if registration.name else "meta_path"), set[str]()
     for statement in registration.statements:
         used = code_used_by(contents, (module_name(registration.path) or "", statement))
         if statement.kind == "expression" or any(table in each for each in used):
             code |= used
+    package, _, name = module.rpartition(".")
+    for path in (registration.path, *files_loaded(contents, package)):
+        model = model_of(contents, path, needed=False)
+        for each in model.search(name) if model else ():
+            # As `add_alias("old", "new")` does, through a table that the hook reads.
+            if (
+                isinstance(each, Statement)
+                and each.kind == "simple"
+                and re.search(rf"\b{name}['\"]", each.text)
+            ):
+                used = code_used_by(contents, (module_name(path) or "", each))
+                code |= used if used & code else set()
     return code
 
 

@@ -1,6 +1,7 @@
 """The code that a statement runs, anywhere in the wheel, in a form that two wheels can be compared by."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from wheelgate.memo import once_each
@@ -12,6 +13,9 @@ from wheelgate.python.source import Statement
 from wheelgate.python.syntax.compiling import globals_used
 from wheelgate.python.targets import Definition, Target
 from wheelgate.wheel.contents import Contents
+
+# These differ in every release.
+_BUILD_STAMP = r"(?i)__\w+__|_*version"
 
 # A module, and one of its statements.
 Place = tuple[str, Statement]
@@ -50,7 +54,6 @@ def _definitions(resolver: Resolver, module: str, statement: Statement, tree: as
             targets.append(resolver.evaluate(module, name))
     targets += [resolver.imported(space, each) for each in imports]
     names += [(each.module, each.name) for each in targets if isinstance(each, Definition)]
-    # `__version__` and its like differ in every release.
-    for owner, name in (each for each in names if not each[1].startswith("__")):
+    for owner, name in (each for each in names if not re.fullmatch(_BUILD_STAMP, each[1])):
         history = resolver.namespace(owner).block.history.get(name, ())
         yield from ((owner, each.statement) for each in history if not isinstance(each, Import))

@@ -5,6 +5,7 @@ RULE = "module-removed"
 BARE = {"pkg/__init__.py": ""}
 CODE = "def clone(): ...\nclass Repo: ...\nTIMEOUT = 3\n"
 REVISION = "revision = 'a'\ndown_revision = None\n"
+ADDING = "from ._table import MOVED\ndef add(name):\n    MOVED[name] = 'c'"
 SO = ".cpython-311-x86_64-linux-gnu.so"
 
 
@@ -76,7 +77,8 @@ CASES = [
     hooked("a hook beside a lazy table", lazy_with_hook("['a', 'x']"), lazy_with_hook("['y']")),
     hooked("a new hook", BARE, hook(), "warning"),
     hooked("a hook whose table changes", hook(), hook("{'a': 'c'}"), "warning"),
-    hooked("a hook that is handed the name", hook(), hook(top="add_alias('a', 'c')"), "warning"),
+    hooked("a hook that is handed the name", hook(), hook(top=f"{ADDING}\nadd('a')"), "warning"),
+    hooked("a hook beside a word that is the name", hook(), hook(top="LEVEL = 'a'\nprint('a')")),
     hooked("a loop beside other changes", loop(), loop(top="X = 1")),
     hooked("a loop over other names", loop(), loop("found() + more()"), "warning"),
     hooked("a loop with another test", loop(), loop(test="name.islower()"), "warning"),
