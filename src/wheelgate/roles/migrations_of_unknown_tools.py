@@ -20,6 +20,7 @@ _FOLDER = (
     r"(?:[_.-][^/]*)?(?:/[^/]+){0,2}$"
 )
 _VERSION = r"^(?:[a-z]|migrat[a-z]+|upgrade|update|rev|schema|version)?[_-]?\d|(?<![a-z\d])\d{3}|\d_?to_?v?\d"
+_SERIAL = r"(?<![a-z\d])0\d\d"
 _TEMPLATE = r"\.(?:j2|jinja2?|tmpl|tpl|template|mako|in)(?=\.|$)"
 _UPGRADE = r"(?<![a-z])(?:upgrade|migrat)|\d[_-]?(?:to|--)[_-]?v?\d"
 _NOT_FORWARD = r"(?:^|[/_.-])(?:down|downgrade|undo|rollback|revert|verify)(?:[/.]|[_-]v?\d)"
@@ -65,7 +66,10 @@ def _is_sql_script(contents: Contents, path: str, is_placed: bool) -> bool:
         return False
     is_numbered = re.search(_VERSION, filename) is not None
     is_named = re.search(_UPGRADE, filename) is not None
-    may_be = is_named or (is_numbered and folder.rpartition("/")[2] in DATABASE_FOLDERS)
+    parent = folder.rpartition("/")[2]
+    may_be = (
+        is_named or (is_numbered and parent in DATABASE_FOLDERS) or re.search(_SERIAL, f"{parent}/{filename}")
+    )
     is_plain = is_placed or (is_named and is_numbered)
     return is_plain or bool(may_be and contents.fact(path, changes_tables, needed=False))
 

@@ -91,6 +91,7 @@ CASES = [
     unknown_tool(f"{S}/002_x.sql.j2", "DROP TABLE {{ schema }}.t"),
     unknown_tool(f"{S}/002_x.cql"),
     unknown_tool("pkg/db/changelog/x.yaml", "databaseChangeLog:\n- changeSet: {}"),
+    *(unknown_tool(path, ALTER, "adds `person.age`") for path in ("pkg/x/patch-002.sql", "pkg/002_age/x.sql")),
     unknown_tool("pkg/sql/upgrade_1.2_to_1.3.sql"),
     fires(rule, "an unknown tool's folder in the policy", {}, {f"{S}/002_x.cql": ""}, f"{S}/002_x.cql",
           policy={"migrations": {"paths": [S]}}),

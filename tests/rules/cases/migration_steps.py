@@ -66,7 +66,9 @@ def name_field(arguments):
 
 COLUMNS = "id int PRIMARY KEY, name varchar(50), n int NOT NULL"
 REQUIRE = "ALTER TABLE t ALTER {} SET NOT NULL"
-MAPPED = "class T(Base):\n    __tablename__ = 't'\n    name = sa.Column(sa.Text)\nt = sa.table('t')"
+MAPPED = (
+    "t = sa.table('t')\nclass T(Base): __tablename__ = 't'; name = sa.Column(sa.Text); n = sa.Column(sa.Text)"
+)
 QUERY = "sa.orm.Session(op.get_bind()).query(T)"
 GET = "def go(apps, editor):\n    apps.get_model('shop', 'Item').objects"
 
@@ -98,11 +100,15 @@ CASES = [
     harms("NOT NULL on an earlier new, empty column", in_turn("ALTER TABLE t ADD x int", REQUIRE.format("x"))),
     may_harm("added, filled and made NOT NULL in three files",
              in_turn("ALTER TABLE t ADD x int", "UPDATE t SET x = 0", REQUIRE.format("x")), "omit it fail"),
+    harms("unread code ran before the column was there",
+          in_turn("CALL fill()", f"ALTER TABLE t ADD x int; {REQUIRE.format('x')}")),
+    may_harm("unread code ran after", in_turn("ALTER TABLE t ADD x int", "CALL fill()", REQUIRE.format("x"))),
     may_harm("a required new column is renamed", in_turn(
         "ALTER TABLE t ADD x int NOT NULL DEFAULT 0, ALTER x DROP DEFAULT", "ALTER TABLE t RENAME x TO y")),
     safe("NULL rows are deleted first", in_turn("DELETE FROM t WHERE t.name IS NULL", REQUIRE.format("name"))),
     *(harms(f"other rows are deleted: {rows}", sql(f"DELETE FROM {rows}; {REQUIRE.format('name')}")) for rows in (
-        "t WHERE n = 1", "t WHERE price IS NULL", "t WHERE name IS NULL AND n = 1", "u WHERE name IS NULL")),
+        "t WHERE n = 1", "t WHERE price IS NULL", "t WHERE name IS NULL AND n = 1", "u WHERE name IS NULL",
+        "t WHERE n IN (SELECT id FROM u WHERE name IS NULL)")),
     harms("a table that is new in another dialect", {
         "pkg/migrations/002.mysql.sql": "CREATE TABLE u (id int)",
         "pkg/migrations/002.sqlite.sql": "DROP TABLE u"}),
@@ -181,7 +187,9 @@ CASES = [
         f"{QUERY}.filter(T.name.is_(None)).delete()", f"{QUERY}.filter(T.name == None).delete()",
         f"{QUERY}.filter_by(name=None).delete()", "op.execute(t.delete().where(t.c.name.is_(None)))")),
     *(harms(code, alembic(f"{code}\nop.alter_column('t', 'name', nullable=False)", MAPPED)) for code in (
-        f"{QUERY}.filter(T.name == 'x').delete()", "op.execute(t.delete().where(t.c.n.is_(None)))")),
+        f"{QUERY}.filter(T.name == 'x').delete()", "op.execute(t.delete().where(t.c.n.is_(None)))",
+        f"{QUERY}.filter(T.n.is_(None)).delete()", f"{QUERY}.filter_by(name=None, n=1).delete()",
+        f"{QUERY}.filter(sa.not_(T.name.is_(None))).delete()")),
     safe("only in downgrade", alembic("op.create_index('i', 't', ['name'])")),
     safe("a stated widening",
          alembic("op.alter_column('u', 'n', existing_type=sa.Integer, type_=sa.BigInteger)")),

@@ -33,7 +33,7 @@ def of_not_null(upgrade: Upgrade, step: steps.AlterColumn, before: Column) -> It
     is_restated = before.nullable is None and step.type is not None
     if upgrade.new_column(table, name) and HOLE not in name:
         if upgrade.starts_empty(table, name) and not (is_filled or step.fills_nulls):
-            yield Hazard(f"{words} without filling it in", not upgrade.may_have_filled)
+            yield Hazard(f"{words} without filling it in", not upgrade.may_be_filled(table, name))
     elif upgrade.is_cleared(table, name):
         return
     elif step.fills_nulls:
@@ -43,7 +43,7 @@ def of_not_null(upgrade: Upgrade, step: steps.AlterColumn, before: Column) -> It
     elif not (is_filled or is_restated):
         # A column that always had its default seldom holds NULL.
         is_sure = before.nullable is True and not (
-            upgrade.had_default(table, name) or upgrade.may_have_filled
+            upgrade.had_default(table, name) or upgrade.may_be_filled(table, name)
         )
         yield Hazard(f"{words}, and a default does not fill in the NULLs that it holds", is_sure)
 
@@ -71,7 +71,9 @@ def of_unique(upgrade: Upgrade, step: steps.AddUnique) -> Iterator[Hazard]:
         is_sure = all(
             each.fills == "same" if each.has_default else step.nulls_clash or not has_nulls for each in added
         )
-        is_sure &= not (is_filled or step.partial or upgrade.may_have_filled)
+        is_sure &= not (
+            is_filled or step.partial or any(upgrade.may_be_filled(table, name) for name in step.columns)
+        )
         yield Hazard(f"{words}, where every row {'has' if is_sure else 'may have'} the same value", is_sure)
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from itertools import islice, pairwise, product
+from itertools import islice, product
 
 from wheelgate.checks.database import steps
 from wheelgate.checks.database.alembic import operations as alembic_ops
@@ -19,6 +19,7 @@ from wheelgate.python.evaluator.values import (
     MAX_OPTIONS,
     UNKNOWN,
     Choice,
+    ClassValue,
     Closure,
     Link,
     Term,
@@ -182,21 +183,33 @@ def _rewriting(table: str, call: Link | None) -> Step:
 
 
 def _deleting(table: str, query: Value) -> Step:
-    return steps.ChangeRows(table, "deletes", null_columns=tuple(_tested_for_null(query)))
+    """Only a lone condition takes every NULL with it."""
+    links = query.links if isinstance(query, Term) else ()
+    filters = [
+        link for link in links if link.name in ("where", "filter", "filter_by", "exclude", "join", "limit")
+    ]
+    is_lone = len(filters) == 1 and len(filters[0].given) == 1 and filters[0].name != "exclude"
+    classes = [each for link in links for each in link.args if isinstance(each, ClassValue)]
+    return steps.ChangeRows(
+        table, "deletes", null_columns=(*_tested_for_null(filters[0], classes),) if is_lone else ()
+    )
 
 
-def _tested_for_null(query: Value, depth: int = 4) -> Iterator[str]:
-    """The columns of `x.is_(None)`, `x == None`, `x=None` and `x__isnull=True`. A mapped attribute's is HOLE."""
-    links = query.links if isinstance(query, Term) and depth else ()
-    for owner, link in pairwise((Link(HOLE), *links)):
-        if link.name in ("is_", "__eq__") and link.args == (None,):
-            yield as_text(owner.get("name", 0, HOLE)) if owner.is_call else owner.name
-        elif link.name in ("filter", "filter_by", "Q"):
-            for key, value in (link.kwargs or {}).items():
-                if value is (True if key.endswith("__isnull") else None):
-                    yield key.removesuffix("__isnull")
-        for each in link.args:
-            yield from _tested_for_null(each, depth - 1)
+def _tested_for_null(call: Link, classes: list[ClassValue]) -> Iterator[str]:
+    """The columns of `x.is_(None)`, `x == None`, `x=None` and `x__isnull=True` among a call's arguments."""
+    for key, value in (call.kwargs or {}).items():
+        if value is (True if key.endswith("__isnull") else None):
+            yield key.removesuffix("__isnull")
+    for each in (each for each in call.args if isinstance(each, Term)):
+        test, column = each.last, each.owner.last
+        if test.name == "or_" or (test.name == "Q" and len(test.given) == 1):
+            yield from _tested_for_null(test, classes)
+        elif test.name in ("is_", "__eq__") and test.args == (None,):
+            # A mapped attribute stands for the call that made its column.
+            members = ((name, owner.get(name)) for owner in classes for name in owner.scope.own_names())
+            mapped = (name for name, made in members if isinstance(made, Term) and made.last is column)
+            given = column.get("name", 0) if column.is_call else column.name
+            yield from [given] if isinstance(given, str) else mapped
 
 
 def _orm_steps(term: Term, table: str) -> Iterator[Step]:

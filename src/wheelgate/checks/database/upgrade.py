@@ -26,13 +26,14 @@ class Upgrade:
         self._new_columns: dict[tuple[str, str], Column] = {}
         # The columns whose NULL rows were deleted.
         self._cleared: set[tuple[str, str]] = set()
-        # Code that was not understood has run, and may have written to any column.
-        self.may_have_filled = False
+        # The new columns that were there when an earlier migration ran code that was not understood.
+        self._maybe_filled: set[tuple[str, str]] = set()
         self.begin(())
 
     def begin(self, found: Sequence[Step], is_exhaustive: bool = True) -> None:
         self._steps = found
-        self.may_have_filled |= not is_exhaustive
+        # Code that was not understood has run, and may have written to any column.
+        self._has_unread_code = not is_exhaustive
         self.created = {step.table.lower() for step in found if isinstance(step, steps.CreateTable)}
         self.loosened = {step.table.lower() for step in found if isinstance(step, steps.DropConstraint)}
         self._had_default = {
@@ -52,6 +53,7 @@ class Upgrade:
 
     def end(self) -> None:
         """Rows that were unique when the migration began still are when it adds the constraint back."""
+        self._maybe_filled.update(self._new_columns if self._has_unread_code else ())
         added = {step.name for step in self._steps if isinstance(step, steps.AddUnique) and step.name}
         for step in self._steps:
             if isinstance(step, steps.DropConstraint) and step.name not in added:
@@ -79,7 +81,7 @@ class Upgrade:
                     key = _loose_key(table, name)
                     self._filled[key] = self._filled.get(key) or not step.is_constant
             case steps.Unread() | steps.Remark():
-                self.may_have_filled = True
+                self._has_unread_code = True
         if not isinstance(step, steps.DropConstraint):
             self.database.apply(step)
 
@@ -104,8 +106,11 @@ class Upgrade:
         """Whether a new migration has rewritten the column, or rows that it may be part of."""
         return bool(self._fillings(table, name))
 
+    def may_be_filled(self, table: str, name: str) -> bool:
+        return self._has_unread_code or _key(table, name) in self._maybe_filled
+
     def is_varied(self, table: str, name: str) -> bool:
-        """The same, with more than a constant."""
+        """Whether it is filled, and with more than a constant."""
         return any(self._fillings(table, name))
 
     def _fillings(self, table: str, name: str) -> list[bool]:

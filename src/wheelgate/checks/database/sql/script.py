@@ -108,7 +108,8 @@ def _delete(found: re.Match[str], rest: str, dialect: str) -> Iterator[Step]:
     rest = re.sub(r"(?i) WHERE (?:TRUE|1|1 ?= ?1)$", "", rest)
     table = table_name(found[1])
     if has("WHERE|JOIN|LIMIT", rest):
-        tested = [] if has("AND|LIMIT", rest) else re.findall(rf"(?i)({NAME}) IS NULL\b", rest)
+        is_narrowed = re.search(r"(?i)\b(?:AND|NOT|LIMIT|SELECT|JOIN)\b", rest)
+        tested = [] if is_narrowed else re.findall(rf"(?i)({NAME}) IS NULL\b", rest)
         yield steps.ChangeRows(table, "deletes", null_columns=tuple(name_parts(each)[-1] for each in tested))
     else:
         yield steps.Unread(table, found.string) if HOLE in rest else steps.DeleteAllRows(table)
