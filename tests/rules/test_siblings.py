@@ -62,7 +62,8 @@ def test_a_third_wheel_ships_the_module(tmp_path, old):
 def test_a_wheel_named_after_the_namespace_imports_from_another(tmp_path):
     user = EXPORT.but(files={"kit/export/version/__init__.py": USE})
 
-    assert missing(tmp_path, [EXPORT, COMMON], [user, COMMON]) == []
+    assert missing(tmp_path, [EXPORT, COMMON], [user, COMMON]) == [("kit.export.common", "error")]
+    assert missing(tmp_path, [EXPORT, COMMON], [user.but(requires=["kit-common"]), COMMON]) == []
 
 
 @pytest.mark.parametrize(

@@ -216,7 +216,7 @@ def _is_plain(owner: Class, module: Block) -> bool:
     """Whether all its ancestors are in sight or standard, so that no metaclass can give it `|`."""
     pending, seen = [owner], {owner}
     while pending:
-        if (each := pending.pop()).metaclass:
+        if (each := pending.pop()).metaclass not in (None, "abc.ABCMeta"):
             return False
         for name in (module.source.qualified(unsubscripted(base)) or "" for base in each.bases):
             classes = {binding for binding in module.bindings_of(name) if isinstance(binding, Class)}

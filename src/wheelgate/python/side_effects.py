@@ -291,6 +291,12 @@ def imported_procedures(block: Block) -> Iterator[str]:
                     yield block.source.qualified(called) or ""
 
 
+def calls_for_effect(block: Block) -> bool:
+    """Whether one of its own statements is a call whose result is not used."""
+    nodes = (each.parse() for each in block.statements if each.kind == "simple")
+    return any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Call) for each in nodes)
+
+
 def writes_to_frame(statement: Statement) -> bool:
     """Whether it gets hold of a frame's globals, such as its caller's, other than to read them."""
     return "f_globals" in statement.text and any(

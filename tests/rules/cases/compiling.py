@@ -109,13 +109,18 @@ CASES = [
         for path in ("pkg/flow/steps/plot.py", "pkg/scripts/plot.py")
     ),
     undefined("a script among modules", RUN, "job"),
-    undefined("a module that acts on load", f"def f(): ...\n{RUN}", "job", severity="error"),
+    quiet(UNDEFINED, "a script that only binds", *script("pkg/scripts/plot.py", "rows = job.read()")),
+    quiet(UNDEFINED, "a script that calls a method", *script(PLOT, "with job.open() as f:\n    f.write('')")),
+    undefined("a script with a function among modules", "def f(a): ...\nf(job)", "job"),
+    undefined("a module that acts on load", "print()\nclass C(Base): ...", "Base", severity="error"),
+    fires(UNDEFINED, "__main__", *script("pkg/__main__.py", "mian()"), "pkg.__main__.mian", severity="error"),
     *(
         fires(UNDEFINED, title, *script(PLOT, *rest), f"pkg.flow.plot.{name}", severity="error")
         for title, name, *rest in [
             ("a script forgets a standard module", "os", "print(os.sep)"),
             ("a script loses its import", "job", RUN, f"import job\n{RUN}"),
             ("a script that is imported", "job", RUN, "", "import pkg.flow.plot"),
+            ("a promise to type checkers", "PathLike", CHECKING + "print(PathLike)"),
             ("definitions alone are no script", "Base", "class C(Base): ..."),
         ]
     ),

@@ -27,7 +27,7 @@ def feature_too_new(comparison: Comparison) -> Iterator[Violation]:
     quoted. Function bodies, version guards, branches that cannot be decided, and a `try` that catches the
     error do not, nor does what follows an import that may fail in the same `try`. A module that a requirement
     provides is no finding, nor is a name that the wheel patches in. Outside annotations, neither is `|` between
-    classes with a base from elsewhere, since their metaclass may define it.
+    classes with a base from another file, since their metaclass may define it.
 
     The claim, the exempt files and the cases that are only a warning are those of `syntax-too-new`. It is also
     only a warning if no classifier names a Python that has removed it, or if the file needs an optional package.

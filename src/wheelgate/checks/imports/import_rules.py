@@ -40,7 +40,7 @@ def import_missing(comparison: Comparison) -> Iterator[Violation]:
 
     Wheels of several projects that are checked together are resolved against each other, unless a requirement
     leaves the other's new version out. A module that any of them ships is not missing. If it has moved from
-    one to another, the importer's requirements must lead there.
+    one to another, or lies in the importer's own package, the importer's requirements must lead there.
 
     It is only a warning if the import runs under a condition that cannot be worked out, if every import of
     the broken module is inside a `try`, or if an import hook or a requirement may supply the module.

@@ -43,12 +43,12 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
 def is_shipped_elsewhere(comparison: Comparison, module: str, lacking: Comparison) -> bool:
     """Whether another wheel of the run ships the module that `lacking` has not.
 
-    If the module has moved out of that one, the importer's requirements must also lead to its new home.
+    If that is the importer itself, or had the module, the importer's requirements must also lead to its home.
     """
     wheels = [comparison.new, *(each.new for each in comparison.siblings), *comparison.unpaired]
     homes = {each.metadata.project for each in wheels if module in each.modules}
     homes.discard(lacking.new.metadata.project)
-    if not homes or module not in lacking.old.modules:
+    if not homes or not (lacking is comparison or module in lacking.old.modules):
         return bool(homes)
     needs = {each.metadata.project: needs_of(each) for each in wheels}
     required = {comparison.new.metadata.project}

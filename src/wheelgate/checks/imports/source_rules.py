@@ -3,19 +3,22 @@
 import sys
 from collections.abc import Iterator
 
+from packaging.utils import canonicalize_name
+
 from wheelgate.checks.imports.loading import entry_modules, is_counted_on, loading_of, runs_ungated
 from wheelgate.checks.imports.suspects import changed_code, shipped_as
 from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.environments import before, supported_environments
 from wheelgate.python.exports import listed_in
+from wheelgate.python.imports import is_imported
 from wheelgate.python.model import Block
 from wheelgate.python.namespaces import namespace_of
 from wheelgate.python.nodes import last_part
 from wheelgate.python.on_load import postpones_annotations, run_alike
 from wheelgate.python.presence import presence
 from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import declares_global, is_set_elsewhere
+from wheelgate.python.side_effects import calls_for_effect, declares_global, is_set_elsewhere
 from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.compiling import globals_used
 from wheelgate.python.syntax.needs import new_code_of, whole_compile_error
@@ -89,10 +92,10 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
     unless Python 3 is sure to meet one on load, or inside a `try` that catches `NameError`. From Python 3.14
     on, annotations are not evaluated.
 
-    A runner may supply names to a script: a file that nothing imports, and that does more on load than bind
-    names. That is no finding in a folder such as `scripts` or one without `__init__.py`. Elsewhere it is a
-    warning if the file defines no function or class. A standard module, or a name that the baseline bound, is
-    never put down to a runner.
+    A runner may supply names to a script, which is a file that nothing imports. That is no finding in a folder
+    such as `scripts`. Elsewhere the file must make a call for its effect, and use the name outside definitions.
+    Then it is a warning, or no finding in a folder without `__init__.py`. A standard module, or a name that
+    either wheel's file binds anywhere, is never put down to a runner.
     """
     old, new = comparison.old, comparison.new
     for path in changed_code(comparison):
@@ -102,15 +105,16 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
         for name in sorted(_suspects(comparison, path)):
             if not (uses := _unbound_uses(new, path, name)):
                 continue
-            may_be_given = _may_come_from_runner(comparison, path, name)
+            may_be_given = _may_come_from_runner(comparison, path, name, uses)
             if may_be_given and _lies_among_scripts(new, path):
                 continue
             failing = _failing_on_load(new, path, uses)
             was = _unbound_uses(old, earlier, name) if earlier else []
             if not was or (failing and not _failing_on_load(old, earlier or "", was)):
                 is_fatal = bool(failing) and (path in old or loading_of(new).is_reached(path))
-                is_fatal &= not (may_be_given and _defines_nothing(new, path))
-                yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
+                yield _undefined(
+                    f"{module}.{name}", path, (failing or uses)[0], is_fatal and not may_be_given
+                )
         for name in _newly_early(comparison, path):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
                 is_fatal = path in old or loading_of(new).is_reached(path)
@@ -118,24 +122,28 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
         yield from _listed_and_unbound(comparison, module, path)
 
 
-def _may_come_from_runner(comparison: Comparison, path: str, name: str) -> bool:
-    """Whether the file acts when it is run and nothing imports it, and the name is no forgotten import."""
-    old, new = comparison.old, comparison.new
+def _may_come_from_runner(comparison: Comparison, path: str, name: str, uses: list[GlobalUse]) -> bool:
+    """Whether the file is a script that nothing imports, and the name is no forgotten import."""
+    old, new, module = comparison.old, comparison.new, module_name(path) or ""
     model, was = model_of(new, path), model_of(old, path, needed=False) if path in old else None
-    if model is None or standard_name(name) or (was and was.may_bind(name)):
+    if model is None or standard_name(name) or any(each and name in each.history for each in (model, was)):
         return False
-    acts = not {each.statement for each in model.bindings}.issuperset(model.statements)
-    return acts and not (loading_of(new).is_reached(path) or module_name(path) in entry_modules(new))
+    spans = [range(each.line, each.end_line + 1) for each in model.nested]
+    is_used_at_top = any(not any(use.line in span for span in spans) for use in uses)
+    if not (_is_in_script_folder(path) or (is_used_at_top and calls_for_effect(model))):
+        return False
+    # Python itself loads these, and supplies no names.
+    is_entry = path.endswith(("/__init__.py", "/__main__.py")) or module in entry_modules(new)
+    return not (is_entry or canonicalize_name(module) == new.metadata.project or is_imported(new, module))
+
+
+def _is_in_script_folder(path: str) -> bool:
+    return not _SCRIPT_FOLDERS.isdisjoint(path.split("/")[1:-1])
 
 
 def _lies_among_scripts(contents: Contents, path: str) -> bool:
-    folders = path.split("/")[1:-1]
-    return not _SCRIPT_FOLDERS.isdisjoint(folders) or f"{path.rpartition('/')[0]}/__init__.py" not in contents
-
-
-def _defines_nothing(contents: Contents, path: str) -> bool:
-    model = model_of(contents, path)
-    return not (model and model.nested)
+    folder = path.rpartition("/")[0]
+    return _is_in_script_folder(path) or (bool(folder) and f"{folder}/__init__.py" not in contents)
 
 
 def _listed_and_unbound(comparison: Comparison, module: str, path: str) -> Iterator[Violation]:
