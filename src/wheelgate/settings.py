@@ -27,6 +27,7 @@ class DependencySettings(Section, frozen=True):
         *("*-testing", "*-devel", "*-lint", "*-linting", "unittest", "unittests", "doctest", "doctests"),
         *("quality", "code-quality", "style", "code-style", "linter", "checking", "checks", "codecov"),
         *("mypy", "pyright", "pytype", "types", "typechecks", "tox", "nox"),
+        *("ruff", "flake8", "pylint", "black", "isort", "release"),
     )
 
 

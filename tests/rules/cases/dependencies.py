@@ -118,6 +118,9 @@ CASES = [
     *unpinned("marker dropped", ['foo>=1; sys_platform == "win32"'], ["foo>=1"], says="no upper bound"),
     *unpinned("marker dropped in an extra", ['foo; os_name == "nt" and extra == "a"'], ["foo" + A]),
     *unpinned("a line for one more system", ['foo; os_name == "nt"'], ['foo; os_name == "nt"', MACOS]),
+    *changed(
+        "a marker for Python 3 goes", ['foo; python_version >= "3" and python_version < "4.0"'], ["foo"]
+    ),
     *changed("marker narrowed", ["foo"], [MACOS]),
     *changed("marker widened under a cap", ['foo<2; sys_platform == "win32"'], ["foo<2"]),
     *changed("marker widened, lower-bound", ['foo>=1; os_name == "nt"'], ["foo>=1"], pin="lower-bound"),

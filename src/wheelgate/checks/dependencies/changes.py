@@ -72,7 +72,7 @@ class _Project:
             Lines(side, [] if name in own_names(side) else needs_of(side).get(name, []))
             for side in (comparison.old, comparison.new)
         )
-        self._offered: dict[tuple[str, ...], set[Bounds]] = {}
+        self._offered: dict[tuple[object, ...], set[Bounds]] = {}
         self._pin = comparison.settings.dependencies.pin
         self._pythons = requires_python(comparison.new)
         own = own_lines(comparison.old).clauses | own_lines(comparison.new).clauses
@@ -151,12 +151,14 @@ class _Project:
 
     def _known(self, extra: str, environment: Environment) -> set[Bounds]:
         """What the baseline offered users on that machine. An extra's lines are news to the base install."""
-        key = tuple(environment.values())
-        if extra != BASE and key not in self._offered:
-            extras = filter(self._serves_users, self.old.extras)
-            installs = (self.old.install(each, environment) for each in extras)
+        key = (extra == BASE, *environment.values())
+        if key not in self._offered:
+            extras = [BASE] if extra == BASE else filter(self._serves_users, self.old.extras)
+            # A marker that comes to take in Python 2 or 4 reaches nobody new.
+            machines = [environment] if environment["python_version"].startswith("3.") else self.environments
+            installs = (self.old.install(each, machine) for each in extras for machine in machines)
             self._offered[key] = _each_bound([each for install in installs for each in install.added])
-        return set() if extra == BASE else self._offered[key]
+        return self._offered[key]
 
     def _serves_users(self, extra: str) -> bool:
         return extra == BASE or not is_ignored_extra(self.new.contents, extra)
