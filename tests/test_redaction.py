@@ -18,10 +18,14 @@ TOKEN = "Zk29fjQ0aXb71pLm"
     [
         *(
             (name, "s3cr3t-value", True)
-            for name in ("PGPASSWORD", "CI_JOB_TOKEN", "OPENAI_API_KEY", "DB_PASS")
+            for name in ("PGPASSWORD", "CI_JOB_TOKEN", "OPENAI_API_KEY", "DB_PASS", "PAT", "SSH_KEY_B64")
         ),
-        *((name, "linux-3.12", False) for name in ("INPUT_COMMENT-KEY", "CACHE_KEY", "TOKEN_FILE", "MONKEY")),
+        *(
+            (name, "linux-3.12", False)
+            for name in ("INPUT_COMMENT-KEY", "CACHE_KEY", "TOKEN_FILE", "SECRETS_ENV")
+        ),
         ("POSTGRES_PASSWORD", "postgres", False),
+        ("TWINE_PASSWORD", "xKqPzRtW", True),
     ],
 )
 def test_which_variables_are_secrets(monkeypatch, name, value, is_masked):
@@ -87,3 +91,13 @@ def test_a_secret_that_the_wheel_quotes_is_masked_and_keeps_its_fingerprint(monk
     assert [each.fingerprint for each in report.findings] == [plain.fingerprint]
     assert TOKEN not in repr(report)
     assert TOKEN not in wheelgate("check", new, "--baseline", old, "--format=html").out
+
+
+def test_a_secret_that_a_message_cuts_short_is_masked(monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", TOKEN * 20)
+    old, new = (WheelSpec({"pkg/__init__.py": f"def f(key={each!r}): ..."}) for each in ("", TOKEN * 20))
+
+    report = api.check(new.write(Path("new")), old.write(Path("old")))
+
+    assert "***" in report.findings[0].message
+    assert TOKEN not in repr(report)

@@ -11,20 +11,24 @@ MASK = "***"
 
 # Masking a shorter secret would garble ordinary words. So would a variable's value that is one, like `postgres`.
 _SHORTEST_SECRET = 6
-_ORDINARY_WORD = r"[A-Za-z]{0,8}"
+_ORDINARY_WORD = r"[A-Za-z]?[a-z]{0,7}|[A-Z]{0,8}"
 _URL = re.compile(
     r"(?P<scheme>\b[a-z][a-z0-9+]{1,15}://)(?:(?P<login>[^/\s]*)@)?(?P<rest>[^\s?]*)(?:\?(?P<query>\S*))?",
     re.I,
 )
 _SECRET_NAME = re.compile(
-    r"TOKEN|PASSW|PASSPHRASE|SECRET|CREDENTIAL|APIKEY|WEBHOOK|CONNECTION_STRING|[_-](?:PASS|PWD|PAT|JWT|AUTH)(?:$|[_-])"
-    r"|(?<!COMMENT)(?<!CACHE)[_-]KEY(?:_ID)?$",
+    r"TOKEN|PASSW|PASSPHRASE|SECRET|CREDENTIAL|WEBHOOK|CONNECTION_STRING|(?:^|[_-])(?:PASS|PAT|JWT|AUTH)(?:$|[_-])"
+    r"|_PWD|KEY(?:$|[_-])",
     re.I,
 )
-_HARMLESS_NAME = re.compile(r"(?:FILE|PATH|DIR|SOCK|USER|NAME|TYPE|METHOD|PROVIDER|PARALLELISM)$", re.I)
+_HARMLESS_NAME = re.compile(
+    r"(?:FILE|PATH|DIR|SOCK|USER|NAME|TYPE|METHOD|PROVIDER|BACKEND|ENV|MODE)$|(?:COMMENT|CACHE|CONFIG)[_-]KEY",
+    re.I,
+)
 _INDEX_NAME = re.compile(r"INDEX(?:[_-]URL)?$|FIND_LINKS$|TWINE_REPOSITORY_URL$", re.I)
-# The tokens of GitHub, GitLab, PyPI and npm say what they are.
-_MARKED_TOKEN = r"\b(?:gh[pousr]_|github_pat_|glpat-|pypi-AgE|npm_(?=[A-Za-z0-9]{36}))[\w-]{20,}"
+FORGE_TOKEN = r"\b(?:gh[pousr]_|github_pat_|glpat-)[\w-]{20,}"
+# These say what they are, as do a forge's tokens.
+_MARKED_TOKEN = r"\bpypi-AgE[\w-]{20,}|\bnpm_[A-Za-z0-9]{36}|(?<=_authToken=)[^\s$'\"{<][^\s'\"]*"
 # Any other part of an index's path may be its token.
 _PUBLIC_SEGMENT = (
     r".{0,5}|\d{1,12}|(?:[+_-]?(?:simple|pypi|python|artifactory|artifacts|repository|repositories|projects|groups"
@@ -49,10 +53,9 @@ def is_secret_name(variable: str) -> bool:
 
 
 def looks_like_token(segment: str) -> bool:
-    """Of a URL's path: a long run of letters that has digits or capitals in it, or a UUID."""
-    runs = re.findall(r"[A-Za-z0-9]{12,}", segment)
-    is_mixed = any(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]|[a-z][A-Z]", each) for each in runs)
-    return is_mixed or bool(re.search(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}", segment))
+    """Of a URL's path: letters, digits and capitals that keep changing places, or a run too long for a word."""
+    changes = re.findall(r"[a-z](?=[A-Z])|[a-zA-Z](?=\d)|\d(?=[a-zA-Z])", segment)
+    return (len(segment) >= 8 and len(changes) >= 3) or bool(re.search(r"[A-Za-z0-9]{16}", segment))
 
 
 def without_logins(text: str) -> str:
@@ -71,7 +74,10 @@ def redact(text: str) -> str:
 def masker() -> Callable[[str], str]:
     """Replaces the secrets that are known by now. One serves for many texts."""
     known = {**dict(_in_environment()), **dict(_in_netrc()), **_remembered}
-    pattern = re.compile("|".join([*map(re.escape, sorted(known, key=len, reverse=True)), _MARKED_TOKEN]))
+    whole = map(re.escape, sorted(known, key=len, reverse=True))
+    # A message may have shortened a long one.
+    cut = (rf"{re.escape(each[:12])}\S*…" for each in known if len(each) > 12 and known[each] == MASK)
+    pattern = re.compile("|".join([*whole, *cut, FORGE_TOKEN, _MARKED_TOKEN]))
     return lambda text: pattern.sub(lambda found: known.get(found[0], MASK), text)
 
 

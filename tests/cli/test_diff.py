@@ -221,6 +221,9 @@ def test_only_raw_shows_secrets(flags):
     ("path", "text"),
     [
         ("pkg/web/.npmrc", "//example.com/:_authToken=hunter2-{}"),
+        ("pkg/project.npmrc", "_password=hunter2-{}"),
+        ("pkg/setup.sh", "npm config set //example.com/:_authToken=hunter2-{}"),
+        ("pkg/requirements.txt", "--index-url https://hunter2-token-{}@example.com/simple"),
         ("pkg/.yarnrc.yml", "npmAuthToken: hunter2-{}"),
         ("pkg/requirements.txt", "--index-url https://me:hunter2-{}@example.com/simple"),
         ("pkg/settings.py", "KEY = 'hunter2-{}'"),

@@ -158,7 +158,9 @@ def test_a_private_index_is_named_without_its_password(index):
     assert "hunter2" not in said + WORKFLOW.read_text() + POLICY.read_text()
 
 
-@pytest.mark.parametrize("rest", ["/Zk29fjQ0aXb71pLm/simple/", "/simple/?token=Zk29fjQ0aXb71pLm"])
+@pytest.mark.parametrize(
+    "rest", ["/Zk29fjQ0aXb71pLm/simple/", "/Zk29-fjQ0/simple", "/simple/?token=Zk29fjQ0aXb71pLm"]
+)
 def test_an_index_with_a_token_in_its_address_becomes_a_secret(rest):
     said = init(PROJECT, "--offline", "--index-url", f"https://example.com{rest}")
 

@@ -11,21 +11,13 @@ from wheelgate.wheel.archive import METADATA
 
 _FIELD_WITH_ADDRESS = re.compile(r"(?:Requires-Dist|Project-URL|Download-URL|Home-page):", re.IGNORECASE)
 # The settings of package managers, which are harmless until somebody logs in.
-_MAY_HOLD_LOGIN = frozenset(
-    {
-        ".npmrc",
-        "npmrc",
-        ".yarnrc",
-        ".yarnrc.yml",
-        "bunfig.toml",
-        "pip.conf",
-        "pip.ini",
-        "uv.toml",
-        "auth.toml",
-    }
-    | {".condarc", "nuget.config", "credentials", "credentials.toml", ".dockercfg", ".s3cfg", ".boto"}
+_MAY_HOLD_LOGIN = re.compile(
+    r"(?:npmrc|yarnrc|condarc|dockercfg|s3cfg)[^/]*$"
+    r"|(?:^|/)(?:pip\.(?:conf|ini)|(?:uv|auth|bunfig|credentials)\.toml|nuget\.config|credentials|\.boto)$",
+    re.IGNORECASE,
 )
-_PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:)[^\s/@${<%][^\s/@]*+(?=@)")
+# A password, or a token in the place of the user. A placeholder such as `${TOKEN}` is neither.
+_PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:(?![${<%])|://(?=[\w-]{12,}+@))[^\s/@]++(?=@)")
 
 
 def is_secret(pair: PathPair, lines: list[str]) -> bool:
@@ -33,9 +25,7 @@ def is_secret(pair: PathPair, lines: list[str]) -> bool:
     if pair.path.endswith(".py") or pair.path == METADATA:
         return False
     paths = filter(None, (pair.old, pair.new))
-    is_named_so = any(
-        secret_by_name(each) or each.rpartition("/")[2].lower() in _MAY_HOLD_LOGIN for each in paths
-    )
+    is_named_so = any(secret_by_name(each) or _MAY_HOLD_LOGIN.search(each) for each in paths)
     return is_named_so or holds_private_key(encodable("".join(lines)).encode())
 
 

@@ -19,7 +19,7 @@ Table = dict[str, Any]
 def uv_config(index_url: str) -> str:
     """uv reads no other file once it is given one, so this holds the user's own settings too."""
     variable = os.environ.get
-    default = index_url or variable("UV_DEFAULT_INDEX", "")
+    default = index_url or variable("UV_DEFAULT_INDEX") or variable("UV_INDEX_URL", "")
     config: Table = {
         "index": [*_indexes(default, default=True), *_indexes(variable("UV_INDEX", ""))],
         "extra-index-url": (variable("UV_EXTRA_INDEX_URL") or variable("PIP_EXTRA_INDEX_URL", "")).split(),
@@ -27,9 +27,7 @@ def uv_config(index_url: str) -> str:
     }
     for path in _config_files():
         config = _merged(config, _read(path))
-    config["index"] = [
-        *_first_of_each([*config["index"], *_indexes(variable("UV_INDEX_URL", ""), default=True)])
-    ]
+    config["index"] = [*_first_of_each(config["index"])]
     for url in re.findall(r"\w+://[^\s\"']+", text := tomlkit.dumps(config)):
         remember_index(url)
     return text

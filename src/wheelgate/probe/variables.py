@@ -3,7 +3,7 @@
 import os
 import re
 
-from wheelgate.redaction import is_secret_name
+from wheelgate.redaction import FORGE_TOKEN, is_secret_name
 
 _ALLOWED = re.compile(
     # Paths, and what a system needs to start a program.
@@ -36,8 +36,8 @@ _MISLEADING = re.compile(
     r"|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)"
 )
 _OF_A_FORGE = re.compile(
-    r"(?:^|[_-])(?:GH|GHE|GITHUB|GL|GLAB|GITLAB|GITEA|FORGEJO|CODEBERG|BITBUCKET|AZURE_DEVOPS)_?(?:[_-]|TOKEN)"
-    r"|^ACTIONS_|^CI_(?:JOB|BUILD|DEPLOY|REGISTRY|DEPENDENCY_PROXY)_|^SYSTEM_ACCESSTOKEN$",
+    r"(?:^|[_-])(?:GH|GHE|GITHUB|GL|GLAB|GITLAB|GITEA|GITEE|FORGEJO|CODEBERG|BITBUCKET|AZURE_DEVOPS)_?(?:[_-]|TOKEN)"
+    r"|^ACTIONS_|^CI_(?:JOB|BUILD|DEPLOY|REGISTRY|DEPENDENCY_PROXY|TRIGGER|NETRC)_|^SYSTEM_ACCESSTOKEN$",
     re.IGNORECASE,
 )
 _OF_AN_INDEX = re.compile(r"(?:PIP|UV)_(?:DEFAULT_|EXTRA_)?INDEX")
@@ -52,7 +52,9 @@ def for_other_code() -> dict[str, str]:
 def for_own_build() -> dict[str, str]:
     """Without any forge's tokens, also inside values such as `CI_REPOSITORY_URL`. An index keeps its login."""
     tokens = {
-        name: each for name, each in os.environ.items() if _OF_A_FORGE.search(name) and is_secret_name(name)
+        name: each
+        for name, each in os.environ.items()
+        if (_OF_A_FORGE.search(name) and is_secret_name(name)) or re.fullmatch(FORGE_TOKEN, each)
     }
     kept = {name: value for name, value in for_tools().items() if name not in tokens}
     for token in (each for each in tokens.values() if len(each) >= _SHORTEST_TOKEN):
