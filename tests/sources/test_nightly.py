@@ -28,7 +28,14 @@ def both(index):
     index.add(release("1.0.dev1", "pkg-nightly"))
 
 
-@pytest.mark.parametrize("text", ["", "other-pkg-nightly pkg-nightly-tools pkg-nightly.yml pkg-nightlyx"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "other-pkg-nightly pkg-nightly-tools pkg-nightly.yml pkg-nightlyx pkg-nightly-3.12",
+        "a/pkg-nightly:latest -c pkg-nightly https://example.com/pkg-nightly/simple",
+    ],
+)
 def test_a_nightly_project_that_the_project_does_not_mention_is_a_strangers(index, both, text):
     Path("pyproject.toml").write_text(text)
     Path("notes.txt").write_text("pkg-nightly")

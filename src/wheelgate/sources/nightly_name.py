@@ -25,9 +25,10 @@ _BELOW = tuple(f"{folders}{name}" for folders in ("*/", "*/*/") for name in ("py
 
 def mentions_nightly(project: str, wheel: Wheel, more_files: Iterable[Path] = ()) -> bool:
     """In the wheel's metadata, or in the build files and workflows around the working folder."""
-    # Not as part of a longer name, such as that of the workflow `pkg-nightly.yml`.
+    # Not as part of a longer name, like `pkg-nightly.yml`, nor as a conda channel, an image or an index.
     spelled = "[-_.]+".join(map(re.escape, (project + SUFFIX).split("-")))
-    name = re.compile(rf"(?<![\w.-]){spelled}(?!\w|[.-][a-z])", re.IGNORECASE)
+    before, after = r"(?<![\w.-])(?<!-c )(?<!--channel )", r"(?!\w|[.:]\w|/simple|-(?!\*|\S*\.whl))"
+    name = re.compile(before + spelled + after, re.IGNORECASE)
     if name.search(decode(wheel.read(METADATA))):
         return True
     return any(name.search(_text_of(path)) for paths in (more_files, _project_files()) for path in paths)
