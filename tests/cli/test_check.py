@@ -135,7 +135,7 @@ def test_a_usage_error_leaves_no_earlier_pass(words):
     assert "the run did not finish" in Path("report.json").read_text()
 
 
-@pytest.mark.parametrize("words", ["check --help", "diff --no-such-flag"])
+@pytest.mark.parametrize("words", ["check --help", "diff --no-such-flag", "dif a b"])
 def test_what_gives_no_verdict_leaves_the_output_alone(words):
     Path("out").write_text("mine")
 

@@ -105,3 +105,17 @@ def test_a_report_can_be_judged_again_in_place():
 
 def test_a_jobs_report_is_merged_before_it_is_written_over():
     assert merged(FAIL, PASS, flags=["--output=legs/0/report.json"]).code == 1
+
+
+def test_an_earlier_merge_does_not_count_for_another_output_either():
+    merged(PASS, PASS, flags=["--output=legs/merged.json"])
+    Path("legs/1/report.json").unlink()
+
+    assert wheelgate("report", "legs", "--expect=2").code == 2
+
+
+def test_merges_can_be_merged():
+    for name in "ab":
+        merged(PASS, flags=[f"--output=parts/{name}.json"])
+
+    assert wheelgate("report", "parts", "--expect=2").code == 0

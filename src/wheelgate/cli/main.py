@@ -87,7 +87,9 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _may_write_verdict(words: list[str]) -> bool:
-    """A misspelt command may have been meant as one that does."""
+    """A misspelt command counts as the one that it is nearest to."""
     if not any(word.startswith("--output") for word in words) or {"-h", "--help", "--version"} & {*words}:
         return False
-    return words[0] in _GIVE_A_VERDICT or words[0] not in COMMANDS
+    from difflib import get_close_matches
+
+    return any(each in _GIVE_A_VERDICT for each in get_close_matches(words[0], COMMANDS, n=1))

@@ -25,18 +25,21 @@ def merge_files(
 ) -> Report:
     """`patterns` are files, folders or globs. Without `fail_on`, each report keeps its own.
 
-    `output` is where the result will go. What lies there never counts towards `expect`.
+    `output` is where the result will go. What lies there never counts towards `expect`, nor does an
+    earlier merge among jobs' reports.
     """
     paths, problems = find_reports(patterns, output)
-    arrived = sum(not _is_same_file(path, output) for path in paths)
-    reports = []
+    reports, counted = [], {path for path in paths if not _is_same_file(path, output)}
+    merges = set()
     for path in paths[:MAX_REPORTS]:
         try:
             reports.append(_validated(load_report(path), path))
+            merges |= {path} if reports[-1].merged else set()
         except WheelgateError as error:
             problems.append(str(error))
     if len(paths) > MAX_REPORTS:
         problems.append(f"more than the limit of {MAX_REPORTS:,} reports")
+    arrived = len(counted - merges or counted)
     if expect is not None and arrived < expect:
         problems.insert(
             0, f"expected {count(expect, 'report')} but found {arrived}; a job crashed or did not run"
