@@ -96,6 +96,8 @@ CASES = [
     *(safe(f"a column from an earlier new file: {then}", in_turn("ALTER TABLE t ADD x int", then)) for then in (
         "ALTER TABLE t DROP x", "ALTER TABLE t RENAME x TO y", "ALTER TABLE t ALTER x TYPE date",
         "UPDATE t SET x = id; ALTER TABLE t ADD UNIQUE (x)")),
+    may_harm("a column that some databases may have had",
+             in_turn("ALTER TABLE t ADD COLUMN IF NOT EXISTS x int", "ALTER TABLE t DROP x")),
     harms("a shipped column after a new one", in_turn("ALTER TABLE t ADD x int", "ALTER TABLE t DROP n")),
     harms("NOT NULL on an earlier new, empty column", in_turn("ALTER TABLE t ADD x int", REQUIRE.format("x"))),
     may_harm("added, filled and made NOT NULL in three files",

@@ -97,7 +97,8 @@ class HazardJudge:
             case steps.DropColumn(name=name) | steps.RenameColumn(name=name) if self._is_own(
                 step.table, name
             ):
-                return
+                if self._upgrade.may_be_old(step.table, name):
+                    yield Hazard(in_words(step), certain=False)
             case steps.DropTable(if_exists=True) if self._is_scratch(step.table):
                 yield Hazard(in_words(step), certain=False)
             case (

@@ -70,6 +70,8 @@ class RebuildTable(Step, frozen=True):
 
 class AddColumn(Step, frozen=True):
     column: Column
+    # IF NOT EXISTS: its author expects some databases to have the column already.
+    if_missing: bool = False
 
 
 class DropColumn(Step, frozen=True):

@@ -28,6 +28,8 @@ class Upgrade:
         self._cleared: set[tuple[str, str]] = set()
         # The new columns that were there when an earlier migration ran code that was not understood.
         self._maybe_filled: set[tuple[str, str]] = set()
+        # The columns that an earlier new migration added only where they were missing.
+        self._maybe_old: set[tuple[str, str]] = set()
         self.begin(())
 
     def begin(self, found: Sequence[Step], is_exhaustive: bool = True) -> None:
@@ -54,6 +56,8 @@ class Upgrade:
     def end(self) -> None:
         """Rows that were unique when the migration began still are when it adds the constraint back."""
         self._maybe_filled.update(self._new_columns if self._has_unread_code else ())
+        additions = (step for step in self._steps if isinstance(step, steps.AddColumn))
+        self._maybe_old |= {_key(step.table, step.column.name) for step in additions if step.if_missing}
         added = {step.name for step in self._steps if isinstance(step, steps.AddUnique) and step.name}
         for step in self._steps:
             if isinstance(step, steps.DropConstraint) and step.name not in added:
@@ -98,6 +102,9 @@ class Upgrade:
     def new_column(self, table: str, name: str) -> Column | None:
         """As a new migration added it."""
         return self._new_columns.get(_key(table, name))
+
+    def may_be_old(self, table: str, name: str) -> bool:
+        return _key(table, name) in self._maybe_old
 
     def has_new_columns(self, table: str) -> bool:
         return any(owner == table.lower() for owner, _ in self._new_columns)

@@ -102,7 +102,7 @@ def _on_columns(table: str, call: Link) -> Iterator[Step]:
     elif call.name == "alter_column":
         yield from _alter_column(table, name, call)
     elif column := sqlalchemy.column_of(call.get("column", 0)):
-        yield steps.AddColumn(table, column)
+        yield steps.AddColumn(table, column, call.get("if_not_exists") is True)
     else:
         yield steps.Unread(table, f"add_column() on {table}")
 

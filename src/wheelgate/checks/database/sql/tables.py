@@ -124,7 +124,7 @@ def _add(table: str, what: str, dialect: str) -> list[Step] | None:
     if (found := match(rf"(?!CONSTRAINT ){_COLUMN}(.*)", what)) and (
         column := _column(found[1], found[2], dialect)
     ):
-        return [steps.AddColumn(table, column)]
+        return [steps.AddColumn(table, column, bool(match("(?:COLUMN )?IF NOT EXISTS ", what)))]
     return None
 
 
