@@ -107,12 +107,7 @@ class Uv:
         raise PackageError(output)
 
     def _run(self, variables: dict[str, str], *arguments: str | Path) -> Finished:
-        command = [
-            self._program,
-            "--color=never",
-            "--no-progress",
-            *arguments,
-        ]
+        command = [self._program, "--color=never", "--no-progress", *arguments]
         finished = self._workspace.run(command, variables, self._workspace.root, STEP_SECONDS)
         if finished.code is None:
             last = self._public(finished.output).strip().rpartition("\n")[2].strip()

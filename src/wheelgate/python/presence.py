@@ -5,8 +5,8 @@ from typing import Literal
 
 from wheelgate.python.classes import member_of
 from wheelgate.python.nodes import last_part
+from wheelgate.python.patching import is_set_elsewhere
 from wheelgate.python.resolver import resolver_of
-from wheelgate.python.side_effects import is_set_elsewhere
 from wheelgate.python.targets import Definition, OwnModule, Target, Unknown
 from wheelgate.wheel.contents import Contents
 

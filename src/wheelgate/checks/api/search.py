@@ -14,9 +14,9 @@ from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.exports import listing_of
 from wheelgate.python.model import Import
+from wheelgate.python.patching import is_set_elsewhere
 from wheelgate.python.presence import IMPLICIT_NAMES
 from wheelgate.python.resolver import Resolver, resolver_of
-from wheelgate.python.side_effects import is_set_elsewhere
 from wheelgate.python.targets import Definition, Outside, OwnModule, Target, Unknown
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration

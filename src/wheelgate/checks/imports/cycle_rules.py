@@ -10,8 +10,8 @@ from wheelgate.python.cycles import EarlyUse, LoadOrder
 from wheelgate.python.environments import Environments, extremes_of, supported_environments
 from wheelgate.python.imports import imports_naming, imports_of
 from wheelgate.python.on_load import run_alike
+from wheelgate.python.patching import is_set_elsewhere
 from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import is_set_elsewhere
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents

@@ -24,8 +24,8 @@ from wheelgate.python.imports import imports_of
 from wheelgate.python.model import Block
 from wheelgate.python.module_aliases import registrations
 from wheelgate.python.on_load import new_parts
+from wheelgate.python.patching import is_patched_in
 from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import is_patched_in
 from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.needs import whole_need
 from wheelgate.roles.tests import is_test_code

@@ -16,9 +16,10 @@ from wheelgate.python.model import Block
 from wheelgate.python.namespaces import namespace_of
 from wheelgate.python.nodes import last_part
 from wheelgate.python.on_load import postpones_annotations, run_alike
+from wheelgate.python.patching import is_set_elsewhere
 from wheelgate.python.presence import presence
 from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import calls_for_effect, declares_global, is_set_elsewhere
+from wheelgate.python.side_effects import calls_for_effect, declares_global
 from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.compiling import globals_used
 from wheelgate.python.syntax.needs import new_code_of, whole_compile_error
