@@ -13,6 +13,7 @@ name = "mypkg"
 version = "1.5.0.dev0"
 description = "A project to gate"
 """
+_MAKEFILE = "NIGHTLY_NAME = mypkg-nightly\n"
 PACKAGE = {"mypkg/__init__.py": "", "mypkg/client.py": "def connect(): ...\n", "mypkg/legacy.py": "OLD = 1\n"}
 
 
@@ -26,7 +27,7 @@ class Project:
         self.api("PUT", f"/collaborators/{BOT}", {"permission": "write"})
         self.git("init", "--initial-branch=main")
         self.git("remote", "add", "origin", f"{URL}/{self.full_name}.git")
-        self.push("main", {"pyproject.toml": _PYPROJECT, **PACKAGE})
+        self.push("main", {"pyproject.toml": _PYPROJECT, "Makefile": _MAKEFILE, **PACKAGE})
 
     def api(self, method, path, body=None):
         return self._forge.api(method, f"/repos/{self.full_name}{path}", body)

@@ -25,6 +25,7 @@ def test_the_last_nightly_on_devpi(offline, tmp_path):
             form = {":action": "file_upload", "name": spec.name, "version": spec.version}
             content = (spec.filename, spec.write(tmp_path).read_bytes())
             admin.post(f"{root}/root/dev/", form, files={"content": content}).raise_for_status()
+        Path("setup.py").write_text("name = 'pkg-nightly'")
         index_url = f"{root}/root/dev/+simple/"
         assert meets(index_url=index_url)[::2] == ("pkg_nightly-1.1.dev10-py3-none-any.whl", True)
         assert meets("pkg==1.0", index_url=index_url).release == "pkg 1.0"
