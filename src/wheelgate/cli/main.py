@@ -78,7 +78,8 @@ def main(argv: list[str] | None = None) -> int:
         return 130
     except Exception as error:
         try:
-            from wheelgate.cli.output import explain, print_error
+            from wheelgate.cli.output import print_error
+            from wheelgate.explaining import explain
 
             print_error(explain(error))
         except Exception:  # With too little memory to say more. Python's own exit 1 would be a verdict.

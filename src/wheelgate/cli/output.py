@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from wheelgate.atomic import write_atomically
-from wheelgate.errors import cause_of
-from wheelgate.plaintext import encodable, log_line
+from wheelgate.plaintext import log_line
 from wheelgate.redaction import redact
 
 _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗": "x", "−": "-", "×": "x", "—": "-"})
@@ -22,16 +21,6 @@ def print_error(message: str) -> None:
         print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr, flush=True)
     except OSError:
         _redirect_to_null(sys.stderr)
-
-
-def explain(error: Exception) -> str:
-    """The cause of a failure, with no secrets in it. WHEELGATE_DEBUG also prints the traceback."""
-    if os.environ.get("WHEELGATE_DEBUG"):
-        import traceback
-
-        for line in redact("".join(traceback.format_exception(error))).splitlines():
-            print(log_line(line), file=sys.stderr)
-    return encodable(redact(cause_of(error)))
 
 
 def terminal_width(destination: str | None) -> int | None:

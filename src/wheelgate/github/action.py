@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wheelgate.errors import cause_of
+from wheelgate.explaining import explain
 from wheelgate.github import runner
 from wheelgate.github.checking import RunResult, check_or_merge
 from wheelgate.github.comment import StickyComment
@@ -138,12 +139,7 @@ class Action:
         return [encodable(redact(warning)) for warning in self._optional.warnings()]
 
     def _explain(self, error: Exception) -> str:
-        if os.environ.get("WHEELGATE_DEBUG"):
-            import traceback
-
-            for line in "".join(traceback.format_exception(error)).splitlines():
-                print(log_line(redact(line)), file=sys.stderr)
-        cause = cause_of(error)
+        cause = explain(error)
         if (why := self._trigger.why_no_secrets) and isinstance(error.__cause__ or error, AccessError):
             cause = f"{cause.rstrip('.')}. {why}."
-        return encodable(redact(cause))
+        return cause

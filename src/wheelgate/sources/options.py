@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from wheelgate.redaction import remember_index, remember_secret
+from wheelgate.redaction import remember_index
 from wheelgate.wheel.archive import Wheel
 
 
@@ -26,5 +26,3 @@ class SourceOptions:
 
     def __post_init__(self) -> None:
         remember_index(self.index_url)
-        remember_secret(self.index_password)
-        remember_secret(self.github_token)
