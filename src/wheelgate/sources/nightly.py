@@ -38,7 +38,7 @@ def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None
         previous = choose(catalogue, candidate, own, before)
         if previous.found:
             return previous
-    if not mentions_nightly(project, candidate):
+    if not mentions_nightly(catalogue, project, candidate):
         why_not_nightly = f"if you publish {project}{SUFFIX}, name it as the `baseline` in the policy"
     elif is_abandoned(nightlies := _nightlies(catalogue, project), own, before):
         why_not_nightly = f"{project}{SUFFIX} looks abandoned"
@@ -61,7 +61,7 @@ def published_as(catalogue: Catalogue, project: str) -> Published | None:
     if (nightly := _newest_release(nightlies)) and not is_abandoned(nightlies, own, None):
         ours = _one_of(catalogue, release)
         # The README is what the next wheel's metadata will hold.
-        is_named = mentions_nightly(project, ours, Path.cwd().glob("README*"))
+        is_named = mentions_nightly(catalogue, project, ours, Path.cwd().glob("README*"))
         if is_named and share_a_package(ours, _one_of(catalogue, nightly)):
             return Published(project + SUFFIX, True, [each.filename for each in nightly])
     version = release[0].name.version

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from wheelgate.decoding import decode
+from wheelgate.memo import once
+from wheelgate.sources.catalogue import Catalogue
 from wheelgate.sources.same_project import SUFFIX
 from wheelgate.wheel.archive import METADATA, Wheel
 
@@ -23,7 +25,9 @@ _WORKFLOWS = (
 _BELOW = tuple(f"{folders}{name}" for folders in ("*/", "*/*/") for name in ("pyproject.toml", "setup.py"))
 
 
-def mentions_nightly(project: str, wheel: Wheel, more_files: Iterable[Path] = ()) -> bool:
+def mentions_nightly(
+    catalogue: Catalogue, project: str, wheel: Wheel, more_files: Iterable[Path] = ()
+) -> bool:
     """In the wheel's metadata, or in the build files and workflows around the working folder."""
     # Not as part of a longer name, like `pkg-nightly.yml`, nor as a conda channel, an image or an index.
     spelled = "[-_.]+".join(map(re.escape, (project + SUFFIX).split("-")))
@@ -31,7 +35,13 @@ def mentions_nightly(project: str, wheel: Wheel, more_files: Iterable[Path] = ()
     name = re.compile(before + spelled + after, re.IGNORECASE)
     if name.search(decode(wheel.read(METADATA))):
         return True
-    return any(name.search(_text_of(path)) for paths in (more_files, _project_files()) for path in paths)
+    return any(map(name.search, (*map(_text_of, more_files), *_project_texts(catalogue))))
+
+
+@once
+def _project_texts(_: Catalogue) -> list[str]:
+    """Read once in a run, however many wheels it checks."""
+    return list(map(_text_of, _project_files()))
 
 
 def _project_files() -> Iterator[Path]:

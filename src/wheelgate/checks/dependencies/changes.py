@@ -151,11 +151,12 @@ class _Project:
 
     def _known(self, extra: str, environment: Environment) -> set[Bounds]:
         """What the baseline offered users on that machine. An extra's lines are news to the base install."""
-        key = (extra == BASE, *environment.values())
+        # A marker that comes to take in Python 2 or 4 reaches nobody new, so there every machine counts.
+        is_python_3 = environment["python_version"].startswith("3.")
+        key = (extra == BASE, *(environment.values() if is_python_3 else ()))
         if key not in self._offered:
             extras = [BASE] if extra == BASE else filter(self._serves_users, self.old.extras)
-            # A marker that comes to take in Python 2 or 4 reaches nobody new.
-            machines = [environment] if environment["python_version"].startswith("3.") else self.environments
+            machines = [environment] if is_python_3 else self.environments
             installs = (self.old.install(each, machine) for each in extras for machine in machines)
             self._offered[key] = _each_bound([each for install in installs for each in install.added])
         return self._offered[key]
