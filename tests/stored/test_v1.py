@@ -8,9 +8,14 @@ import pytest
 from tests.rules.test_tables import CASES
 from tests.support.comparing import findings_between
 from tests.support.running import pair, wheelgate
+from wheelgate.engine.registry import all_rules
 
 STORED = Path(__file__).with_name("v1")
-FINGERPRINTS = json.loads((STORED / "fingerprints.json").read_text())
+FINGERPRINTS = {
+    name: fingerprint
+    for path in STORED.glob("*fingerprints.json")
+    for name, fingerprint in json.loads(path.read_text(encoding="utf-8")).items()
+}
 
 
 def holds(whole, part):
@@ -34,7 +39,16 @@ def test_a_stored_report_opens_whole():
     assert holds(ran.json, json.loads((STORED / "report.json").read_text()))
 
 
-@pytest.mark.parametrize("name", FINGERPRINTS)
+def rule_of(name):
+    return all_rules()[name.partition(":")[0]]
+
+
+def test_every_rule_has_a_stored_fingerprint():
+    assert {rule_of(name).id for name in FINGERPRINTS} == set(all_rules())
+
+
+# The probe's are checked in tests/probe/test_cases.py.
+@pytest.mark.parametrize("name", sorted(name for name in FINGERPRINTS if not rule_of(name).needs_probe))
 def test_a_stored_fingerprint_still_matches(name, tmp_path):
     case = next(case for case in CASES if f"{case.rule}: {case.title}" == name and case.subjects)
 

@@ -34,13 +34,20 @@ TOO_LONG = Doubt("the code that builds it is too long to follow")
 
 
 class Problem(NamedTuple):
-    """`text` is a sentence without its full stop, and goes into the fingerprint. `hurts` says whom or what."""
+    """`key` goes into stored fingerprints, and must never change. `hurts` says whom or what."""
 
-    text: str
+    key: str
     hurts: str = ""
     weight: Weight = "certain"
     # What it has in common with the same problem of other subjects, if that is not the whole text.
     cause: str = ""
+    # Set this to reword a message. Without it, the key is shown.
+    wording: str = ""
+
+    @property
+    def text(self) -> str:
+        """A sentence without its full stop."""
+        return self.wording or self.key
 
 
 class InterfaceChanges(NamedTuple):
@@ -106,7 +113,7 @@ class Differences:
             yield Violation(
                 subject,
                 f"{message} {first.hurts}".rstrip(),
-                "; ".join(sorted(each.text for each in found)),
+                "; ".join(sorted(each.key for each in found)),
                 path or None,
                 line or None,
                 details=tuple(f"{_capitalised(each.text)}. {each.hurts}".rstrip() for each in others),
