@@ -10,10 +10,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
-from wheelgate.engine.checker import Checker, Pair
+from wheelgate.engine.checker import Checker
 from wheelgate.model import Finding
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.settings import Profile
+from wheelgate.sources.found import Pair
 from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 HERE = Path(__file__).parent

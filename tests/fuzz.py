@@ -21,13 +21,13 @@ with atheris.instrument_imports(include=["wheelgate"]):
     from tests.support.wheels import WheelSpec
     from wheelgate import WheelgateError, check
     from wheelgate.diff.build import diff_of
-    from wheelgate.engine.registry import all_rules
     from wheelgate.policy.editing import edit_waivers
     from wheelgate.policy.loading import load_policy
     from wheelgate.policy.schema import Waiver
     from wheelgate.report.formats import FORMATS, render
     from wheelgate.report.json import render_json
     from wheelgate.report.merge import merge_files
+    from wheelgate.rules.registry import all_rules
 
     all_rules()
 

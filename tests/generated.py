@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from wheelgate.engine.registry import all_rules
 from wheelgate.report.manual import section_of, summary_of
 from wheelgate.report.schemas import render_schema
+from wheelgate.rules.registry import all_rules
 
 DOCS = Path(__file__).parents[1] / "docs"
 

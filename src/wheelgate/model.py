@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 Severity = Literal["error", "warning", "notice"]
+Level = Literal["error", "warning", "notice", "off"]
 Status = Literal["active", "waived", "inherited"]
 Verdict = Literal["pass", "fail", "error"]
 FailOn = Literal["error", "warning", "never"]

@@ -15,7 +15,7 @@ from tests.policy.test_loading import PLAIN
 from tests.support.running import pair, wheelgate
 from wheelgate import __version__
 from wheelgate.cli.main import COMMANDS
-from wheelgate.engine.registry import all_rules
+from wheelgate.rules.registry import all_rules
 
 
 def test_generated_docs_are_current():

@@ -13,7 +13,7 @@ from tests.probe.projects import SdistSpec, upload
 from tests.support.index import status
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
-from wheelgate.probe.uv import Uv
+from wheelgate.execution.uv import Uv
 
 RUNNING = "{}.{}".format(*sys.version_info)
 

@@ -7,11 +7,11 @@ import pytest
 
 from tests.support.published import published
 from tests.support.reports import finding, report, result
-from wheelgate.engine.registry import all_rules
 from wheelgate.model import AppliedWaiver, StaleWaiver
 from wheelgate.policy.verdict import could_not_check
 from wheelgate.report import sarif
 from wheelgate.report.sarif import render_sarif
+from wheelgate.rules.registry import all_rules
 
 WAIVED = finding("pkg.waived", status="waived", fingerprint="1", waiver=AppliedWaiver(reason="Unused."))
 INHERITED = finding("pkg.inherited", status="inherited", fingerprint="2")

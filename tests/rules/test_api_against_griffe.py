@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.comparing import compared
 from tests.support.published import nightly
-from wheelgate.engine.registry import all_rules
+from wheelgate.rules.registry import all_rules
 
 API_RULES = ("module-removed", "export-removed", "name-removed", "signature-changed")
 CLICK = "a Click command: Click supplies its arguments"

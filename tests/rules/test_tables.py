@@ -5,7 +5,7 @@ import pytest
 
 from tests.rules import cases
 from tests.support.comparing import findings_between
-from wheelgate.engine.registry import all_rules
+from wheelgate.rules.registry import all_rules
 
 ALL_CASES = [
     case

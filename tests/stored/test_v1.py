@@ -8,7 +8,7 @@ import pytest
 from tests.rules.test_tables import CASES
 from tests.support.comparing import findings_between
 from tests.support.running import pair, wheelgate
-from wheelgate.engine.registry import all_rules
+from wheelgate.rules.registry import all_rules
 
 STORED = Path(__file__).with_name("v1")
 FINGERPRINTS = {

@@ -4,9 +4,9 @@ from contextlib import closing, contextmanager
 
 import msgspec
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.runner import run_rules
 from wheelgate.policy.schema import Policy
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.archive import Wheel
 
 

@@ -4,11 +4,11 @@ import argparse
 
 from wheelgate.cli.arguments import add_candidates, add_check_inputs, add_probe_report, request_from
 from wheelgate.cli.verdict import add_delivery, deliver
-from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.run import run_check
 from wheelgate.explaining import explain
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.verdict import could_not_check
+from wheelgate.rules.comparison import Comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from wheelgate.cli.arguments import SOURCES, add_index_url, add_output
 from wheelgate.cli.output import emit, emit_bytes, encoded, wants_colour
 from wheelgate.diff.build import diff_of
-from wheelgate.engine.comparison import Comparison
 from wheelgate.errors import WheelgateError
 from wheelgate.report.diff_patch import render_patch
 from wheelgate.report.diff_text import patch_on_screen, render_diff_text
+from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Settings
 from wheelgate.sources.resolver import SourceOptions, SourceResolver
 

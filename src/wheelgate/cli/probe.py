@@ -7,10 +7,10 @@ import sys
 from wheelgate.cli.arguments import add_candidates, add_check_inputs, request_from
 from wheelgate.cli.output import print_error
 from wheelgate.cli.verdict import add_delivery, deliver
+from wheelgate.engine.probing import run_probe
 from wheelgate.explaining import explain
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.verdict import could_not_check
-from wheelgate.probe.run import run_probe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

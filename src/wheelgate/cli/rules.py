@@ -3,10 +3,10 @@
 import argparse
 
 from wheelgate.cli.output import emit, terminal_width, wants_colour
-from wheelgate.engine.registry import all_rules
 from wheelgate.errors import WheelgateError
 from wheelgate.policy.conform import keyword, nearest
 from wheelgate.report.manual import rule_list, section_of
+from wheelgate.rules.registry import all_rules
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from wheelgate.cli.arguments import add_output
 from wheelgate.cli.output import emit, print_error, terminal_width, wants_colour
-from wheelgate.engine.registry import all_rules
 from wheelgate.model import Report
 from wheelgate.policy.conform import keyword, nearest
 from wheelgate.policy.waivers import allow_by_label
 from wheelgate.report.formats import FORMATS, render
 from wheelgate.report.phrases import headline
+from wheelgate.rules.registry import all_rules
 
 if TYPE_CHECKING:
     from wheelgate.diff.model import WheelDiff

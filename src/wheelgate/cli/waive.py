@@ -9,7 +9,6 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.cli.arguments import add_candidates, add_check_inputs, add_probe_report, moment, request_from
 from wheelgate.cli.output import emit
-from wheelgate.engine.registry import all_rules
 from wheelgate.engine.run import run_check
 from wheelgate.errors import WheelgateError
 from wheelgate.globs import matches, matches_any
@@ -24,6 +23,7 @@ from wheelgate.policy.snippet import exact_waiver
 from wheelgate.policy.waivers import covers, is_expired, is_released, is_stale
 from wheelgate.report.grouping import distinct_findings
 from wheelgate.report.merge import merge_files
+from wheelgate.rules.registry import all_rules
 from wheelgate.sources.same_project import SUFFIX
 
 

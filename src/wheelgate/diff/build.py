@@ -15,9 +15,9 @@ from wheelgate.diff.pairing import PathPair, are_identical, pairs_of
 from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
 from wheelgate.diff.reordering import in_new_order
 from wheelgate.diff.secrets import is_secret, without_credentials
-from wheelgate.engine.comparison import Comparison
 from wheelgate.redaction import masker
 from wheelgate.roles.migrations import migration_paths
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.archive import METADATA, RECORD
 from wheelgate.wheel.record import record_of
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from wheelgate.diff.matching import shared_length
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
+from wheelgate.rules.comparison import Comparison
 
 _ASSET = re.compile(
     r"\.(?:[cm]?js|css|map|wasm|html|json|svg|png|jpe?g|gif|ico|webp|avif|woff2?|[ot]tf|eot|LICENSE\.txt)"

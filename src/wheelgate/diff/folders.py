@@ -3,7 +3,7 @@
 from collections import Counter
 
 from wheelgate.diff.model import FolderSize
-from wheelgate.engine.comparison import Comparison
+from wheelgate.rules.comparison import Comparison
 
 # A folder that holds more of the wheel than this is listed by its subfolders.
 _MAX_SHARE = 0.5

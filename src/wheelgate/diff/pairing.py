@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from wheelgate.diff.build_ids import build_ids_of
 from wheelgate.diff.reading import entry_of, is_binary, lines_in, prefetch_texts
-from wheelgate.engine.comparison import Comparison
 from wheelgate.globs import matches
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 
 # A compiled file's name may carry a hash, an interpreter's tag and a version, which change with the build.

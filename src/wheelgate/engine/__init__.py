@@ -1,1 +1,1 @@
-"""Compares two wheels, runs the rules, and leads from sources to a report."""
+"""The one path from sources to a report."""

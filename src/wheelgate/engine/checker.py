@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.describe import change_summary, wheel_info
-from wheelgate.engine.registry import Note
 from wheelgate.engine.runner import notes_on, release_notes_on, run_rules
 from wheelgate.model import ComparisonResult, Finding, ProbeSummary
 from wheelgate.plaintext import encodable
@@ -17,35 +15,20 @@ from wheelgate.policy.bump import required_bump
 from wheelgate.policy.schema import Policy
 from wheelgate.policy.waivers import inherited_from, with_status
 from wheelgate.report.release_notes import release_notes_from
-from wheelgate.sources.found import Found
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note
+from wheelgate.sources.found import Found, Pair
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.metadata import metadata_of
 from wheelgate.workers import Workers, spare_cores
 
 if TYPE_CHECKING:
-    from wheelgate.probe.results import Probed
+    from wheelgate.probe_results import Probed
 
 _IN_PARTS = "; read in parts, each checked against its RECORD"
 # With no more pairs than this, other cores would take them all and leave this one idle.
 _MIN_SHARED = 3
-
-
-class Pair(NamedTuple):
-    """`reason` says why this baseline. `base` is the candidate as the target branch builds it."""
-
-    baseline: Found
-    candidate: Found
-    reason: str
-    base: Found | None = None
-
-    @property
-    def wheels(self) -> list[Wheel]:
-        return [found.wheel for found in (self.baseline, self.candidate, self.base) if found]
-
-    def release(self) -> None:
-        for wheel in self.wheels:
-            wheel.release()
 
 
 # Says what installing the wheels showed. The comparison is of the baseline with the candidate, or with the base.

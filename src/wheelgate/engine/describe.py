@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from wheelgate.checks.dependencies.changes import requirement_changes
 from wheelgate.dates import day_in_version
-from wheelgate.engine.comparison import Comparison
 from wheelgate.model import ChangeSummary, WheelInfo
 from wheelgate.plaintext import encodable
+from wheelgate.rules.comparison import Comparison
 from wheelgate.sources.found import Found
 from wheelgate.wheel.metadata import metadata_of
 

@@ -3,13 +3,14 @@
 from contextlib import closing
 from itertools import pairwise
 
-from wheelgate.engine.checker import Checker, Pair
+from wheelgate.engine.checker import Checker
 from wheelgate.model import FailOn, Report
 from wheelgate.net.progress import progress_bar
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.policy.verdict import judged
 from wheelgate.report.masking import without_secrets
 from wheelgate.settings import Profile
+from wheelgate.sources.found import Pair
 from wheelgate.sources.resolver import SourceOptions, SourceResolver
 
 

@@ -5,8 +5,7 @@ from contextlib import closing
 
 from msgspec import Struct, field
 
-from wheelgate.engine.checker import Checker, Pair, Probe
-from wheelgate.engine.comparison import Comparison
+from wheelgate.engine.checker import Checker, Probe
 from wheelgate.engine.describe import wheel_info
 from wheelgate.errors import SourceError
 from wheelgate.model import ComparisonResult, FailOn, Report
@@ -15,9 +14,10 @@ from wheelgate.policy.schema import IfNoBaseline
 from wheelgate.policy.verdict import judged
 from wheelgate.policy.waivers import stale_waivers
 from wheelgate.report.masking import without_secrets
+from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Profile
 from wheelgate.sources.baseline import later_series_note, reused_version_note
-from wheelgate.sources.found import BaselineChoice, Found
+from wheelgate.sources.found import BaselineChoice, Found, Pair
 from wheelgate.sources.resolver import SourceOptions, SourceResolver
 from wheelgate.sources.sdist import split_sdists
 from wheelgate.wheel.metadata import metadata_of

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from msgspec.structs import replace
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import (
+from wheelgate.model import SEVERITIES, Finding, Level, ReleaseNote, Severity
+from wheelgate.plaintext import encodable, shorten
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import (
     Note,
     Rule,
     Violation,
@@ -17,10 +18,6 @@ from wheelgate.engine.registry import (
     release_note_sources,
     starters,
 )
-from wheelgate.model import SEVERITIES, Finding, ReleaseNote, Severity
-from wheelgate.plaintext import encodable, shorten
-
-Level = Literal["error", "warning", "notice", "off"]
 
 _MAX_TEXT = 4000
 

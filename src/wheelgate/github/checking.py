@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from wheelgate.diff.build import diff_of
 from wheelgate.diff.model import WheelDiff
-from wheelgate.engine.comparison import Comparison
 from wheelgate.engine.run import run_check
 from wheelgate.github.inputs import Inputs
 from wheelgate.github.labels import apply_labels
@@ -20,6 +19,7 @@ from wheelgate.github.trigger import Trigger
 from wheelgate.github.untrusted_report import revalidate
 from wheelgate.model import Report
 from wheelgate.report.merge import merge_files
+from wheelgate.rules.comparison import Comparison
 
 # A project's platform wheels mostly repeat one diff, which would cost time and fill the page.
 MAX_DIFFS_PER_PROJECT = 3

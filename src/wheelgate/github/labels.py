@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from wheelgate.engine.registry import all_rules
 from wheelgate.github.approvals import MergedPull, baseline_time, earliest_merge
 from wheelgate.github.optional_steps import OptionalSteps
 from wheelgate.github.payloads import Label, PullRequest
@@ -14,6 +13,7 @@ from wheelgate.net.github import GitHubError
 from wheelgate.plaintext import some_of
 from wheelgate.policy.verdict import blocks
 from wheelgate.policy.waivers import allow_by_label
+from wheelgate.rules.registry import all_rules
 
 PREFIX = "wheelgate:allow:"
 

@@ -9,12 +9,12 @@ from msgspec import inspect
 from packaging.utils import canonicalize_name
 
 from wheelgate.dates import parse_moment
-from wheelgate.engine.registry import all_rules
 from wheelgate.errors import PolicyError
 from wheelgate.globs import matches
 from wheelgate.plaintext import shorten
 from wheelgate.policy.document import PolicyTable, PolicyValue
 from wheelgate.policy.schema import Policy, Waiver
+from wheelgate.rules.registry import all_rules
 from wheelgate.settings import Section, Watch
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

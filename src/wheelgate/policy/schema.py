@@ -5,8 +5,7 @@ from typing import Literal
 
 from msgspec import field
 
-from wheelgate.engine.runner import Level
-from wheelgate.model import FailOn
+from wheelgate.model import FailOn, Level
 from wheelgate.settings import Section, Settings
 
 IfNoBaseline = Literal["fail", "pass"]

@@ -6,11 +6,11 @@ from datetime import date
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from wheelgate.engine.registry import all_rules
 from wheelgate.globs import matches
 from wheelgate.model import SEVERITIES, AppliedWaiver, ComparisonResult, Finding, Report, StaleWaiver
 from wheelgate.policy.schema import Waiver
 from wheelgate.policy.verdict import judged
+from wheelgate.rules.registry import all_rules
 
 
 def covers(waiver: Waiver, finding: Finding, project: str) -> bool:

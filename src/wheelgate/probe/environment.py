@@ -16,10 +16,10 @@ from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from wheelgate.errors import WheelgateError
+from wheelgate.execution.uv import STEP_SECONDS, Uv
+from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import shorten
-from wheelgate.probe.results import Failure, Observed
-from wheelgate.probe.uv import STEP_SECONDS, Uv
-from wheelgate.probe.workspace import Workspace
+from wheelgate.probe_results import Failure, Observed
 from wheelgate.redaction import redact
 from wheelgate.wheel.modules import lineage
 

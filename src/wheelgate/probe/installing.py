@@ -11,10 +11,10 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from wheelgate.errors import WheelgateError
+from wheelgate.execution.uv import PackageError, Uv
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.pythons import fits
-from wheelgate.probe.results import Setup
-from wheelgate.probe.uv import PackageError, Uv
+from wheelgate.probe_results import Setup
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import requires_python
 from wheelgate.wheel.requirements import extras_of, needs_of

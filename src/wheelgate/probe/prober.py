@@ -13,22 +13,21 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.checks.probe.questions import Questions, questions_about
 from wheelgate.checks.probe.wording import not_probed
-from wheelgate.engine.checker import Pair
-from wheelgate.engine.comparison import Comparison
 from wheelgate.errors import WheelgateError
+from wheelgate.execution.uv import Uv
+from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, some_of
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed, Package, has_floor, install, requirements_of
 from wheelgate.probe.pythons import claimed_ends, fits, minor_of
-from wheelgate.probe.results import Probed, Setup, Trial
 from wheelgate.probe.sdists import Sdists
 from wheelgate.probe.trial import TrialRun
-from wheelgate.probe.uv import Uv
-from wheelgate.probe.workspace import Workspace
+from wheelgate.probe_results import Probed, Setup, Trial
+from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Settings
 from wheelgate.sources.available_wheels import name_of, parse_name
 from wheelgate.sources.catalogue import Catalogue
-from wheelgate.sources.found import Found
+from wheelgate.sources.found import Found, Pair
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import OnIndex
 from wheelgate.wheel.archive import Wheel

@@ -10,15 +10,14 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from wheelgate.checks.probe.wording import not_probed
-from wheelgate.engine.checker import Pair
-from wheelgate.engine.comparison import Comparison
 from wheelgate.errors import WheelgateError
 from wheelgate.model import ComparisonResult
 from wheelgate.plaintext import shorten
-from wheelgate.probe.results import Probed
+from wheelgate.probe_results import Probed
 from wheelgate.report.json import load_report
 from wheelgate.report.merge import MAX_REPORTS, find_reports
-from wheelgate.sources.found import Found
+from wheelgate.rules.comparison import Comparison
+from wheelgate.sources.found import Found, Pair
 from wheelgate.sources.sdist import sdist_digest
 from wheelgate.wheel.metadata import metadata_of
 

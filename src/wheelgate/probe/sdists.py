@@ -10,16 +10,15 @@ from pathlib import Path
 from packaging.utils import parse_sdist_filename
 
 from wheelgate.checks.probe.sdists import lacking_files
-from wheelgate.engine.checker import Pair
-from wheelgate.engine.comparison import Comparison
+from wheelgate.execution.uv import PackageError, Uv
+from wheelgate.execution.workspace import Workspace
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.pythons import claimed_ends, fits
-from wheelgate.probe.results import SdistBuild, SdistTrial
-from wheelgate.probe.uv import PackageError, Uv
-from wheelgate.probe.workspace import Workspace
+from wheelgate.probe_results import SdistBuild, SdistTrial
+from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Settings
 from wheelgate.sources.available_wheels import name_of
-from wheelgate.sources.found import Found
+from wheelgate.sources.found import Found, Pair
 from wheelgate.sources.sdist import pkg_info, sdist_digest, sdists_in
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache

@@ -6,7 +6,7 @@ from functools import cache
 from wheelgate.checks.probe.questions import Questions
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed
-from wheelgate.probe.results import Observed
+from wheelgate.probe_results import Observed
 
 
 class TrialRun:

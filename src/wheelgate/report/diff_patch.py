@@ -6,8 +6,8 @@ from wheelgate.diff.hunks import hunks_between
 from wheelgate.diff.model import Entry, Hunk
 from wheelgate.diff.pairing import PathPair, are_identical, pairs_of
 from wheelgate.diff.reading import entry_of, is_binary, lines_in, side_of
-from wheelgate.engine.comparison import Comparison
 from wheelgate.report.diff_phrases import NO_NEWLINE, size_change, title, visible
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 
 _ESCAPES = {ord('"'): '\\"', ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n"}

@@ -3,7 +3,7 @@
 import inspect
 import textwrap
 
-from wheelgate.engine.registry import Rule, all_rules
+from wheelgate.rules.registry import Rule, all_rules
 
 
 def summary_of(rule: Rule) -> str:

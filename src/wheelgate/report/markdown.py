@@ -5,7 +5,6 @@ from itertools import islice
 from textwrap import indent
 from typing import NamedTuple, get_args
 
-from wheelgate.engine.registry import all_rules
 from wheelgate.model import NoteSection, Report
 from wheelgate.plaintext import count, shorten, some_of
 from wheelgate.report import phrases
@@ -19,6 +18,7 @@ from wheelgate.report.grouping import (
     sections_of,
 )
 from wheelgate.report.markup import code, inline
+from wheelgate.rules.registry import all_rules
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _UNFOLDED_FINDINGS = 8

@@ -5,13 +5,13 @@ import re
 from urllib.parse import quote
 
 from wheelgate import __version__
-from wheelgate.engine.registry import all_rules
 from wheelgate.model import Finding, Report
 from wheelgate.plaintext import printable
 from wheelgate.report import phrases, records
 from wheelgate.report.grouping import SharedFinding, distinct_findings
 from wheelgate.report.json import loggable_json
 from wheelgate.report.records import Locate
+from wheelgate.rules.registry import all_rules
 
 # Code scanning refuses a run with more.
 MAX_RESULTS = 25_000

@@ -5,11 +5,10 @@ from typing import Any, get_args
 
 import msgspec
 
-from wheelgate.engine.registry import all_rules
-from wheelgate.engine.runner import Level
-from wheelgate.model import SCHEMA_VERSION, Report
+from wheelgate.model import SCHEMA_VERSION, Level, Report
 from wheelgate.policy.schema import Policy
 from wheelgate.report.manual import summary_of
+from wheelgate.rules.registry import all_rules
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -9,10 +9,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from wheelgate.errors import SourceError
+from wheelgate.execution.uv import STEP_SECONDS, PackageError, Uv
+from wheelgate.execution.variables import for_tools
+from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import log_line, shorten
-from wheelgate.probe.uv import STEP_SECONDS, PackageError, Uv
-from wheelgate.probe.variables import for_tools
-from wheelgate.probe.workspace import Workspace
 from wheelgate.redaction import redact
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import Built

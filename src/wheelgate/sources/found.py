@@ -28,3 +28,20 @@ class BaselineChoice(NamedTuple):
 
     found: Found | None
     reason: str
+
+
+class Pair(NamedTuple):
+    """`reason` says why this baseline. `base` is the candidate as the target branch builds it."""
+
+    baseline: Found
+    candidate: Found
+    reason: str
+    base: Found | None = None
+
+    @property
+    def wheels(self) -> list[Wheel]:
+        return [found.wheel for found in (self.baseline, self.candidate, self.base) if found]
+
+    def release(self) -> None:
+        for wheel in self.wheels:
+            wheel.release()

@@ -3,7 +3,7 @@ import pytest
 from tests.rules.cases.api_exports import top
 from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
-from wheelgate.engine.registry import release_note_sources
+from wheelgate.rules.registry import release_note_sources
 
 F, G = "def f(): ...\n", "def g(): ...\n"
 WARNS = "warnings.warn('It will be removed in 3.0', DeprecationWarning)"

@@ -2,7 +2,7 @@
 
 from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
-from wheelgate.engine.registry import all_rules
+from wheelgate.rules.registry import all_rules
 
 
 def violations(folder, old, new, versions=("2.4.0", "2.5.0"), policy=None):

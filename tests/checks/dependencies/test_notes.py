@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
-from wheelgate.engine.registry import release_note_sources
 from wheelgate.engine.runner import notes_on
+from wheelgate.rules.registry import release_note_sources
 from wheelgate.settings import DependencySettings
 
 WHEEL = WheelSpec({"pkg/data/a.json": "{}"}, requires=("Foo_Bar", 'baz; extra == "ci-gpu"'))

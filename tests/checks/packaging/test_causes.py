@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.comparing import compared, findings_between
 from tests.support.wheels import WheelSpec
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import release_note_sources
 from wheelgate.engine.runner import run_rules
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import release_note_sources
 from wheelgate.settings import PlatformSettings, Settings
 from wheelgate.wheel.archive import Wheel
 

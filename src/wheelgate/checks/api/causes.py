@@ -8,7 +8,6 @@ from wheelgate.checks.api.differences import Alteration, Loss
 from wheelgate.checks.api.drifts import Drift
 from wheelgate.checks.api.removed_modules import removed_modules
 from wheelgate.checks.api.search import api_changes
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.plaintext import shorten, some_of
 from wheelgate.python.classes import Ancestor, ancestors_of, members_in
@@ -16,6 +15,7 @@ from wheelgate.python.nodes import last_part
 from wheelgate.python.presence import presence
 from wheelgate.python.resolver import Resolver, resolver_of
 from wheelgate.python.targets import Definition
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.modules import lineage
 
 

@@ -9,10 +9,10 @@ from wheelgate.checks.api.deprecation import of_module
 from wheelgate.checks.api.exposure import is_exported_module
 from wheelgate.checks.api.moves import moves_in
 from wheelgate.checks.api.removed_modules import is_missed, removed_modules
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import count, some_of
 from wheelgate.python.resolver import resolver_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.requirements import Need, extras_of, is_ignored_extra, needs_of
 
 # Many unrelated distributions and modules have these in their names.

@@ -4,13 +4,13 @@ import keyword
 from collections import Counter
 from functools import cached_property
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.mentions import words_in
 from wheelgate.python.model import Assignment, Binding, Block, Nested
 from wheelgate.python.nodes import last_part
 from wheelgate.python.reader import model_of
 from wheelgate.roles.tests import is_test_code
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import Module, module_name
 

@@ -9,13 +9,13 @@ from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Loss
 from wheelgate.checks.api.moves import moves_in
 from wheelgate.checks.api.search import api_changes
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.nodes import last_part
 from wheelgate.python.presence import presence
 from wheelgate.python.resolver import resolver_of
 from wheelgate.python.targets import Definition, Unknown
 from wheelgate.roles.visibility import is_public
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import MAX_SOURCE_BYTES
 
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, note
 from wheelgate.globs import matches
 from wheelgate.python.mentions import files_mentioning
 from wheelgate.python.model import Class
 from wheelgate.python.namespaces import namespace_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, note
 from wheelgate.wheel.contents import Contents
 
 

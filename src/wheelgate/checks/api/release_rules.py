@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from wheelgate.checks.api.deprecation import Deprecation, of_definition, of_name, said_by_module
 from wheelgate.checks.api.exporters import exported_above, exported_path
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import release_note
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
 from wheelgate.python.bodies import instance_attribute
@@ -21,6 +19,8 @@ from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.visibility import is_private, is_public, is_side_material
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import release_note
 from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.module_aliases import aliases_of, may_register, supplier_of
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import Module, module_name, package_of, parents_of
 

@@ -10,7 +10,6 @@ from wheelgate.checks.api.differences import Alteration, Differ, Difference, Los
 from wheelgate.checks.api.exporters import exported_path, widest_path
 from wheelgate.checks.api.exposure import Exposure, exposure_of, offer_of
 from wheelgate.checks.api.touched import touched_in
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.exports import listing_of
 from wheelgate.python.model import Import
@@ -22,6 +21,7 @@ from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.visibility import is_private, is_public, is_side_material, policy_on
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.modules import module_name
 
 

@@ -8,9 +8,9 @@ from wheelgate.checks.api.compatibility import Incompatibility
 from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Alteration
 from wheelgate.checks.api.search import api_changes
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.resolver import resolver_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 
 # The effect and the fix, where those of the rule do not fit.
 _WORDING = {

@@ -6,9 +6,9 @@ from wheelgate.checks.api.causes import cause_of
 from wheelgate.checks.api.changes import ApiChange
 from wheelgate.checks.api.drifts import Drift, Shift
 from wheelgate.checks.api.search import api_changes
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import shorten, some_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 
 
 @rule(

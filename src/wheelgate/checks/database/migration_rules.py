@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from wheelgate.checks.database.pending import migration_changes
 from wheelgate.checks.database.steps import Reading, Unread
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, Violation, note, rule
 from wheelgate.plaintext import some_of
 from wheelgate.roles.migrations import fixture_migrations, is_named_by, migration_paths, script_names
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, Violation, note, rule
 
 
 @rule(

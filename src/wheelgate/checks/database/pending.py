@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.roles.migrations import migration_kinds
+from wheelgate.rules.comparison import Comparison
 
 if TYPE_CHECKING:
     from wheelgate.checks.database.changes import MigrationChanges

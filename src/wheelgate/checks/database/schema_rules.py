@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from wheelgate.checks.database.pending import migration_changes
 from wheelgate.checks.database.schema.relevance import may_define_tables
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import some_of
 from wheelgate.python.mentions import files_mentioning
 from wheelgate.roles.migrations import is_fixture, is_migration
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 
 _LISTED = 5

@@ -9,10 +9,10 @@ from packaging.utils import NormalizedName, canonicalize_name
 
 from wheelgate.checks.dependencies.bounds import Bounds, bounds_of
 from wheelgate.checks.dependencies.installs import BASE, Install, Lines, own_lines, own_names, shown
-from wheelgate.engine.comparison import Comparison
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
 from wheelgate.plaintext import some_of
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.markers import MAX_ENVIRONMENTS, Environment, allows, environments_for
 from wheelgate.wheel.pythons import requires_python
 from wheelgate.wheel.requirements import extras_of, is_ignored_extra, needs_of

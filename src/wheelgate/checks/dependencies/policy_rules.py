@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, note
 from wheelgate.globs import matches
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, note
 from wheelgate.settings import DependencySettings
 from wheelgate.wheel.requirements import extras_of, needs_of
 

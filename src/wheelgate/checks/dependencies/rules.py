@@ -9,10 +9,10 @@ from wheelgate.checks.dependencies.changes import (
     requirement_changes,
 )
 from wheelgate.checks.dependencies.installs import BASE, Lines
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, Violation, note, release_note, rule
 from wheelgate.memo import once
 from wheelgate.model import NoteSection, ReleaseNote
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, Violation, note, release_note, rule
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.markers import MAX_ENVIRONMENTS

@@ -11,10 +11,10 @@ from wheelgate.checks.imports.suspects import (
     newly_loaded,
     sites_naming,
 )
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.environments import supported_environments
 from wheelgate.python.imports import imports_of
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.modules import lineage
 from wheelgate.wheel.requirements import needs_of
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import entry_modules, loading_of, must_succeed
 from wheelgate.checks.imports.suspects import changed_code
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.cycles import EarlyUse, LoadOrder
 from wheelgate.python.environments import Environments, extremes_of, supported_environments
 from wheelgate.python.imports import imports_naming, imports_of
@@ -14,6 +12,8 @@ from wheelgate.python.patching import is_set_elsewhere
 from wheelgate.python.reader import model_of
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.visibility import is_public
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage, module_name, package_of, parents_of
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from wheelgate.checks.imports.own_code import Gap, OwnCode
 from wheelgate.checks.imports.providers import providers_of
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import some_of
 from wheelgate.python.stdlib import standard_name
 from wheelgate.roles.file_kinds import is_folder
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import ENTRY_POINTS, EntryPoint, entry_points_of

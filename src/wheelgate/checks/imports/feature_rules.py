@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.lacking import Lack, lacks_newly, python_lacks, soften_for_python
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import some_of
 from wheelgate.python.environments import members, pythons_in
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.pythons import claim_of, classified_pythons, dotted
 
 

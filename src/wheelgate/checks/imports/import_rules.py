@@ -7,13 +7,13 @@ from wheelgate.checks.imports.changes import new_faults
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.providers import providers_of
 from wheelgate.checks.imports.siblings import is_shipped_elsewhere, sibling_faults
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, Violation, note, rule
 from wheelgate.globs import matches
 from wheelgate.plaintext import count, some_of
 from wheelgate.python.environments import described, supported_environments
 from wheelgate.python.imports import imports_of
 from wheelgate.python.stdlib import standard_name
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, Violation, note, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage, package_of
 

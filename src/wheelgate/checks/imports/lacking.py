@@ -7,7 +7,6 @@ from typing import NamedTuple
 from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
 from wheelgate.checks.imports.providers import providers_of
 from wheelgate.checks.imports.suspects import files_to_read_whole, shipped_as
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once, once_each
 from wheelgate.python.environments import (
     EVERYWHERE,
@@ -29,6 +28,7 @@ from wheelgate.python.reader import model_of
 from wheelgate.python.stdlib import standard_name
 from wheelgate.python.syntax.needs import whole_need
 from wheelgate.roles.tests import is_test_code
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import claim_of, tagged_pythons
 from wheelgate.wheel.tags import Python

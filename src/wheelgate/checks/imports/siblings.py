@@ -8,9 +8,9 @@ from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of, must_succeed
 from wheelgate.checks.imports.own_code import Gap, OwnCode
 from wheelgate.checks.imports.suspects import new_imports, sites_naming, withdrawn_names
-from wheelgate.engine.comparison import Comparison
 from wheelgate.python.environments import supported_environments
 from wheelgate.python.model import Import
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import package_of
 from wheelgate.wheel.requirements import needs_of

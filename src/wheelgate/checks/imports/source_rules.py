@@ -7,8 +7,6 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.checks.imports.loading import entry_modules, is_counted_on, loading_of, runs_ungated
 from wheelgate.checks.imports.suspects import changed_code, shipped_as
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.environments import before, supported_environments
 from wheelgate.python.exports import listed_in
 from wheelgate.python.imports import is_imported
@@ -32,6 +30,8 @@ from wheelgate.python.undefined import (
     uses_of,
 )
 from wheelgate.roles.tests import is_test_code
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import running_pythons

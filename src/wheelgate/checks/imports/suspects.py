@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.providers import files_naming_keys, keys_of, providers_of
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.environments import supported_environments
 from wheelgate.python.exports import listed_in
@@ -16,6 +15,7 @@ from wheelgate.python.nodes import last_part
 from wheelgate.python.on_load import new_parts
 from wheelgate.python.reader import model_of
 from wheelgate.python.stars import stars_of
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage, module_name, package_of, parents_of
 from wheelgate.wheel.pythons import claim_of

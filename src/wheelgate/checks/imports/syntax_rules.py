@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from wheelgate.checks.imports.lacking import soften_for_python
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
 from wheelgate.checks.imports.suspects import files_to_read_whole, shipped_as
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.environments import pythons_in
 from wheelgate.python.syntax.forms import Form
 from wheelgate.python.syntax.needs import changed_need, whole_need
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import claim_of, dotted
 from wheelgate.wheel.tags import PYTHONS, Python

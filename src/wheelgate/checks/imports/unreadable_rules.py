@@ -6,8 +6,6 @@ from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
 from wheelgate.checks.imports.suspects import changed_code
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, on_start, rule
 from wheelgate.plaintext import count, some_of
 from wheelgate.python.environments import pythons_in
 from wheelgate.python.reader import needed_models
@@ -15,6 +13,8 @@ from wheelgate.python.syntax.needs import changed_need, read_both_ahead, start_r
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, on_start, rule
 from wheelgate.wheel.archive import DIST_INFO
 from wheelgate.wheel.contents import Contents, UnreadableError
 from wheelgate.wheel.entry_points import ENTRY_POINTS

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
 from wheelgate.plaintext import some_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.contents import Contents
 
 # The weights in rising order. A `likely` break is never an error.

@@ -11,7 +11,6 @@ from wheelgate.checks.interfaces.differences import TOO_LONG, Doubt, add_doubt
 from wheelgate.checks.interfaces.natives import Method, is_text, modelled
 from wheelgate.checks.interfaces.sources import Markers, may_be_loaded
 from wheelgate.checks.interfaces.standard import result_of
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once_each
 from wheelgate.python.evaluator.footprint import used_code_differs
 from wheelgate.python.evaluator.interpreter import Interpreter
@@ -32,6 +31,7 @@ from wheelgate.python.evaluator.values import (
 from wheelgate.python.model import Function, Import
 from wheelgate.python.reader import model_of
 from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 

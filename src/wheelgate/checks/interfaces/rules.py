@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from wheelgate.checks.interfaces.differences import Differences, InterfaceChanges
 from wheelgate.checks.interfaces.sources import COMMANDS, ROUTES, Markers
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, Violation, note, on_start, release_note, rule
 from wheelgate.memo import once
 from wheelgate.model import ReleaseNote
 from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, Violation, note, on_start, release_note, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import ENTRY_POINTS, SCRIPTS, entry_points_of
 from wheelgate.workers import Job

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.python.imports import is_imported
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 
 _LOADERS = (b"import_module", b"__import__", b"import_string", b"iter_modules", b"walk_packages")

@@ -13,7 +13,7 @@ from wheelgate.checks.native.binaries import (
     target_machines,
 )
 from wheelgate.checks.native.loader import Linkage, Loader, loader_of
-from wheelgate.engine.comparison import Comparison
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.requirements import needs_of
 from wheelgate.wheel.tags import Machine
 

@@ -15,12 +15,12 @@ from wheelgate.checks.native.mismatches import (
     mismatches_of,
 )
 from wheelgate.checks.native.missing import Missing, missing_libraries
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.memo import once
 from wheelgate.plaintext import some_of
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import installable_pythons

@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import takewhile
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.roles.file_kinds import is_clutter, is_note
+from wheelgate.rules.comparison import Comparison
 
 
 def removal_causes(comparison: Comparison, fates: dict[str, str | None]) -> dict[str, str]:

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wheelgate.checks.packaging.causes import removal_causes
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import byte_size
 from wheelgate.python.mentions import files_mentioning
 from wheelgate.roles import file_kinds
@@ -14,6 +12,8 @@ from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
 from wheelgate.roles.visibility import is_public, is_side_material
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import SCRIPTS
 from wheelgate.wheel.modules import module_name

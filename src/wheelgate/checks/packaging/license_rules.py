@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.packaging.licenses import Declaration, licence_files, stated_by_files, statements_of
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.plaintext import some_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.archive import METADATA
 
 _FIELDS = ("License-Expression", "License", "Classifier")

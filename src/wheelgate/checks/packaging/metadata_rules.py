@@ -5,9 +5,9 @@ import hashlib
 from collections.abc import Iterator
 
 from wheelgate.checks.packaging.validity import field_defects, requirement_defects
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.roles.file_kinds import is_folder
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.archive import RECORD
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.record import RecordEntry, encode_digest, record_of

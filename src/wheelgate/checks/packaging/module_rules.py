@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
 from wheelgate.python.imports import is_imported
 from wheelgate.roles.tests import is_test_code
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage, module_name
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Note, note
 from wheelgate.globs import matches
 from wheelgate.roles.file_kinds import is_folder
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Note, note
 
 
 @note

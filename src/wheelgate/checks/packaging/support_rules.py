@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, release_note, rule
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, release_note, rule
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import (

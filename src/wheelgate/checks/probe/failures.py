@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wheelgate.checks.probe.wording import loading, quoted, reproduction, versions_line, where
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
 from wheelgate.model import SEVERITIES, Severity
-from wheelgate.probe.results import Failure, Probed, Trial
+from wheelgate.probe_results import Failure, Probed, Trial
 from wheelgate.python.environments import EVERYWHERE
 from wheelgate.python.stdlib import standard_name, system_environments
 from wheelgate.roles.auxiliary import implied_environments
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.modules import lineage
 
 # No setting, service or argument that a user could supply would mend these.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import public_modules
 from wheelgate.checks.probe.wording import quoted
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
 from wheelgate.plaintext import count, some_of
-from wheelgate.probe.results import Probed
+from wheelgate.probe_results import Probed
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.modules import lineage, module_name
 
 

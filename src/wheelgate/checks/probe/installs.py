@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from wheelgate.checks.probe.wording import quoted, reproduction, where
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
-from wheelgate.probe.results import Probed, Trial
+from wheelgate.probe_results import Probed, Trial
 from wheelgate.redaction import without_logins
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.requirements import needs_of
 

@@ -6,11 +6,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from wheelgate.checks.probe.names import REMOVAL_RULES, confirmed, present_names, removals
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Rule, Violation, all_rules
 from wheelgate.model import Finding, ProbeGround, ProbeSummary
 from wheelgate.plaintext import count, encodable, shorten, some_of
-from wheelgate.probe.results import Probed
+from wheelgate.probe_results import Probed
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Rule, Violation, all_rules
 
 _MAX_DETAILS = 20
 _MAX_SAVED = 1000

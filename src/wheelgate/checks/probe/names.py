@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, all_rules
 from wheelgate.memo import once
-from wheelgate.probe.results import Probed
+from wheelgate.probe_results import Probed
 from wheelgate.python.namespaces import namespace_of
 from wheelgate.python.presence import presence
 from wheelgate.roles.visibility import is_public
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, all_rules
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from wheelgate.checks.probe.names import modules_to_list, suspects_of
-from wheelgate.engine.comparison import Comparison
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public, is_special, policy_on
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
 from wheelgate.wheel.modules import lineage

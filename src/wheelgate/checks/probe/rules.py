@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation, rule
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation, rule
 
 
 @rule(

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import loadable_entries
 from wheelgate.checks.probe.wording import quoted, reproduction, versions_line, where
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
 from wheelgate.model import SEVERITIES
-from wheelgate.probe.results import Probed
+from wheelgate.probe_results import Probed
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.entry_points import EntryPoint
 
 

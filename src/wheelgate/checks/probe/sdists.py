@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from wheelgate.checks.probe.wording import quoted
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Violation
 from wheelgate.plaintext import count, some_of
-from wheelgate.probe.results import Probed, SdistBuild
+from wheelgate.probe_results import Probed, SdistBuild
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Violation
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from wheelgate.plaintext import count, shorten, some_of
-from wheelgate.probe.results import Failure, Setup, Trial
+from wheelgate.probe_results import Failure, Setup, Trial
 
 _MAX_VERSIONS = 6
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from wheelgate.checks.release.versions import VersionChange, version_change
-from wheelgate.engine.comparison import Comparison
-from wheelgate.engine.registry import Rule, Violation, grader, rule
 from wheelgate.model import BUMPS, Bump, Severity
+from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.registry import Rule, Violation, grader, rule
 from wheelgate.wheel.archive import METADATA
 
 _API = frozenset({"module-removed", "export-removed", "name-removed", "signature-changed"})

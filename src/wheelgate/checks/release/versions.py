@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.memo import once
 from wheelgate.model import BUMPS, Bump
+from wheelgate.rules.comparison import Comparison
 
 _FIRST_SHORT_YEAR = 15
 

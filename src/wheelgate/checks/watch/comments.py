@@ -3,9 +3,9 @@
 import ast
 import re
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.python.nodes import string_of
 from wheelgate.python.parsing import decode, parse
+from wheelgate.rules.comparison import Comparison
 
 _STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _COMMENTS = {".proto": rb"//[^\n]*+|/\*.*?(?:\*/|\Z)", ".sql": rb"--[^\n]*+|/\*.*?(?:\*/|\Z)"}

@@ -6,8 +6,8 @@ from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.checks.interfaces.commands.tree import FLAG, Command, CommandParameter
 from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem, Weight
 from wheelgate.checks.interfaces.framework import read_both
-from wheelgate.engine.comparison import Comparison
 from wheelgate.plaintext import count, some_of
+from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.entry_points import entry_points_of
 
 _WIDTHS = ("integer", "number", "text")

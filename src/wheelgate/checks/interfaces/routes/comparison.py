@@ -8,9 +8,9 @@ from wheelgate.checks.interfaces.framework import read_both
 from wheelgate.checks.interfaces.routes.compatibility import OLD_CLIENT, Compatibility
 from wheelgate.checks.interfaces.routes.reading import Route, RouteReader
 from wheelgate.checks.interfaces.routes.routers import VERBS
-from wheelgate.engine.comparison import Comparison
 from wheelgate.plaintext import some_of
 from wheelgate.python.evaluator.values import HOLE
+from wheelgate.rules.comparison import Comparison
 
 _PARAMETER = re.compile(r"\{\w+(?::(\w+))?\}|<(?:(\w+)(?:\([^>]*\))?:)?\w+>")
 _CONVERTERS = {"integer": "{int}", "UUID": "{uuid}"}

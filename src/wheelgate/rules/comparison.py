@@ -11,7 +11,7 @@ from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.workers import Job
 
 if TYPE_CHECKING:
-    from wheelgate.probe.results import Probed
+    from wheelgate.probe_results import Probed
 
 Result = TypeVar("Result")
 

@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from wheelgate.errors import WheelgateError
+from wheelgate.execution.uv_config import uv_config
+from wheelgate.execution.variables import for_other_code, for_own_build, for_tools
+from wheelgate.execution.workspace import Finished, Workspace
 from wheelgate.plaintext import shorten
-from wheelgate.probe.uv_config import uv_config
-from wheelgate.probe.variables import for_other_code, for_own_build, for_tools
-from wheelgate.probe.workspace import Finished, Workspace
 from wheelgate.redaction import redact
 
 STEP_SECONDS = 900

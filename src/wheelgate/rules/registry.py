@@ -7,8 +7,8 @@ from pkgutil import iter_modules
 
 from msgspec import Struct
 
-from wheelgate.engine.comparison import Comparison
 from wheelgate.model import Bump, ReleaseNote, Severity
+from wheelgate.rules.comparison import Comparison
 
 # The folders in checks/. Findings of one severity are listed in this order.
 SUBJECTS = (

@@ -12,13 +12,13 @@ from packaging.utils import parse_sdist_filename
 
 from wheelgate.engine.run import Request, run_check
 from wheelgate.errors import PolicyError
+from wheelgate.execution.uv import Uv
+from wheelgate.execution.workspace import Workspace
 from wheelgate.model import Report
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.probe.prober import Prober
 from wheelgate.probe.pythons import minor_of
 from wheelgate.probe.sdists import Sdists
-from wheelgate.probe.uv import Uv
-from wheelgate.probe.workspace import Workspace
 from wheelgate.settings import ProbeSettings
 from wheelgate.sources.available_wheels import parse_name
 from wheelgate.sources.parse_source import Files, parse_source

@@ -1,0 +1,1 @@
+"""Runs uv and other commands, in a temporary folder and under a time limit."""
