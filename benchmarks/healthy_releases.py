@@ -6,7 +6,6 @@ if `library` blocks a release that the list has no label for.
 
 import sys
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
@@ -21,8 +20,8 @@ HERE = Path(__file__).parent
 
 
 def errors_in(pair: Pair, profile: Profile) -> list[Finding]:
-    with closing(Checker(PolicyFile().under(profile))) as checker:
-        return [each for each in next(checker.compare_all([pair])).findings if each.severity == "error"]
+    checker = Checker(PolicyFile().under(profile))
+    return [each for each in next(checker.compare_all([pair])).findings if each.severity == "error"]
 
 
 def main(only: list[str]) -> int:

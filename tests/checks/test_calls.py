@@ -1,6 +1,5 @@
 """`inspect.Signature.bind` is the witness: it tries every call, where the product reasons about a few."""
 
-import ast
 import inspect
 import random
 from itertools import combinations
@@ -10,7 +9,8 @@ import pytest
 from tests.support.comparing import findings_between
 from tests.support.wheels import WheelSpec
 from wheelgate.checks.api.calls import TrialCall, breaking_call, spelled
-from wheelgate.python.signatures import Parameter, signature_of
+from wheelgate.python.summary.file import summarise
+from wheelgate.python.summary.signatures import Parameter
 
 P = inspect.Parameter
 NAMES = "abcd"
@@ -93,7 +93,7 @@ def breaks(old, new, call):
 
 
 def facts(signature):
-    return signature_of(ast.parse(f"def f{signature}: ...").body[0].args)
+    return summarise(f"def f{signature}: ...".encode()).bindings[0].header.signature
 
 
 @pytest.mark.parametrize("seed", range(3))

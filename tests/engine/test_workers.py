@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -6,7 +7,6 @@ import warnings
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,7 +15,7 @@ import wheelgate
 from tests.support.published import nightly
 from tests.support.running import NEW, OLD, pair
 from wheelgate import workers
-from wheelgate.workers import Workers
+from wheelgate.workers import parallel_map
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded")
 
@@ -35,74 +35,31 @@ def start_method(request, monkeypatch):
     """Whatever the test runner's own threads and the machine's cores."""
     monkeypatch.setattr(workers, "_can_fork", lambda: request.param == "fork")
     monkeypatch.setattr(workers, "_WORTHWHILE", {"fork": 0, "spawn": 0})
-    monkeypatch.setattr(Workers, "may_spawn", True)
-    monkeypatch.setattr("wheelgate.engine.checker.spare_cores", lambda: 1)
+    monkeypatch.setattr(workers, "may_spawn", True)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
 
 
 def results(work, texts):
-    with closing(Workers(1)) as pool:
-        jobs = [pool.submit(partial(work, text), len(text)) for text in texts]
-        return [job.result() for job in reversed(jobs)][::-1]
+    return list(parallel_map(work, texts, sum(map(len, texts))))
 
 
 def test_work_is_shared_and_keeps_its_place(start_method):
-    with closing(Workers(1)) as pool:
-        jobs = [pool.submit(partial(where, text), len(text)) for text in TEXTS]
-        jobs[0].batch.future.result()
-        found = [job.result() for job in jobs]
+    found = results(where, TEXTS)
 
     assert [letter for letter, _ in found] == list("abcdef")
-    assert found[0][1] != os.getpid()
+    assert os.getpid() not in {pid for _, pid in found}
 
 
-def test_long_work_needs_no_pickling_where_processes_fork(start_method):
-    with closing(Workers(1)) as pool:
-        (job,) = pool.submit_long([lambda: os.getpid()], 1)
-        if job.batch:
-            job.batch.future.result()
-
-        assert (job.result() != os.getpid()) == workers._can_fork()
+def test_an_error_in_the_work_is_raised_here(start_method):
+    with pytest.raises(ValueError, match="invalid literal"):
+        results(int, ["1", "x", "3"])
 
 
-def test_an_error_in_long_work_is_raised_here(start_method):
-    with closing(Workers(1)) as pool, pytest.raises(ZeroDivisionError):
-        pool.submit_long([lambda: 1 / 0], 1)[0].result()
+def test_no_process_outlives_a_map_that_is_given_up(start_method):
+    with closing(parallel_map(where, TEXTS * 20, 1)) as found:
+        next(found)
 
-
-def test_later_long_work_sees_what_has_changed_since(start_method):
-    seen = []
-    with closing(Workers(1)) as pool:
-        for count in (1, 2):
-            seen.append(count)
-            (job,) = pool.submit_long([lambda: (len(seen), os.getpid())], 1)
-            if job.batch:
-                job.batch.future.result()
-
-            assert job.result()[0] == count
-            assert (job.result()[1] != os.getpid()) == workers._can_fork()
-
-
-def test_idle_processes_end_and_others_take_later_work(start_method, monkeypatch):
-    monkeypatch.setattr(workers, "_IDLE_SECONDS", 0)
-    pids = set()
-    with closing(Workers(1)) as pool:
-        for _ in range(2):
-            job = pool.submit(partial(where, TEXTS[0]), len(TEXTS[0]))
-            job.batch.future.result()
-            pool.close_if_idle()
-            pids.add(job.result()[1])
-
-    assert os.getpid() not in pids
-    assert len(pids) == (2 if workers._can_fork() else 1)
-
-
-def test_a_forked_process_leaves_its_parents_pool_alone(start_method):
-    with closing(Workers(1)) as pool:
-        (job,) = pool.submit_long([lambda: pool.close() or "done"], 1)
-        if job.batch:
-            job.batch.future.result()
-
-        assert job.result() == "done"
+    assert multiprocessing.active_children() == []
 
 
 def platform_sets(damaged=False):
@@ -119,7 +76,7 @@ def platform_sets(damaged=False):
     return "new", "old"
 
 
-def test_pairs_that_are_shared_out_keep_their_order(start_method):
+def test_platform_wheels_keep_their_order(start_method):
     report = wheelgate.check(*platform_sets())
 
     removed = {
@@ -137,7 +94,7 @@ def test_a_damaged_wheel_is_refused_whichever_process_meets_it(start_method):
 
 
 def test_a_host_with_threads_gets_no_processes(monkeypatch):
-    monkeypatch.setattr(Workers, "may_spawn", False)
+    monkeypatch.setattr(workers, "may_spawn", False)
     stop = threading.Event()
     threading.Thread(target=stop.wait).start()
     try:
@@ -176,7 +133,7 @@ def test_under_a_memory_cap_no_thread_or_process_starts():
 
 def test_a_pool_whose_thread_cannot_start_does_not_keep_the_process_alive():
     ran = run_apart(
-        "import os; from wheelgate.engine import checker; checker.spare_cores = lambda: 1\n"
+        "import os; from wheelgate import workers; workers.usable_cores = lambda: 2\n"
         "def start(thread, start=threading.Thread.start, parent=os.getpid()):\n"
         "    if os.getpid() == parent and 'Manager' in type(thread).__name__:\n"
         "        print('refused', flush=True); raise RuntimeError('cannot start a thread')\n"
@@ -196,7 +153,7 @@ def test_a_process_that_dies_loses_nothing(start_method):
 @pytest.mark.published
 def test_two_cores_find_the_same_on_real_wheels(start_method, monkeypatch):
     on_two = wheelgate.check(nightly("20251021"), nightly("20250925"))
-    monkeypatch.setattr("wheelgate.engine.checker.spare_cores", lambda: 0)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 1)
 
     assert on_two == wheelgate.check(nightly("20251021"), nightly("20250925"))
     assert on_two.verdict == "fail"

@@ -2,8 +2,8 @@ import ast
 
 import pytest
 
-from wheelgate.python.conditions import Guards
-from wheelgate.python.environments import ENVIRONMENTS, LINUX, WINDOWS
+from wheelgate.python.summary.conditions import Guards
+from wheelgate.python.versions.environments import ENVIRONMENTS, LINUX, WINDOWS
 
 MACHINES = [((3, 9), LINUX), ((3, 12), LINUX), ((3, 12), WINDOWS)]
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from wheelgate.python.parsing import parse
-from wheelgate.python.syntax.forms import newest_form
+from wheelgate.python.summary.file import summarise
 from wheelgate.wheel.contents import UnreadableError
 
 SAMPLES = {
@@ -134,11 +134,11 @@ def test_a_form_is_dated_or_else_unreadable(since, text):
         with pytest.raises(UnreadableError):
             parse(text)
     else:
-        form = newest_form(parse(text), text)
+        form = summarise(text.encode()).syntax
         assert (form.since if form else (2, 7)) == since
 
 
 def test_the_first_use_of_the_newest_form_is_named():
     text = "f'{a}'\nx = [\n  (a := 1),\n]\n(b := 2)\n"
 
-    assert newest_form(parse(text), text) == ((3, 8), "an assignment expression (`:=`)", 3)
+    assert summarise(text.encode()).syntax == ((3, 8), "an assignment expression (`:=`)", 3)

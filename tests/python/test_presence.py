@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
-from wheelgate.python.presence import presence
+from wheelgate.python.index.presence import presence
 
 NATIVE = "pkg/_native.cpython-311-x86_64-linux-gnu.so"
 

@@ -1,7 +1,7 @@
 import sys
 
-from wheelgate.python import stdlib
-from wheelgate.python.environments import pythons_in
+from wheelgate.python.versions import stdlib
+from wheelgate.python.versions.environments import pythons_in
 
 
 def having(name):

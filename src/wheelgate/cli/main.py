@@ -72,7 +72,7 @@ def main(argv: list[str] | None = None) -> int:
         if _may_write_verdict(words):
             import_module("wheelgate.cli.earlier_report").withdraw_earlier_report(words)
         arguments = build_parser(words[:1]).parse_args(words)
-        import_module("wheelgate.workers").Workers.may_spawn = argv is None
+        vars(import_module("wheelgate.workers"))["may_spawn"] = argv is None
         return int(arguments.run(arguments))
     except KeyboardInterrupt:
         return 130

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -21,14 +20,11 @@ from wheelgate.sources.found import Found, Pair
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.metadata import metadata_of
-from wheelgate.workers import Workers, spare_cores
 
 if TYPE_CHECKING:
     from wheelgate.probe_results import Probed
 
 _IN_PARTS = "; read in parts, each checked against its RECORD"
-# With no more pairs than this, other cores would take them all and leave this one idle.
-_MIN_SHARED = 3
 
 
 # Says what installing the wheels showed. The comparison is of the baseline with the candidate, or with the base.
@@ -42,13 +38,10 @@ class Checker:
         self.today = datetime.now(UTC).date()
         self.probe: Probe | None = None
         self._policy = policy
-        self._cache = FactCache(Workers(spare_cores()))
+        self._cache = FactCache()
         self._unpaired: list[Contents] = []
         self._notes: list[list[Note]] = []
         self._siblings: dict[tuple[Wheel, Wheel], Comparison] = {}
-
-    def close(self) -> None:
-        self._cache.workers.close()
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -64,21 +57,10 @@ class Checker:
     def compare_all(
         self, pairs: Sequence[Pair], unpaired: Sequence[Found] = ()
     ) -> Iterator[ComparisonResult]:
-        """In order. Once the first has filled the cache, other cores take pairs from the far end."""
         self._unpaired = [Contents(each.wheel, self._policy, self._cache) for each in unpaired]
-        works = [partial(self._compare, pair, _siblings_of(pair, pairs)) for pair in pairs]
-        yield from (self._noted(*work()) for work in works[:1])
-        wheels = [wheel for pair in pairs for wheel in pair.wheels]
-        can_share = len(pairs) > _MIN_SHARED and not self.probe and all(each.can_fork for each in wheels)
-        size = sum(each.size for each in wheels) if can_share else 0
-        for job in reversed(self._cache.workers.submit_long([*reversed(works[1:])], size)):
-            yield self._noted(*job.result())
+        return (self._compare(pair, _siblings_of(pair, pairs)) for pair in pairs)
 
-    def _noted(self, result: ComparisonResult, notes: list[Note]) -> ComparisonResult:
-        self._notes.append(notes)
-        return result
-
-    def _compare(self, pair: Pair, siblings: Sequence[Pair]) -> tuple[ComparisonResult, list[Note]]:
+    def _compare(self, pair: Pair, siblings: Sequence[Pair]) -> ComparisonResult:
         """`siblings` are pairs of the other projects in the run, which this one may import."""
         policy, comparison = self._policy, self.comparison_of(pair.baseline, pair.candidate)
         comparison.siblings = [self._sibling(each.baseline, each.candidate) for each in siblings]
@@ -107,9 +89,9 @@ class Checker:
             probe=probe,
         )
         notes = [] if is_probe_alone else notes_on(comparison)
-        notes += map(Note, probe.notes if probe else ())
+        self._notes.append([*notes, *map(Note, probe.notes if probe else ())])
         pair.release()
-        return replace(result, required_bump=required_bump(result)), notes
+        return replace(result, required_bump=required_bump(result))
 
     def _judge(self, pair: Pair, comparison: Comparison) -> tuple[list[Finding], ProbeSummary | None]:
         if not self.probe:

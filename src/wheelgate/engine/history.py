@@ -1,6 +1,5 @@
 """Replays the policy over a project's published versions."""
 
-from contextlib import closing
 from itertools import pairwise
 
 from wheelgate.engine.checker import Checker
@@ -29,7 +28,7 @@ def run_history(
     policy = policy_file.under(profile)
     checker = Checker(policy)
     results = []
-    with SourceResolver(sources, policy.profile) as resolver, closing(checker):
+    with SourceResolver(sources, policy.profile) as resolver:
         for batch in resolver.history(project, last, first_version, last_version):
             pairs = [Pair(old, new, "the version before it") for old, new in pairwise(batch)]
             with progress_bar("Comparing", len(pairs)) as advance:

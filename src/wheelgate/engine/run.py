@@ -1,7 +1,6 @@
 """One check: each candidate meets its baseline, the rules run, and the policy judges."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
 
 from msgspec import Struct, field
 
@@ -56,7 +55,7 @@ def run_check(
         raise SourceError(
             f"{sdists[0]} is an sdist, not a wheel; build a wheel, or run `wheelgate probe` on it"
         )
-    with SourceResolver(request.sources, policy.profile) as resolver, closing(checker):
+    with SourceResolver(request.sources, policy.profile) as resolver:
         candidates = resolver.candidates(wheels)
         choices = [
             _choose_baseline(resolver, each, request.baseline or policy.baseline) for each in candidates

@@ -1,12 +1,14 @@
 """Runs the rules over a comparison and turns their violations into findings."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from wheelgate.model import SEVERITIES, Finding, Level, ReleaseNote, Severity
 from wheelgate.plaintext import encodable, shorten
+from wheelgate.python.index.files import summary_questions
+from wheelgate.python.parsing import compile_error
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import (
     Note,
@@ -16,8 +18,8 @@ from wheelgate.rules.registry import (
     graders,
     note_sources,
     release_note_sources,
-    starters,
 )
+from wheelgate.wheel.contents import Question, preparing
 
 _MAX_TEXT = 4000
 
@@ -26,16 +28,25 @@ def run_rules(
     comparison: Comparison, levels: Mapping[str, Level], chosen: Sequence[Rule] = ()
 ) -> list[Finding]:
     """One finding per rule and subject, the most severe first. Without `chosen` rules, all of them run."""
-    for start in () if comparison.probed and comparison.probed.alone else starters():
-        start(comparison)
-    # A corrupt member is refused, whichever rules are on.
-    comparison.new.wheel.hash_all(comparison.new.paths)
     rules = sorted(chosen or all_rules().values(), key=lambda each: each.runs_last)
     comparison.findings = []
-    for each in rules:
-        comparison.findings += _findings_of(each, comparison, levels)
-        comparison.new.cache.workers.close_if_idle()
+    with preparing(comparison.new.cache, _python_questions(comparison)):
+        # A corrupt member is refused, whichever rules are on.
+        comparison.new.wheel.hash_all(comparison.new.paths)
+        for each in rules:
+            comparison.findings += _findings_of(each, comparison, levels)
     return sorted(comparison.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def _python_questions(comparison: Comparison) -> Iterator[Question]:
+    """The summaries of both wheels. Compiling comes last, since it can go on beside the rules."""
+    old, new = comparison.old, comparison.new
+    if comparison.has_other_code and not (comparison.probed and comparison.probed.alone):
+        yield from summary_questions(new)
+        yield from summary_questions(old)
+        yield from (
+            (new, path, compile_error, ()) for path in new.python_paths if path not in comparison.unchanged
+        )
 
 
 def notes_on(comparison: Comparison) -> list[Note]:

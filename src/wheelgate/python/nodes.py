@@ -18,6 +18,18 @@ def dotted(node: ast.AST | None) -> str | None:
     return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
 
 
+class Aliases(dict[str, str]):
+    """What each name that a file imports is called where it comes from."""
+
+    def expand(self, name: str) -> str:
+        """`functools.cache`, whether the file says `cache`, `ft.cache` or something else."""
+        first, dot, rest = name.partition(".")
+        return self.get(first, first) + dot + rest
+
+    def qualified(self, node: ast.AST | None) -> str | None:
+        return None if (name := dotted(node)) is None else self.expand(name)
+
+
 def last_part(name: str | None) -> str:
     return (name or "").rpartition(".")[2]
 
@@ -52,6 +64,17 @@ def assignments_in(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[a
             yield from assignments_in(each, values[position] if is_paired else None)
 
 
+def assigned_value(statement: ast.AST, name: str) -> ast.expr | None:
+    """None unless the name has a value of its own in the statement."""
+    match statement:
+        case ast.Assign(targets, value):
+            pairs = (pair for whole in targets for pair in assignments_in(whole, value))
+            return next((part for target, part in pairs if dotted(target) == name), None)
+        case ast.AnnAssign(value=optional) | ast.Expr(ast.NamedExpr(value=optional)):
+            return optional
+    return None
+
+
 def own_nodes(roots: Iterable[ast.AST], *also_skipped: type) -> Iterator[ast.AST]:
     """Every node, without entering the functions and classes among them."""
     pending = list(roots)
@@ -73,3 +96,13 @@ def captured_names(pattern: ast.pattern) -> Iterator[str]:
     for node in ast.walk(pattern):
         if isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
             yield name
+
+
+def definitions_around(node: ast.AST, line: int) -> Iterator[int]:
+    """The first line of each function or class that holds a later `line`, the outermost first."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.match_case) or (
+            isinstance(child, ast.stmt | ast.ExceptHandler) and child.lineno < line <= (child.end_lineno or 0)
+        ):
+            yield from [child.lineno] if isinstance(child, DefinitionNode) else []
+            yield from definitions_around(child, line)

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from importlib.util import decode_source
 from itertools import islice
 from typing import cast
@@ -47,19 +48,37 @@ def parse(text: str) -> ast.Module:
     return _parse(text)
 
 
-def parse_at(text: str, line: int) -> list[ast.stmt]:
-    """Statements that start at `line` of their file, and may be indented."""
-    is_indented = text[0] in " \t"
+def parse_at(text: str, line: int) -> ast.stmt:
+    """One statement of a file that parses. It starts at `line`, and may be indented."""
+    is_indented = text.lstrip("\f")[0] in " \t"
     text, offset = ("if 1:\n" + text, line - 2) if is_indented else (text, line - 1)
     # Blank lines are the cheaper way to shift a tree, unless there are very many.
     padding = offset if 0 < offset < 20 * len(text) else 0
-    try:
-        tree = parse("\n" * padding + text)
-    except UnreadableError as error:
-        raise UnreadableError(error.reason, error.line and error.line + offset - padding) from error
+    (node, *_) = _parse("\n" * padding + text).body
     if offset != padding:
-        ast.increment_lineno(tree, offset)
-    return cast("ast.If", tree.body[0]).body + tree.body[1:] if is_indented else tree.body
+        ast.increment_lineno(node, offset)
+    return cast("ast.If", node).body[0] if is_indented else node
+
+
+@lru_cache(1 << 14)
+def parse_expression(text: str) -> ast.expr | None:
+    """None for no text, or for one that is no expression. Do not change the tree."""
+    with suppress(UnreadableError):
+        match parse(f"({text}\n)").body if text else ():
+            case [ast.Expr(node)]:
+                return node
+    return None
+
+
+def compile_error(content: bytes) -> tuple[str, int | None] | None:
+    """What Python's compiler says of a file that parses: the message and the line."""
+    _check_size(text := decode(content))
+    try:
+        with without_warnings(), suppress(RecursionError, MemoryError, ValueError, OverflowError):
+            compile(text, FILENAME, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return error.msg, error.lineno
+    return None
 
 
 @contextmanager

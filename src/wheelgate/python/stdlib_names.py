@@ -11,15 +11,15 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
-from wheelgate.python.environments import (
+from wheelgate.python.summary.file import summarise
+from wheelgate.python.summary.model import Block, Class, Import
+from wheelgate.python.versions.environments import (
     EVERYWHERE,
     Environments,
     members,
     on_systems,
     pythons_in,
 )
-from wheelgate.python.model import Block, Class, Import
-from wheelgate.python.reader import read_module
 from wheelgate.wheel.tags import PYTHONS, Python
 
 # vermin dates these by when they were documented. Real interpreters had them earlier, or got them in a patch.
@@ -104,7 +104,7 @@ def _stub(module: str, member: str) -> Block | None:
 
 @cache
 def _model(module: str) -> Block:
-    return read_module(_content(module), is_stub=True)
+    return summarise(_content(module), is_stub=True)
 
 
 @cache

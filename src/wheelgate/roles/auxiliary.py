@@ -3,7 +3,13 @@
 import re
 
 from wheelgate.memo import once_each
-from wheelgate.python.environments import EVERYWHERE, Environments, on_pythons, on_systems, systems_named
+from wheelgate.python.versions.environments import (
+    EVERYWHERE,
+    Environments,
+    on_pythons,
+    on_systems,
+    systems_named,
+)
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_django_app, is_vendored

@@ -6,7 +6,7 @@ from typing import Literal
 
 from wheelgate.globs import matches
 from wheelgate.memo import once, once_each
-from wheelgate.python.imports import imports_naming, possible_importers
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.file_kinds import is_clutter, is_note
 from wheelgate.roles.migrations_in_python import python_folders, tools_in
 from wheelgate.roles.migrations_of_unknown_tools import likely_scripts
@@ -119,7 +119,7 @@ def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
         elif name.version and (folder.rpartition("/")[2] in DATABASE_FOLDERS or _may_be_step(contents, path)):
             doubtful.append(path)
     # Numbered files may be mere queries. They are a series if one of them is DDL.
-    series = {names[path].folder for path in doubtful if contents.fact(path, changes_tables, needed=False)}
+    series = {names[path].folder for path in doubtful if contents.fact(path, changes_tables)}
     yield from ((path, "sql") for path in doubtful if names[path].folder in series)
 
 
@@ -128,7 +128,7 @@ def _may_be_step(contents: Contents, path: str) -> bool:
     is_numbered = re.match(_NUMBERED, path.rpartition("/")[2])
     if not is_numbered or re.search(_READING_MATTER, path.lower()) or is_vendored(contents, path):
         return False
-    return contents.fact(path, only_reads, needed=False) is False
+    return contents.fact(path, only_reads) is False
 
 
 def is_fixture(contents: Contents, path: str) -> bool:
@@ -160,6 +160,5 @@ def _is_app_in_use(contents: Contents, folder: str) -> bool:
 
 def _is_used(contents: Contents, folder: str) -> bool:
     """Whether the product imports it. What tests import is no sign, since they import their fixtures."""
-    name = folder.replace("/", ".")
-    outside = (path for path in possible_importers(contents, name) if not path.startswith(f"{folder}/"))
-    return any(not is_test_code(contents, path) and imports_naming(contents, path, name) for path in outside)
+    sites = index_of(contents).graph.importers(folder.replace("/", "."))
+    return any(site.on_load and not is_test_code(contents, site.path) for site in sites)

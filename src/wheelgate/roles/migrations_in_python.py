@@ -1,15 +1,14 @@
 """Tells which Python files Alembic, Django or yoyo would load. One with a syntax error is found too."""
 
-import ast
 from collections import defaultdict
 from typing import Literal
 
 from wheelgate.memo import once, once_each
+from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import ClassValue, Term, Value, options_of
-from wheelgate.python.imports import is_imported
-from wheelgate.python.mentions import files_mentioning
-from wheelgate.python.model import Block, Class, Import
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.model import Class, Import, Summary
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 
@@ -39,11 +38,11 @@ def tools_in(contents: Contents, folder: str) -> dict[str, Tool]:
     is_alembic = "alembic" in found.values() or (name == "versions" and _runs_alembic(contents, above))
     is_django = any(tool == "django" and _is_numbered(path) for path, tool in found.items())
     for path in paths if is_alembic or is_django else ():
-        if path not in found and (model := model_of(contents, path, needed=False)):
-            is_open = bool(model.star_imports()) and (name == "versions" or "migrat" in name)
-            if is_django and ("Migration" in model.bound or is_open):
+        if path not in found and (summary := index_of(contents).summary(path)):
+            is_open = bool(summary.stars) and (name == "versions" or "migrat" in name)
+            if is_django and ("Migration" in summary.bound or is_open):
                 found[path] = "django"
-            elif is_alembic and (is_open or _is_revision(model, name)):
+            elif is_alembic and (is_open or _is_revision(summary, name)):
                 found[path] = "alembic"
     # Django's loader passes over these names.
     return {path: tool for path, tool in found.items() if tool != "django" or _filename(path)[0] not in "_~"}
@@ -51,38 +50,40 @@ def tools_in(contents: Contents, folder: str) -> dict[str, Tool]:
 
 def _runs_alembic(contents: Contents, folder: str) -> bool:
     script = f"{folder}/env.py"
-    return script in contents and "alembic" in _packages(model_of(contents, script, needed=False))
+    return script in contents and "alembic" in _packages(index_of(contents).summary(script))
 
 
-def _is_revision(model: Block, folder_name: str) -> bool:
-    return "upgrade" in model.bound and ("revision" in model.bound or folder_name == "versions")
+def _is_revision(summary: Summary, folder_name: str) -> bool:
+    return "upgrade" in summary.bound and ("revision" in summary.bound or folder_name == "versions")
 
 
 def _own_tool(contents: Contents, path: str, hint: Tool) -> Tool | None:
-    model = model_of(contents, path, needed=False)
-    if model is None:
+    summary = index_of(contents).summary(path)
+    if summary.error:
         return hint if hint == "alembic" or _is_numbered(path) else None
-    if "revision" in model.bound and "down_revision" in model.bound:
+    if "revision" in summary.bound and "down_revision" in summary.bound:
         # A revision may import its ids from a module that holds nothing else.
-        is_ids = "upgrade" not in model.bound and is_imported(contents, module_name(path) or path)
+        is_ids = "upgrade" not in summary.bound and index_of(contents).graph.importers(
+            module_name(path) or path
+        )
         return None if is_ids else "alembic"
-    if "Migration" in model.bound and _is_django(contents, path, model):
+    if "Migration" in summary.bound and _is_django(contents, path, summary):
         return "django"
-    calls = (each for name in ("step", "group", "transaction") for each in model.search(name))
-    is_yoyo = "yoyo" in _packages(model) and (
-        "steps" in model.bound or any(isinstance(each.parse(), ast.Expr) for each in calls)
+    calls = (each for name in ("step", "group", "transaction") for each in summary.using(name))
+    is_yoyo = "yoyo" in _packages(summary) and (
+        "steps" in summary.bound or any(each.callee for each in calls)
     )
     return "yoyo" if is_yoyo else None
 
 
-def _is_django(contents: Contents, path: str, model: Block) -> bool:
-    classes = [each for each in model.bound["Migration"] if isinstance(each, Class)]
+def _is_django(contents: Contents, path: str, summary: Summary) -> bool:
+    classes = [each for each in summary.bound["Migration"] if isinstance(each, Class)]
     declared = {name for each in classes for name in each.block.bound} & {
         "operations",
         "dependencies",
         "replaces",
     }
-    signs = ("django" in _packages(model), _is_numbered(path), bool(declared))
+    signs = ("django" in _packages(summary), _is_numbered(path), bool(declared))
     is_in_folder = signs[1] or path.rpartition("/")[0].endswith("migrations")
     return bool(classes and sum(signs) > 1) or (is_in_folder and _extends_django(contents, path))
 
@@ -90,18 +91,15 @@ def _is_django(contents: Contents, path: str, model: Block) -> bool:
 @once
 def _packages_in_settings(contents: Contents) -> list[Value]:
     """`MIGRATION_MODULES` can name any package."""
-    paths = files_mentioning(contents, "MIGRATION_MODULES")
+    paths = contents.containing(b"MIGRATION_MODULES", contents.python_paths)
     tables = (each for path in paths for each in _values(contents, path, "MIGRATION_MODULES"))
     return [package for table in tables if isinstance(table, dict) for package in table.values()]
 
 
 def _values(contents: Contents, path: str, name: str) -> list[Value]:
-    from wheelgate.python.evaluator.interpreter import Interpreter
-    from wheelgate.python.evaluator.operations import TooMuchWorkError
-
-    model = model_of(contents, path, needed=False)
+    index = index_of(contents)
     try:
-        return options_of(Interpreter(contents).load(model, path).get(name)) if model else []
+        return options_of(Interpreter(index.stars).load(index.files.source(path), path).get(name))
     except (TooMuchWorkError, RecursionError):
         return []
 
@@ -114,12 +112,8 @@ def _extends_django(contents: Contents, path: str) -> bool:
     return any(base.root == "django" and base.last.name == "Migration" for base in bases)
 
 
-def _packages(model: Block | None) -> set[str]:
-    return {
-        each.module.partition(".")[0]
-        for each in (model.bindings if model else ())
-        if isinstance(each, Import)
-    }
+def _packages(summary: Summary) -> set[str]:
+    return {each.module.partition(".")[0] for each in summary.bindings if isinstance(each, Import)}
 
 
 def _is_numbered(path: str) -> bool:

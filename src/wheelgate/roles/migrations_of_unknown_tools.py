@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from wheelgate.python.model import Function
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.model import Function
 from wheelgate.roles.sql_names import DATABASE_FOLDERS, changes_tables, is_sql
 from wheelgate.wheel.contents import Contents
 
@@ -71,7 +71,7 @@ def _is_sql_script(contents: Contents, path: str, is_placed: bool) -> bool:
         is_named or (is_numbered and parent in DATABASE_FOLDERS) or re.search(_SERIAL, f"{parent}/{filename}")
     )
     is_plain = is_placed or (is_named and is_numbered)
-    return is_plain or bool(may_be and contents.fact(path, changes_tables, needed=False))
+    return is_plain or bool(may_be and contents.fact(path, changes_tables))
 
 
 def _is_numbered_script(path: str, has_tool: bool) -> bool:
@@ -82,8 +82,7 @@ def _is_numbered_script(path: str, has_tool: bool) -> bool:
 
 
 def _functions(contents: Contents, path: str) -> set[str]:
-    model = model_of(contents, path, needed=False)
-    return {each.name for each in model.bindings if isinstance(each, Function)} if model else set()
+    return {each.name for each in index_of(contents).summary(path).bindings if isinstance(each, Function)}
 
 
 def _with_entry_points(contents: Contents, paths: list[str]) -> list[str]:

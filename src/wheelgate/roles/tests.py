@@ -1,13 +1,15 @@
 """Tells tests from product code that is named like them, by what it holds and by who imports it."""
 
+import ast
 import re
 from bisect import bisect_left
 from itertools import takewhile
 
 from wheelgate.memo import once_each
-from wheelgate.python.imports import imports_naming, imports_on_load, possible_importers
-from wheelgate.python.model import Block, Class, Function
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.nodes import own_nodes
+from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Class, Function
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 
@@ -60,27 +62,28 @@ def _is_test_file(contents: Contents, path: str) -> bool:
         return False
     if "tests" in folder.split("/") and filename.startswith("test_"):
         return True
-    model = model_of(contents, path, needed=False)
-    return model is None or not model.bindings or (_holds_tests(model) and not _is_used(contents, path))
+    source = index_of(contents).files.source(path)
+    return not source.summary.bindings or (_holds_tests(source) and not _is_used(contents, path))
 
 
-def _holds_tests(model: Block) -> bool:
+def _holds_tests(source: Source) -> bool:
     """A statistic may be called `test_mean` too, but it returns something and asserts nothing."""
-    if any(_FRAMEWORKS.match(each.module) for each in imports_on_load(model)):
+    if any(_FRAMEWORKS.match(each.module) for each in source.summary.imports):
         return True
-    blocks = [model, *(each.block for each in model.bindings if isinstance(each, Class))]
+    blocks = [source.summary, *(each.block for each in source.summary.bindings if isinstance(each, Class))]
     tests = [each for block in blocks for each in block.bindings if each.name.startswith("test")]
-    return any(isinstance(each, Function) and not each.returns_value for each in tests)
+    bodies = (own_nodes(source.body(each)) for each in tests if isinstance(each, Function))
+    return not all(any(isinstance(node, ast.Return) and node.value for node in body) for body in bodies)
 
 
 def _is_used(contents: Contents, path: str) -> bool:
     """Whether code with no test-like name imports it on load."""
     name = module_name(path if path.endswith((".py", ".pyi")) else f"{path}/__init__.py")
-    importers = (
-        (each for each in possible_importers(contents, name) if not _looks_like_test(each)) if name else ()
+    sites = index_of(contents).graph.importers(name or "")
+    return any(
+        site.on_load and site.statement.condition.possible and not _looks_like_test(site.path)
+        for site in sites
     )
-    found = (each for importer in importers for each in imports_naming(contents, importer, name or ""))
-    return any(each.condition.possible for each in found)
 
 
 def _looks_like_test(path: str) -> bool:

@@ -1,12 +1,10 @@
 """Tells copies of other projects from the wheel's own code in a folder of a like name."""
 
 from wheelgate.memo import once_each
-from wheelgate.python.imports import imports_of
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.file_kinds import is_note
 from wheelgate.roles.tests import files_under
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import package_of
 
 _ALWAYS = frozenset({"vendored", "_vendor", "_vendored", "3rdparty"})
 _USUALLY = frozenset({"vendor", "extern", "externals", "bundled", "third_party", "thirdparty"})
@@ -32,7 +30,7 @@ def _holds_copies(contents: Contents, folder: str) -> bool:
         return True
     tops = [path for path in inside if path.endswith(".py") and path.count("/") <= folder.count("/") + 2]
     modules = [path for path in tops if path != f"{folder}/__init__.py"]
-    if any(_has_version(contents, path) for path in modules):
+    if any("__version__" in index_of(contents).summary(path).bound for path in modules):
         return True
     if name in _SELDOM or is_django_app(contents, folder):
         return False
@@ -40,12 +38,7 @@ def _holds_copies(contents: Contents, folder: str) -> bool:
     return sum(_imports_host(contents, path, folder) for path in modules) * 2 <= len(modules)
 
 
-def _has_version(contents: Contents, path: str) -> bool:
-    model = model_of(contents, path, needed=False) if contents.containing(b"__version__", [path]) else None
-    return model is not None and "__version__" in model.bound
-
-
 def _imports_host(contents: Contents, path: str, folder: str) -> bool:
     package, own = folder.replace("/", "."), folder.partition("/")[0]
-    targets = (f"{each.target(package_of(path))}." for each in imports_of(contents, path, needed=False))
+    targets = (f"{site.target}." for site in index_of(contents).graph.imports_of(path))
     return any(each.startswith(f"{own}.") and not each.startswith(f"{package}.") for each in targets)

@@ -1,21 +1,17 @@
 """Two wheels side by side."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wheelgate.model import Finding
 from wheelgate.settings import Settings
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
-from wheelgate.workers import Job
+from wheelgate.wheel.modules import module_name
 
 if TYPE_CHECKING:
     from wheelgate.probe_results import Probed
-
-Result = TypeVar("Result")
-
-_SOURCES = (".py", ".pyi", ".txt", ".json", ".toml", ".yml", ".yaml")
 
 
 class Comparison:
@@ -65,28 +61,11 @@ class Comparison:
         """Paths on both sides whose bytes differ."""
         return [path for path in self.new.paths if path in self.old and path not in self.unchanged]
 
-    def start(self, readers: Sequence[Callable[["Comparison"], Result]]) -> list[Job[Result]]:
-        """Lets other cores read both wheels. Only the results come back, and so they must be picklable.
-
-        The readers may look at sources alone, since the next pair gets the same results if it has the same ones.
-        """
-        if not readers:
-            return []
-        cache, key = self.new.cache, (tuple(readers), _sources_of(self.old), _sources_of(self.new))
-        if cache.last_reading[0] != key:
-            can_fork = self.old.wheel.can_fork and self.new.wheel.can_fork
-            size = sum(map(self.new.size, self.new.python_paths)) if can_fork else 0
-            cache.last_reading = (
-                key,
-                cache.workers.submit_long([partial(each, self) for each in readers], size),
-            )
-        return cache.last_reading[1]
-
-
-def _sources_of(contents: Contents) -> object:
-    """What the wheels of one release for different platforms have in common."""
-    read = (path for path in contents.paths if path.endswith(_SOURCES) or path.startswith(".data/scripts/"))
-    return [*contents.modules], [(path, contents.digest(path)) for path in read]
+    @cached_property
+    def has_other_code(self) -> bool:
+        """Whether the file of any module differs. If none does, no Python needs reading."""
+        paths = (*self.added, *self.changed, *self.removed)
+        return any(path.endswith((".py", ".pyi")) or module_name(path) for path in paths)
 
 
 def _is_analysed(path: str) -> bool:

@@ -69,7 +69,6 @@ class Note(Struct, frozen=True):
 Check = Callable[[Comparison], Iterable[Violation]]
 NoteSource = Callable[[Comparison], Iterable[Note]]
 ReleaseNoteSource = Callable[[Comparison], Iterable[ReleaseNote]]
-Starter = Callable[[Comparison], None]
 
 
 class Rule(Struct, frozen=True):
@@ -93,7 +92,6 @@ _RULES: list[Rule] = []
 _GRADERS: list[Grader] = []
 _NOTE_SOURCES: list[NoteSource] = []
 _RELEASE_NOTE_SOURCES: list[ReleaseNoteSource] = []
-_STARTERS: list[Starter] = []
 
 
 def rule(
@@ -130,12 +128,6 @@ def release_note(source: ReleaseNoteSource) -> ReleaseNoteSource:
     return source
 
 
-def on_start(starter: Starter) -> Starter:
-    """Declare work to hand to the other cores before any rule runs."""
-    _STARTERS.append(starter)
-    return starter
-
-
 @cache
 def _modules() -> list[str]:
     """Loads every module that declares rules, and gives their names in order."""
@@ -162,8 +154,3 @@ def note_sources() -> list[NoteSource]:
 
 def release_note_sources() -> list[ReleaseNoteSource]:
     return [each for module in _modules() for each in _RELEASE_NOTE_SOURCES if each.__module__ == module]
-
-
-def starters() -> list[Starter]:
-    """Those of the last subjects first, since this process reaches their work last."""
-    return [each for module in reversed(_modules()) for each in _STARTERS if each.__module__ == module]

@@ -14,9 +14,11 @@ from packaging.utils import InvalidName, canonicalize_name
 
 from wheelgate.errors import WheelgateError
 from wheelgate.policy.document import policy_text
-from wheelgate.python.model import Assignment
 from wheelgate.python.nodes import dotted, last_part
-from wheelgate.python.reader import read_module
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.source import Source
+from wheelgate.python.summary.file import summarise
+from wheelgate.python.summary.model import Assignment
 from wheelgate.wheel.contents import UnreadableError
 
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -102,15 +104,17 @@ def _setup_cfg(path: Path) -> dict[str, object]:
 def _setup_arguments(path: Path) -> dict[str, object]:
     """The arguments of setup() that are literals, or names for literals."""
     try:
-        model = read_module(_text(path).encode())
+        source = Source(content := _text(path).encode(), summary := summarise(content))
     except UnreadableError:
         return {}
     arguments: dict[str, object] = {}
-    for node in (node for part in model.search("setup") for node in ast.walk(part.parse())):
-        if isinstance(node, ast.Call) and last_part(model.source.qualified(node.func)) == "setup":
+    for node in (node for part in summary.statements for node in ast.walk(source.parse(part))):
+        if isinstance(node, ast.Call) and last_part(summary.aliases.qualified(node.func)) == "setup":
             for keyword in node.keywords:
-                named = model.bound.get(dotted(keyword.value) or "", ())
-                value = next((each.expression for each in named if isinstance(each, Assignment)), None)
+                named = summary.bound.get(dotted(keyword.value) or "", ())
+                value = next(
+                    (parse_expression(each.value) for each in named if isinstance(each, Assignment)), None
+                )
                 with suppress(ValueError, TypeError):
                     arguments[keyword.arg or ""] = ast.literal_eval(value or keyword.value)
     return arguments

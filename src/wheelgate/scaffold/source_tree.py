@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wheelgate.errors import BadWheelError
-from wheelgate.python.imports import imports_of, later_imports
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.sql_names import is_sql
 from wheelgate.roles.tests import is_test_code
@@ -54,13 +53,10 @@ def read_source_tree(project: Path, has_scripts: bool) -> SourceTree:
 
 
 def _interface_rules(contents: Contents, has_scripts: bool) -> Iterator[str]:
-    paths = [path for path in contents.paths if path.endswith(".py")]
+    graph = index_of(contents).graph
     for rule, frameworks in _FRAMEWORKS.items():
-        if (has_scripts or rule != "command-changed") and any(
-            _imports(contents, path, name)
-            for name in frameworks
-            for path in contents.containing(name.encode(), paths)
-        ):
+        sites = (site for name in frameworks for site in graph.importers(name))
+        if (has_scripts or rule != "command-changed") and any(_is_own(contents, site.path) for site in sites):
             yield rule
     if any(path.endswith(("_pb2.py", ".proto")) and _is_own(contents, path) for path in contents.paths):
         yield "protobuf-changed"
@@ -68,13 +64,6 @@ def _interface_rules(contents: Contents, has_scripts: bool) -> Iterator[str]:
 
 def _is_own(contents: Contents, path: str) -> bool:
     return not (is_side_material(path) or is_test_code(contents, path) or is_vendored(contents, path))
-
-
-def _imports(contents: Contents, path: str, package: str) -> bool:
-    if not _is_own(contents, path) or not (model := model_of(contents, path, needed=False)):
-        return False
-    imports = (*imports_of(contents, path), *later_imports(model, package))
-    return any(each.module.partition(".")[0] == package for each in imports)
 
 
 def _sources(project: Path) -> Iterator[Path]:

@@ -50,7 +50,6 @@ class Wheel:
             stream.close()
             raise
         self.size = self._zip.size
-        self.can_fork = self._zip.can_fork
         # Wheels that share a memo inflate the members that they have in common only once.
         self.memo: DigestMemo | None = None
         self._sha256 = sha256

@@ -1,8 +1,9 @@
 """A wheel as the checks see it: each fact is worked out once for each distinct content."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property, partial
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from wheelgate.globs import matches_any
 from wheelgate.plaintext import byte_size
@@ -11,7 +12,7 @@ from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.metadata import Metadata, metadata_of
 from wheelgate.wheel.modules import Module, modules_of
 from wheelgate.wheel.record import record_of
-from wheelgate.workers import Job, Workers
+from wheelgate.workers import parallel_map
 
 Fact = TypeVar("Fact")
 
@@ -36,10 +37,10 @@ class Pattern(Hashable, Protocol):
 class FactCache:
     """Shared by every wheel of a run, so that platform wheels and nightlies reuse each other's work."""
 
-    def __init__(self, workers: Workers | None = None) -> None:
-        self.workers = workers or Workers(0)
+    def __init__(self) -> None:
         self.facts: dict[tuple[Hashable, ...], object] = {}
-        self.last_reading: tuple[object, list[Job[Any]]] = None, []
+        # For each fact that other cores are working on, the stream in which it will come.
+        self.expected: dict[tuple[Hashable, ...], Iterator[tuple[tuple[Hashable, ...], object]]] = {}
         self.searches: dict[bytes | Pattern, dict[bytes, bool]] = {}
 
 
@@ -53,6 +54,7 @@ class Contents:
         self.settings = settings
         self.cache = cache
         self.shared = _identical_paths(wheel, candidate.wheel) if candidate else frozenset()
+        # The files that a reader gave up on, though they are no Python that fails to parse.
         self.unreadable: dict[str, UnreadableError] = {}
         self.candidate = candidate
         self.baseline: Contents | None = None
@@ -97,33 +99,24 @@ class Contents:
     def chunks(self, path: str) -> Iterator[bytes]:
         return self._holder(path).chunks(path)
 
-    def fact(
-        self, path: str, extract: Callable[..., Fact], *arguments: Hashable, needed: bool = True
-    ) -> Fact | None:
-        """`extract(content, *arguments)`, which must depend on nothing else, since it outlives the wheel.
-
-        None if the file is unreadable. `unreadable` then notes it, unless it was only passed on the way.
-        """
+    def outcome(
+        self, path: str, extract: Callable[..., Fact], *arguments: Hashable
+    ) -> Fact | UnreadableError:
+        """`extract(content, *arguments)`, which must depend on nothing else, since it outlives the wheel."""
         facts, key = self.cache.facts, (self.digest(path), extract, *arguments)
+        while key not in facts and key in self.cache.expected:
+            facts.update([next(self.cache.expected[key])])
         if key not in facts:
             facts[key] = _extracted(extract, partial(self.read, path), arguments)
-        elif isinstance(job := facts[key], Job):
-            facts[key] = job.result()
-        if not isinstance(fact := facts[key], UnreadableError):
-            return cast("Fact", fact)
-        if needed:
-            self.unreadable.setdefault(path, fact)
-        return None
+        return cast("Fact | UnreadableError", facts[key])
 
-    def start_fact(self, path: str, extract: Callable[..., object], *arguments: Hashable) -> None:
-        """Lets another core work on a fact that will be wanted."""
-        key = (self.digest(path), extract, *arguments)
-        if key not in self.cache.facts and self.size(path) <= MAX_SOURCE_BYTES:
-            work = partial(_extracted, extract, partial(bytes, self.read(path)), arguments)
-            self.cache.facts[key] = self.cache.workers.submit(work, self.size(path))
+    def fact(self, path: str, extract: Callable[..., Fact], *arguments: Hashable) -> Fact | None:
+        """The same, or None if the file is unreadable."""
+        fact = self.outcome(path, extract, *arguments)
+        return None if isinstance(fact, UnreadableError) else fact
 
     def containing(self, needle: bytes | Pattern, paths: Iterable[str]) -> list[str]:
-        """Those of `paths` whose bytes hold `needle`. That only ever chooses which files to parse."""
+        """Those of `paths` whose bytes hold `needle`. That tells what kind a file is, never what changed in it."""
         known = self.cache.searches.setdefault(needle, {})
         found = []
         for path in paths:
@@ -139,6 +132,37 @@ class Contents:
 
     def _holder(self, path: str) -> Wheel:
         return self.candidate.wheel if self.candidate and path in self.shared else self.wheel
+
+
+# A wheel, a path in it, and the function that gives a fact of that file, with its further arguments.
+Question = tuple[Contents, str, Callable[..., object], tuple[Hashable, ...]]
+_Task = tuple[Callable[..., object], bytes, tuple[Hashable, ...]]
+
+
+@contextmanager
+def preparing(cache: FactCache, questions: Iterable[Question]) -> Iterator[None]:
+    """Works these facts out on every core, in order, while the block runs. Asking for one waits for it."""
+    tasks: dict[tuple[Hashable, ...], _Task] = {}
+    for contents, path, extract, arguments in questions:
+        key = (contents.digest(path), extract, *arguments)
+        is_known = key in cache.facts or key in cache.expected or key in tasks
+        if not is_known and contents.size(path) <= MAX_SOURCE_BYTES:
+            tasks[key] = extract, contents.read(path), arguments
+    keys = list(tasks)
+    size = sum(len(content) for _, content, _ in tasks.values())
+    with closing(parallel_map(_run_task, list(tasks.values()), size)) as results:
+        cache.expected |= dict.fromkeys(tasks, zip(keys, results, strict=True))
+        tasks.clear()
+        try:
+            yield
+        finally:
+            for key in keys:
+                cache.expected.pop(key, None)
+
+
+def _run_task(task: _Task) -> object:
+    extract, content, arguments = task
+    return _extracted(extract, lambda: content, arguments)
 
 
 def _extracted(

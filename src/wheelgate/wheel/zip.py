@@ -41,8 +41,8 @@ class Zip:
         self.size = stream.seek(0, os.SEEK_END)
         self._stream = stream
         self._lock = threading.Lock()
-        # Forked processes share a file's position, so they can read it only without one.
-        self.can_fork = hasattr(os, "pread") and isinstance(stream, io.BufferedReader | io.BufferedRandom)
+        # Threads can then read without taking turns.
+        self._has_pread = hasattr(os, "pread") and isinstance(stream, io.BufferedReader | io.BufferedRandom)
         cursor = _Cursor(self)
         try:
             self._archive = zipfile.ZipFile(cast("BinaryIO", cursor))
@@ -59,7 +59,7 @@ class Zip:
         self._check_sizes(len(listed))
 
     def read_at(self, offset: int, length: int) -> bytes:
-        if self.can_fork:
+        if self._has_pread:
             return os.pread(self._stream.fileno(), length, offset)
         with self._lock:
             self._stream.seek(offset)

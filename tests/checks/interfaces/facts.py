@@ -3,11 +3,12 @@
 from tests.checks.interfaces.oracle import blanked, option_facts
 from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.checks.interfaces.commands.tree import FLAG
+from wheelgate.checks.interfaces.framework import reading_of
 from wheelgate.checks.interfaces.routes.reading import RouteReader
 
 
 def read_commands(contents, script):
-    (reader := CommandReader(contents)).read()
+    reader = reading_of(contents, CommandReader)
     return set(_command_facts(script, reader.scripts[script])) if reader.scripts[script] else set()
 
 
@@ -29,7 +30,7 @@ def _command_facts(path, command):
 
 def read_routes(contents, app=None):
     """With `app`, only the routes of the application that this file makes."""
-    (reader := RouteReader(contents)).read()
+    reader = reading_of(contents, RouteReader)
     routes = (each for each in reader.routes if app in (None, each.home) and each.method != "WEBSOCKET")
     return {
         fact for each in routes for fact in _route_facts(f"{each.method} {blanked(each.path)}", each.exchange)

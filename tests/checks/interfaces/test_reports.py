@@ -5,8 +5,6 @@ import pytest
 from tests.rules.cases import commands, protobuf, routes
 from tests.support.comparing import compared
 from tests.support.wheels import WheelSpec
-from wheelgate.checks.interfaces.commands.reading import CommandReader
-from wheelgate.checks.interfaces.framework import read_both
 from wheelgate.engine.runner import notes_on, release_notes_on, run_rules
 
 
@@ -64,26 +62,6 @@ def test_routes_that_share_a_model_share_a_cause(pair):
         causes = [each.cause for each in run_rules(comparison, {}) if each.rule == "route-changed"]
 
     assert causes == ["`Body.a` is new and required."] * 2
-
-
-@pytest.mark.parametrize(
-    ("path", "before", "after", "is_read"),
-    [
-        ("pkg/cli.py", "(**options): ...", "(**options): print()", False),
-        ("pkg/names.py", "return 2", "return 3", False),
-        ("pkg/names.py", "OTHER = 1", "OTHER = 2\nMORE = 3", False),
-        ("pkg/names.py", "return FLAG", "return '--b'", True),
-        ("pkg/names.py", "FLAG = '--a'", "FLAG = '--b'", True),
-    ],
-)
-def test_the_baseline_is_read_only_if_something_that_is_used_changed(path, before, after, is_read, pair):
-    names = "FLAG = '--a'\nOTHER = 1\ndef flag():\n    return FLAG\ndef idle():\n    return 2\n"
-    old = commands.launch("option(names.flag())", before="from pkg import names", names=names)
-    assert before in old[path]
-
-    with pair(old, old | {path: old[path].replace(before, after)}) as comparison:
-        old_reading, new_reading = read_both(comparison, CommandReader)
-    assert (old_reading is not new_reading) is is_read
 
 
 def test_a_finding_points_at_the_command_and_not_at_its_wrapper(pair):

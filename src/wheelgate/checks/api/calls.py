@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from wheelgate.python.signatures import Parameter, Signature
+from wheelgate.python.summary.signatures import Parameter, Signature
 
 # Trying a call costs a step for each parameter. This many steps cover about 500 parameters in full.
 _MAX_STEPS = 1_000_000

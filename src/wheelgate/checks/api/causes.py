@@ -10,11 +10,11 @@ from wheelgate.checks.api.removed_modules import removed_modules
 from wheelgate.checks.api.search import api_changes
 from wheelgate.memo import once
 from wheelgate.plaintext import shorten, some_of
-from wheelgate.python.classes import Ancestor, ancestors_of, members_in
+from wheelgate.python.index.classes import Ancestor, ancestors_of, members_in
+from wheelgate.python.index.index import Index, index_of
+from wheelgate.python.index.presence import presence
+from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import last_part
-from wheelgate.python.presence import presence
-from wheelgate.python.resolver import Resolver, resolver_of
-from wheelgate.python.targets import Definition
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.modules import lineage
 
@@ -44,12 +44,12 @@ def _shared_causes(comparison: Comparison) -> dict[ApiChange | str, str]:
             case Alteration() as altered:
                 causes[change] = _of_alteration(comparison, altered)
             case Drift() as drift:
-                causes[change] = _of_drift(resolver_of(comparison.old), drift)
+                causes[change] = _of_drift(index_of(comparison.old), drift)
     counts = Counter(causes.values())
     return {key: cause for key, cause in causes.items() if counts[cause] > 1}
 
 
-def _of_drift(old: Resolver, drift: Drift) -> str:
+def _of_drift(old: Index, drift: Drift) -> str:
     parts = some_of(
         [
             ("the result" if each.part == "return" else f"`{each.part}`")
@@ -60,7 +60,7 @@ def _of_drift(old: Resolver, drift: Drift) -> str:
     if drift.aspect == "base":
         return f"Classes no longer descend from {parts}."
     owner_name, _, name = drift.old.name.rpartition(".")
-    owner = old.evaluate(drift.old.module, owner_name) if owner_name else None
+    owner = old.resolve(drift.old.module, owner_name) if owner_name else None
     if not isinstance(owner, Definition):
         return ""
     root = _first_to_have(old, owner, name)
@@ -72,7 +72,7 @@ def _of_loss(comparison: Comparison, change: ApiChange, loss: Loss, modules: dic
         return f"`{getattr(old, 'dotted', change.subject)}` is no longer offered."
     if loss.owner:
         name = last_part(old.name)
-        root = _first_to_have(resolver_of(comparison.old), loss.owner, name)
+        root = _first_to_have(index_of(comparison.old), loss.owner, name)
         if root == loss.owner or presence(comparison.new, root.module, root.name) != "no":
             return f"Classes based on `{root.dotted}` lost `{name}`."
         old = root  # The member went with the base that had it.
@@ -83,9 +83,9 @@ def _of_loss(comparison: Comparison, change: ApiChange, loss: Loss, modules: dic
 
 
 def _of_alteration(comparison: Comparison, altered: Alteration) -> str:
-    old, new = resolver_of(comparison.old), resolver_of(comparison.new)
+    old, new = index_of(comparison.old), index_of(comparison.new)
     owner_name, _, name = altered.old.name.rpartition(".")
-    owner = old.evaluate(altered.old.module, owner_name) if owner_name else None
+    owner = old.resolve(altered.old.module, owner_name) if owner_name else None
     if not isinstance(owner, Definition):
         return ""
     if altered.old.generated:
@@ -100,14 +100,14 @@ def _of_alteration(comparison: Comparison, altered: Alteration) -> str:
     return f"Classes based on `{root.dotted}` changed {f'{names} in ' * bool(names)}`{name}`."
 
 
-def _has_other_fields(old: Resolver, new: Resolver, ancestor: Ancestor) -> bool:
+def _has_other_fields(old: Index, new: Index, ancestor: Ancestor) -> bool:
     if not isinstance(ancestor, Definition) or ancestor.module not in new.modules:
         return False
-    now = new.evaluate(ancestor.module, ancestor.name)
+    now = new.resolve(ancestor.module, ancestor.name)
     before, after = constructor_of(old, ancestor), isinstance(now, Definition) and constructor_of(new, now)
-    return bool(before and after and not before.is_unchanged_in(after))
+    return bool(before and after and before.functions != after.functions)
 
 
-def _first_to_have(resolver: Resolver, owner: Definition, name: str) -> Definition:
-    having = (each for each in reversed(ancestors_of(resolver, owner)) if name in members_in(each))
+def _first_to_have(index: Index, owner: Definition, name: str) -> Definition:
+    having = (each for each in reversed(ancestors_of(index, owner)) if name in members_in(each))
     return next((each for each in having if isinstance(each, Definition)), owner)

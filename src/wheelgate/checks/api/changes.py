@@ -5,9 +5,9 @@ from msgspec import Struct
 from wheelgate.checks.api.differences import Alteration, Difference, Loss
 from wheelgate.checks.api.drifts import Drift
 from wheelgate.checks.api.exposure import Exposure, Offer
-from wheelgate.python.classes import ancestors_of
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.targets import Definition
+from wheelgate.python.index.classes import ancestors_of
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition
 
 
 class ApiChange(Struct, frozen=True, eq=False):
@@ -38,12 +38,12 @@ class ApiChange(Struct, frozen=True, eq=False):
         return self.widest.count("."), self.exposure.standing == "plain", self.module.count("."), self.subject
 
 
-def one_path_each(resolver: Resolver, changes: list[ApiChange]) -> list[ApiChange]:
+def one_path_each(index: Index, changes: list[ApiChange]) -> list[ApiChange]:
     """A lost name is reported on each of its paths, and a member or a signature on one."""
     best: dict[tuple[str, ...], ApiChange] = {}
     for change in sorted(changes, key=_preference):
         best.setdefault(_identity(change), change)
-    return [change for change in best.values() if not _is_inherited_loss(resolver, change, best)]
+    return [change for change in best.values() if not _is_inherited_loss(index, change, best)]
 
 
 def _identity(change: ApiChange) -> tuple[str, ...]:
@@ -69,16 +69,14 @@ def _preference(change: ApiChange) -> tuple[bool, int, int, str]:
     return not is_home, subject.count("."), len(subject), subject
 
 
-def _is_inherited_loss(
-    resolver: Resolver, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]
-) -> bool:
+def _is_inherited_loss(index: Index, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]) -> bool:
     match change.difference:
         case Loss(old=Definition() as old, owner=Definition() as owner):
             return any(
-                ("lost", each.dotted, old.dotted) in reported for each in ancestors_of(resolver, owner)[1:]
+                ("lost", each.dotted, old.dotted) in reported for each in ancestors_of(index, owner)[1:]
             )
         case Drift(aspect="base", old=old, shifts=shifts):
-            above = (reported.get(("base", each.dotted)) for each in ancestors_of(resolver, old)[1:])
+            above = (reported.get(("base", each.dotted)) for each in ancestors_of(index, old)[1:])
             drifts = (each.difference for each in above if each and isinstance(each.difference, Drift))
             return {*shifts} <= {shift for each in drifts for shift in each.shifts}
     return False

@@ -3,7 +3,7 @@
 import ast
 
 from wheelgate.python.nodes import dotted, string_of
-from wheelgate.python.signatures import Parameter, Signature
+from wheelgate.python.summary.signatures import Parameter, Signature
 
 
 def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -> tuple[Signature, Signature]:

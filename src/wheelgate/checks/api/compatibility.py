@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from wheelgate.checks.api import decorators
 from wheelgate.checks.api.calls import breaking_call, spelled
 from wheelgate.checks.api.collectors import with_shims, without_passed_on
-from wheelgate.python.bodies import is_unimplemented, is_unimplemented_with, names_used
-from wheelgate.python.model import Assignment, Binding, Function
+from wheelgate.python.evaluator.bodies import is_unimplemented, is_unimplemented_with, names_used, nodes_in
+from wheelgate.python.index.annotations import outer_type
+from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import last_part
-from wheelgate.python.signatures import Header, Parameter, Signature, opaque, outer_type
-from wheelgate.python.targets import Definition
+from wheelgate.python.summary.model import Assignment, Binding
+from wheelgate.python.summary.signatures import Header, Parameter, Signature, opaque
 from wheelgate.roles.visibility import is_special
 
 Shape = Literal["function", "property", "attribute"]
@@ -46,10 +47,9 @@ class Incompatibility(NamedTuple):
 def incompatibility(old: Definition, new: Definition, *, is_awaited: bool = False) -> Incompatibility | None:
     """`is_awaited` says that callers await both, though only one is `async`."""
     before, after = shape_of(old), shape_of(new)
-    functions = [*old.functions, *new.functions]
     if not before or not after or "function" not in (before, after):
         return None
-    if _calling(old) == _calling(new) or any(map(decorators.is_framework_hook, functions)):
+    if _calling(old) == _calling(new) or any(map(decorators.is_framework_hook, (old, new))):
         return None
     if _is_for_checkers(old) != _is_for_checkers(new) and before == after:
         return None
@@ -63,7 +63,7 @@ def incompatibility(old: Definition, new: Definition, *, is_awaited: bool = Fals
         # An unknown decorator may be a property under another name.
         return None if doubt else Incompatibility("form", example, *sides)
     first, second = _variants(old)[0], _variants(new)[0]
-    if not (doubt or is_awaited) and (example := _awaiting(first, second)):
+    if not (doubt or is_awaited) and (example := _awaiting(first, second, new if first.is_async else old)):
         return Incompatibility("async", example, *sides)
     if _is_only_marked_static(first, second):
         return None
@@ -99,18 +99,19 @@ def shape_of(definition: Definition) -> Shape | None:
         makers = (decorators.is_property_maker(each.name) for each in functions[0].decorators)
         return "property" if any(makers) else "function"
     values = [each for each in definition.bindings if isinstance(each, Assignment)]
-    if any(decorators.is_property_maker(each.callee or "") for each in values):
+    if any(
+        each.callee and decorators.is_property_maker(definition.qualified(each.callee)) for each in values
+    ):
         return "property"
-    is_data = values and all(each.kind == "literal" or is_declared_only(each) for each in values)
+    is_data = values and all(each.kind == "literal" or is_declared_only(definition, each) for each in values)
     return "attribute" if is_data else None
 
 
-def is_declared_only(binding: Binding) -> bool:
+def is_declared_only(place: Definition, binding: Binding) -> bool:
     """An annotation alone, of something that is not called. In a stub, that is all that a value has."""
     if not isinstance(binding, Assignment) or binding.kind != "declaration":
         return False
-    source = binding.statement.source
-    return not source.is_stub and outer_type(binding.annotation, source) != "Callable"
+    return not place.path.endswith(".pyi") and outer_type(place, binding.annotation) != "Callable"
 
 
 def _opaque(function: Header) -> set[str]:
@@ -152,8 +153,8 @@ def _call_that_breaks(old: Definition, new: Definition, by_position: int | None 
         return ""
     broken = breaking_call(olds, news)
     if broken and len(olds) == 1 and len(news) == 1:
-        olds[0], news[0] = without_passed_on(olds[0], news[0], old.body)
-        news[0] = with_shims(olds[0], news[0], new.body)
+        olds[0], news[0] = without_passed_on(olds[0], news[0], nodes_in(old.body))
+        news[0] = with_shims(olds[0], news[0], nodes_in(new.body))
         broken = breaking_call(olds, news)
     return f"`{{}}({broken.arguments})` now {broken.outcome}" if broken else ""
 
@@ -175,15 +176,14 @@ def _is_only_marked_static(old: Header, new: Header) -> bool:
 
 
 def _excuse(old: Definition, new: Definition, dropped: tuple[str, ...]) -> str:
-    function = old.bindings[-1]
-    if not isinstance(function, Function) or old.generated:
+    if not (body := old.body):
         return ""
-    is_refused = dropped and all(is_unimplemented_with(function, name) for name in dropped)
-    if is_refused or (is_unimplemented(function) and not old.functions[-1].has("abstractmethod")):
+    is_refused = dropped and all(is_unimplemented_with(body, name) for name in dropped)
+    if is_refused or (is_unimplemented(body) and not old.functions[-1].has("abstractmethod")):
         return "The old call only raised `NotImplementedError`."
     before, after = (_without_receiver(side, _variants(side)[0]) for side in (old, new))
     names = {each.name for each in after}
-    idle = {f"_{name}" for name in dropped if name not in names and name not in names_used(function)} & names
+    idle = {f"_{name}" for name in dropped if name not in names and name not in names_used(body)} & names
     restored = tuple(replace(each, name=each.name[1:]) if each.name in idle else each for each in after)
     if idle and not breaking_call([_as_callers_see(old, before)], [restored]):
         return "The parameter was unused, and only gained an underscore."
@@ -201,8 +201,10 @@ def _dropped(old: Definition, new: Definition) -> tuple[str, ...]:
     return tuple(gone or ["*"] * is_keyword_now)
 
 
-def _awaiting(old: Header, new: Header) -> str:
-    if old.is_async == new.is_async or _returns_awaitable(new if old.is_async else old):
+def _awaiting(old: Header, new: Header, plain: Definition) -> str:
+    """`plain` is the one of the two that is not `async`."""
+    returned = outer_type(plain, (new if old.is_async else old).returns)
+    if old.is_async == new.is_async or any(word in returned for word in _AWAITABLES):
         return ""
     if any(each.last.endswith("contextmanager") for each in old.decorators):
         was, now = ("async with", "with") if old.is_async else ("with", "async with")
@@ -210,11 +212,6 @@ def _awaiting(old: Header, new: Header) -> str:
     if new.is_async:
         return "`{}(…)` now does nothing until it is awaited: it became `async`"
     return "`await {}(…)` now fails: it is no longer `async`"
-
-
-def _returns_awaitable(function: Header) -> bool:
-    returned = outer_type(getattr(function.node, "returns", None), function.source) if function.source else ""
-    return any(word in returned for word in _AWAITABLES)
 
 
 def _is_unbound(function: Header) -> bool:

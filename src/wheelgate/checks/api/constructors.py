@@ -5,12 +5,13 @@ from typing import Literal
 from msgspec.structs import replace
 
 from wheelgate.checks.api.fields import DataField, fields_of
-from wheelgate.python.classes import Ancestor, ancestors_of
-from wheelgate.python.model import Class
-from wheelgate.python.nodes import flags_of, last_part
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.signatures import Header, Parameter, opaque
-from wheelgate.python.targets import Definition, Outside
+from wheelgate.memo import once_each
+from wheelgate.python.index.classes import Ancestor, ancestors_of
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition, Outside
+from wheelgate.python.nodes import last_part
+from wheelgate.python.summary.model import Class
+from wheelgate.python.summary.signatures import Header, Parameter, opaque
 
 Style = Literal["dataclass", "attrs", "pydantic", "struct", "tuple", "dict"]
 
@@ -18,54 +19,50 @@ _SELF = Parameter("self", "positional")
 _ATTRS_DECORATORS = frozenset({"s", "attrs", "attributes", "define", "frozen", "mutable", "dataclass"})
 
 
-def constructor_of(resolver: Resolver, owner: Definition) -> Definition | None:
+@once_each
+def constructor_of(index: Index, owner: Definition) -> Definition | None:
     """None if it comes from outside the wheel, or cannot be told."""
-    ancestors = ancestors_of(resolver, owner)
+    ancestors = ancestors_of(index, owner)
     fallback = None
     for ancestor in ancestors:
         if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
             inherited = _inherited_style(ancestors)
             return (
-                fallback
-                if not inherited or (fallback and inherited == "tuple")
-                else _generated(resolver, owner)
+                fallback if not inherited or (fallback and inherited == "tuple") else _generated(index, owner)
             )
-        style, flags = _decorated_style(resolver, ancestor, code)
+        style, flags = _decorated_style(ancestor, code)
         if "__init__" in ancestor.members:
             return ancestor.member("__init__")
         if style and flags.get("init", True):
-            return _generated(resolver, ancestor)
+            return _generated(index, ancestor)
         if "__new__" in ancestor.members:
             fallback = fallback or ancestor.member("__new__")
-        if opaque(code.decorators) or last_part(code.metaclass) not in ("", "ABCMeta"):
+        if opaque(ancestor.class_decorators) or last_part(ancestor.metaclass) not in ("", "ABCMeta"):
             return fallback
         root = ancestor
     return fallback or _made_up(root, [])
 
 
-def has_fields(resolver: Resolver, owner: Definition) -> bool:
+def has_fields(index: Index, owner: Definition) -> bool:
     """Whether the class's annotations become attributes of its instances."""
     code = owner.as_class
-    decorated = code and _decorated_style(resolver, owner, code)[0]
-    return bool(decorated or _inherited_style(ancestors_of(resolver, owner)))
+    decorated = code and _decorated_style(owner, code)[0]
+    return bool(decorated or _inherited_style(ancestors_of(index, owner)))
 
 
-def _decorated_style(
-    resolver: Resolver, owner: Definition, code: Class
-) -> tuple[Style | None, dict[str, bool]]:
-    for decorator in code.decorators:
-        name = resolver.outside_name(owner.module, decorator.name) or decorator.name
-        flags = dict(decorator.flags)
+def _decorated_style(owner: Definition, code: Class) -> tuple[Style | None, dict[str, bool]]:
+    for decorator in owner.class_decorators:
+        name, flags = decorator.name, dict(decorator.flags)
         if name.startswith(("attr.", "attrs.")) and last_part(name) in _ATTRS_DECORATORS:
             return "attrs", {"auto_attribs": last_part(name) not in ("s", "attrs", "attributes"), **flags}
         if last_part(name) == "dataclass":
             return "dataclass", flags
-    return None, flags_of(code.keywords)
+    return None, code.flags
 
 
-def record_style(resolver: Resolver, owner: Definition) -> Style | None:
+def record_style(index: Index, owner: Definition) -> Style | None:
     """`tuple` for a named tuple, and `dict` for a `TypedDict`."""
-    return _inherited_style(ancestors_of(resolver, owner))
+    return _inherited_style(ancestors_of(index, owner))
 
 
 def _inherited_style(ancestors: list[Ancestor]) -> Style | None:
@@ -80,18 +77,18 @@ def _inherited_style(ancestors: list[Ancestor]) -> Style | None:
     return "tuple" if name == "NamedTuple" else "dict" if name == "TypedDict" else None
 
 
-def _generated(resolver: Resolver, owner: Definition) -> Definition | None:
-    ancestors = ancestors_of(resolver, owner)
+def _generated(index: Index, owner: Definition) -> Definition | None:
+    ancestors = ancestors_of(index, owner)
     inherited = _inherited_style(ancestors)
     parameters: dict[str, Parameter | None] = {}
     for ancestor in reversed(ancestors):
         if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
             continue
-        style, flags = _decorated_style(resolver, ancestor, code)
+        style, flags = _decorated_style(ancestor, code)
         if not (style := style or inherited):
             continue
         keyword_only = flags.get("kw_only", style in ("pydantic", "dict"))
-        for field in _fields(fields_of(resolver, ancestor), style, flags):
+        for field in _fields(fields_of(index, ancestor), style, flags):
             keyword_only |= field.specifier == "KW_ONLY"
             earlier = parameters.get(field.name)
             parameters[field.name] = _parameter(field, style, keyword_only, earlier)
@@ -134,6 +131,4 @@ def _parameter(
 
 
 def _made_up(owner: Definition, parameters: list[Parameter]) -> Definition:
-    return Definition(
-        owner.module, f"{owner.name}.__init__", owner.path, owner.bindings, Header((_SELF, *parameters))
-    )
+    return owner.inner("__init__", owner.bindings, Header((_SELF, *parameters)))

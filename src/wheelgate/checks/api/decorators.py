@@ -1,10 +1,10 @@
 """What a decorator, known by its name alone, does to the way a function is called."""
 
-import ast
 import re
 
+from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import last_part
-from wheelgate.python.signatures import TRANSPARENT, Decorator, Header
+from wheelgate.python.summary.signatures import TRANSPARENT, Decorator
 
 # Their functions are called by a framework, which reads the signature to know what to pass.
 _FRAMEWORK = frozenset(
@@ -25,25 +25,25 @@ def is_property_maker(name: str) -> bool:
     return last.lower().endswith("property") or last in _PROPERTIES or last in ("setter", "getter")
 
 
-def is_framework_hook(function: Header) -> bool:
-    return _is_injected(function) or any(
+def is_framework_hook(definition: Definition) -> bool:
+    """By a decorator, or by a default such as `Depends(…)`."""
+    headers = definition.functions
+    called = (
+        default.partition("(")[0].strip()
+        for header in headers
+        for default in header.defaults
+        if "(" in default
+    )
+    return any(
         each.last in _FRAMEWORK
         or each.last.endswith(("_command", "_route", "_fixture"))
         or each.name.startswith(("click.", "typer."))
         or (each.called and "." in each.name and each.last in _FRAMEWORK_METHODS)
-        for each in function.decorators
-    )
-
-
-def _is_injected(function: Header) -> bool:
-    """Whether a default such as `Depends(…)` asks for a framework."""
-    if not (function.node and function.source):
-        return False
-    defaults = [*function.node.args.defaults, *function.node.args.kw_defaults]
-    called = [function.source.qualified(each.func) for each in defaults if isinstance(each, ast.Call)]
-    return any(
+        for header in headers
+        for each in header.decorators
+    ) or any(
         last_part(name) in ("Depends", "Security") or name in ("typer.Option", "typer.Argument")
-        for name in called
+        for name in map(definition.qualified, called)
     )
 
 

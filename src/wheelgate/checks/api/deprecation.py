@@ -7,17 +7,17 @@ from typing import NamedTuple
 from wheelgate.checks.api.changes import ApiChange
 from wheelgate.checks.api.differences import Alteration, Difference, Loss
 from wheelgate.checks.api.exposure import exposure_of
-from wheelgate.python.classes import declared_member
-from wheelgate.python.deprecations import (
+from wheelgate.python.index.classes import declared_member
+from wheelgate.python.index.deprecations import (
     access_deprecation,
     deprecation_of,
     module_deprecation,
     parameter_deprecation,
 )
-from wheelgate.python.model import Nested
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition, OwnModule
 from wheelgate.python.nodes import last_part
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.targets import Definition, OwnModule
+from wheelgate.python.summary.model import Nested
 from wheelgate.roles.visibility import is_private
 from wheelgate.wheel.modules import lineage
 
@@ -57,7 +57,7 @@ class Deprecation(NamedTuple):
         return "Users were warned: list it in the release notes, and keep it out of a patch release."
 
 
-def of_change(old: Resolver, change: ApiChange) -> Deprecation:
+def of_change(old: Index, change: ApiChange) -> Deprecation:
     """That of the thing itself, else of the class or module through which users reach it."""
     notices = _of_name(old, change.module, change.name)
     difference = change.difference
@@ -69,7 +69,7 @@ def of_change(old: Resolver, change: ApiChange) -> Deprecation:
     return _read(old, notices or _on_the_way_to(old, change.module))
 
 
-def _of_namesake_parameter(old: Resolver, difference: Difference) -> list[str]:
+def _of_namesake_parameter(old: Index, difference: Difference) -> list[str]:
     """An attribute that keeps a deprecated argument of the constructor goes with it."""
     owner = difference.owner if isinstance(difference, Loss) else None
     constructor, name = owner and declared_member(old, owner, "__init__"), last_part(difference.member)
@@ -78,7 +78,7 @@ def _of_namesake_parameter(old: Resolver, difference: Difference) -> list[str]:
     return parameter_deprecation(old, constructor, name)
 
 
-def of_module(old: Resolver, module: str, inner: list[str]) -> Deprecation:
+def of_module(old: Index, module: str, inner: list[str]) -> Deprecation:
     """It says so itself, or else all that it offers is deprecated. `inner` are a package's public modules."""
     own = _on_the_way_to(old, module)
     if (declared := _read(old, own)).promised:
@@ -92,24 +92,24 @@ def of_module(old: Resolver, module: str, inner: list[str]) -> Deprecation:
     return _read(old, _of_all(names) or own)
 
 
-def of_name(resolver: Resolver, module: str, name: str) -> Deprecation:
-    return _read(resolver, _of_name(resolver, module, name))
+def of_name(index: Index, module: str, name: str) -> Deprecation:
+    return _read(index, _of_name(index, module, name))
 
 
-def of_definition(resolver: Resolver, definition: Definition) -> Deprecation:
-    return _read(resolver, deprecation_of(resolver, definition))
+def of_definition(index: Index, definition: Definition) -> Deprecation:
+    return _read(index, deprecation_of(index, definition))
 
 
-def said_by_module(resolver: Resolver, module: str) -> Deprecation:
-    return _read(resolver, module_deprecation(resolver, module))
+def said_by_module(index: Index, module: str) -> Deprecation:
+    return _read(index, module_deprecation(index, module))
 
 
-def _offered(old: Resolver, module: str) -> list[str]:
+def _offered(old: Index, module: str) -> list[str]:
     """What its package passes on, else what it defines. Constants cannot warn, so they count last."""
     space = old.namespace(module)
     names = [
         name
-        for name in space.block.bound | space.declared
+        for name in space.summary.bound | space.declared
         if not name.startswith("_")
         and exposure_of(old, module, name)
         and f"{module}.{name}" not in old.modules
@@ -117,16 +117,16 @@ def _offered(old: Resolver, module: str) -> list[str]:
     parent = module.rpartition(".")[0]
     if passed_on := [name for name in names if parent and exposure_of(old, parent, name)]:
         return passed_on
-    able = [name for name in names if name not in space.block.bound or _can_warn(old, module, name)]
+    able = [name for name in names if name not in space.summary.bound or _can_warn(old, module, name)]
     return able or names
 
 
-def _can_warn(old: Resolver, module: str, name: str) -> bool:
+def _can_warn(old: Index, module: str, name: str) -> bool:
     target = old.lookup(module, name)
     return isinstance(target, Definition) and isinstance(target.bindings[0], Nested)
 
 
-def _of_name(old: Resolver, module: str, name: str) -> list[str]:
+def _of_name(old: Index, module: str, name: str) -> list[str]:
     if notices := access_deprecation(old, module, name):
         return notices
     match target := old.lookup(module, name):
@@ -137,7 +137,7 @@ def _of_name(old: Resolver, module: str, name: str) -> list[str]:
     return []
 
 
-def _on_the_way_to(old: Resolver, module: str) -> list[str]:
+def _on_the_way_to(old: Index, module: str) -> list[str]:
     """The top package's warnings are about the project or its environment, unless it is the one asked about."""
     names = [each for each in lineage(module) if each in old.modules and ("." in each or each == module)]
     return [text for each in names for text in module_deprecation(old, each)]
@@ -152,7 +152,7 @@ def _of_all(groups: Iterable[list[str]]) -> list[str]:
     return found
 
 
-def _read(old: Resolver, notices: list[str]) -> Deprecation:
+def _read(old: Index, notices: list[str]) -> Deprecation:
     """Of several promises, the latest binds."""
     major = _release(old.contents.metadata.version)[0]
     promises = filter(None, (_promise_in(text, major) for text in notices))

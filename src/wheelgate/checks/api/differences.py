@@ -1,6 +1,5 @@
 """What is lost or incompatible between the two meanings of one name, members included."""
 
-import ast
 import re
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -15,10 +14,9 @@ from wheelgate.checks.api.drifts import Drift, DriftFinder
 from wheelgate.checks.api.keywords import keyword_break
 from wheelgate.checks.api.overrides import override_break
 from wheelgate.checks.api.setters import has_setter, lost_setter
-from wheelgate.checks.api.touched import forwarders, may_lose_keyword
 from wheelgate.plaintext import some_of
-from wheelgate.python.bodies import dropped_attributes, instance_attribute
-from wheelgate.python.classes import (
+from wheelgate.python.evaluator.bodies import calls_its_base
+from wheelgate.python.index.classes import (
     Ancestor,
     ancestors_of,
     declared_member,
@@ -26,14 +24,11 @@ from wheelgate.python.classes import (
     members_in,
     standard_class,
 )
-from wheelgate.python.mentions import words_in
-from wheelgate.python.model import Assignment, Import, is_by_product, keys_of
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.records import as_record
+from wheelgate.python.index.targets import Definition, Outside, Target, Unknown
 from wheelgate.python.nodes import last_part
-from wheelgate.python.records import as_record
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.side_effects import attribute_set
-from wheelgate.python.source import Statement
-from wheelgate.python.targets import Definition, Outside, Target, Unknown
+from wheelgate.python.summary.model import Assignment, Binding, Import, Statement, is_by_product
 from wheelgate.roles.visibility import is_special
 
 _CONSTRUCTORS = ("__init__", "__new__")
@@ -89,13 +84,13 @@ Difference = Loss | Alteration | Drift
 
 
 class Differ:
-    def __init__(self, old: Resolver, new: Resolver) -> None:
+    def __init__(self, old: Index, new: Index) -> None:
         self._old = old
         self._new = new
         self._sees_private = bool(old.contents.settings.public.include)
         self._drifts = DriftFinder(old, new)
-        self._rebound: dict[tuple[str, str], set[str]] = {}
-        self._classes: dict[tuple[str, str, str], list[Difference]] = {}
+        self._changed: dict[tuple[Ancestor, Ancestor], set[str]] = {}
+        self._classes: dict[tuple[Definition, Definition, str], list[Difference]] = {}
 
     def between(
         self, before: Target, after: Target, member: str = "", heirs: _Heirs = (None, None)
@@ -109,7 +104,7 @@ class Differ:
             called = constructor_of(self._old, before) if before.as_class else before
             now = constructor_of(self._new, after) if after.as_class else after
             return [*self._callables(called, now, member)] if called and now else []
-        key = (before.dotted, after.dotted, member)
+        key = (before, after, member)
         if key not in self._classes and member.count(".") < _MAX_NESTING:
             self._classes[key] = [
                 *self._drifts.of_class(member, before, after),
@@ -121,7 +116,8 @@ class Differ:
     def _callables(
         self, before: Definition, after: Definition, member: str, heirs: _Heirs = (None, None)
     ) -> Iterator[Difference]:
-        is_changed = not before.is_unchanged_in(after)
+        headers = before.functions
+        is_changed = not headers or headers != after.functions
         how = incompatibility(before, after) if is_changed else None
         if how and how.aspect == "async":
             sides = zip((self._old, self._new), (before, after), heirs, strict=True)
@@ -132,7 +128,9 @@ class Differ:
             or (override_break(self._new, before, after) if is_changed else None)
         ):
             yield Alteration(member, before, after, how)
-        if is_changed:
+        if is_changed or not self._drifts.keeps_types(
+            before, after, (*headers[0].annotations, headers[0].returns)
+        ):
             yield from self._drifts.of_function(member, before, after)
 
     def _constructors(self, before: Definition, after: Definition, member: str) -> Iterator[Difference]:
@@ -142,18 +140,16 @@ class Differ:
         member = f"{member}.{last_part(old.name)}"
         if not (old.generated or new.generated):
             yield from self._callables(old, new, member)
-        elif not old.is_unchanged_in(new):
+        elif old.generated != new.generated:
             how = _for_records(record_style(self._new, after), old, new, incompatibility(old, new))
             if how or has_fields(self._old, before):
                 yield Alteration(member, old, new, how)
 
     def _members(self, before: Definition, after: Definition, prefix: str) -> Iterator[Difference]:
         is_dict = record_style(self._old, before) == "dict"
-        for name in filter(self._is_compared, sorted(self._rebound_members(before, after))):
+        for name in sorted(self._changed_members(before, after)):
             old, new = declared_member(self._old, before, name), declared_member(self._new, after, name)
             member = f"{prefix}.{name}"
-            if old and new and old.is_unchanged_in(new) and not old.functions:
-                continue
             if old and new and lost_setter(self._old, self._new, before, after, name):
                 example = "`{} = …` now fails: the property lost its setter"
                 yield Alteration(
@@ -169,15 +165,13 @@ class Differ:
             found = new or member_of(self._new, after, name)
             is_found = found is not None and not isinstance(found, Unknown)
             doubt = found if isinstance(found, Unknown) else None
-            if is_found and (
-                old or (before.as_class and attribute_set(before.as_class.block, "self", name) is not None)
-            ):
+            if is_found and (old or (before.as_class and name in before.as_class.attributes)):
                 yield from self.between(
                     old or member_of(self._old, before, name), found, member, (before, after)
                 )
             elif not is_found and old and self._is_missed(before, old, after, doubt):
                 yield Loss(member, old, doubt, before, after)
-            elif not is_found and (not old or is_declared_only(old.bindings[0])):
+            elif not is_found and (not old or is_declared_only(old, old.bindings[0])):
                 yield from self._lost_attribute(before, after, member, old, doubt)
 
     def _lost_attribute(
@@ -192,12 +186,10 @@ class Differ:
         name = last_part(member)
         for ancestor in ancestors_of(self._old, before) if not doubt or doubt.chance != "likely" else ():
             code = ancestor.as_class if isinstance(ancestor, Definition) else None
-            if isinstance(ancestor, Definition) and code and (node := instance_attribute(code, name)):
-                binding = Assignment(name, Statement.of(node, code.statement.source), "value")
-                old = declared or Definition(
-                    ancestor.module, f"{ancestor.name}.{name}", ancestor.path, (binding,)
-                )
-                is_told = declared or _documents(code.block.docstring, name)
+            if isinstance(ancestor, Definition) and code and name in _set_on_self(ancestor):
+                place = Statement(code.condition, "simple", code.attributes[name].line)
+                old = declared or ancestor.inner(name, (Assignment(name, place, "value"),))
+                is_told = declared or _documents(ancestor.source.docstring(code), name)
                 yield Loss(
                     member,
                     old,
@@ -219,17 +211,38 @@ class Differ:
                 return Unknown("possible", f"its base `{each.dotted}`")
         return None
 
-    def _rebound_members(self, before: Definition, after: Definition) -> set[str]:
-        """A member can only differ if it does in some pair of ancestors, which many heirs share."""
+    def _changed_members(self, before: Definition, after: Definition) -> set[str]:
+        """A member can only differ if it does in some pair of ancestors, which many subclasses share."""
         names: set[str] = set()
-        for old, new in zip_longest(
+        for pair in zip_longest(
             ancestors_of(self._old, before), ancestors_of(self._new, after), fillvalue=_NOBODY
         ):
-            key = (old.dotted, new.dotted)
-            if key not in self._rebound:
-                self._rebound[key] = _rebound_in(old, new)
-            names |= self._rebound[key]
+            if pair not in self._changed:
+                self._changed[pair] = set(self._changed_in(*pair))
+            names |= self._changed[pair]
         return names
+
+    def _changed_in(self, old: Ancestor, new: Ancestor) -> Iterator[str]:
+        olds, news = members_in(old), members_in(new)
+        yield from filter(
+            self._is_compared, (olds.keys() ^ news.keys()) | (_set_on_self(old) - _set_on_self(new))
+        )
+        if isinstance(old, Definition) and isinstance(new, Definition):
+            for name in filter(self._is_compared, olds.keys() & news.keys()):
+                was, now = old.member(name), new.member(name)
+                if (
+                    was.as_class
+                    or self.between(was, now)
+                    or has_setter(old, name) > has_setter(new, name)
+                    or (
+                        isinstance(field := was.bindings[-1], Assignment)
+                        and (
+                            _field_form(field) != _field_form(now.bindings[-1])
+                            or not self._drifts.keeps_types(was, now, [field.annotation])
+                        )
+                    )
+                ):
+                    yield name
 
     def _is_compared(self, name: str) -> bool:
         if is_special(name):
@@ -241,7 +254,7 @@ class Differ:
         name, binding = last_part(old.name), old.bindings[0]
         if isinstance(binding, Import) or all(map(is_by_product, old.bindings)):
             return False
-        if is_declared_only(binding) and not has_fields(self._old, owner):
+        if is_declared_only(old, binding) and not has_fields(self._old, owner):
             return False
         if is_special(name) and not self._is_protocol_lost(old, heir):
             return False
@@ -256,8 +269,8 @@ class Differ:
     def _is_override(self, owner: Definition, old: Definition, heir: Definition) -> bool:
         """Whether a base from outside the wheel evidently has the member, or has taken its place."""
         before, after = (
-            {each.dotted for each in ancestors_of(resolver, side) if isinstance(each, Outside)}
-            for resolver, side in ((self._old, owner), (self._new, heir))
+            {each.dotted for each in ancestors_of(index, side) if isinstance(each, Outside)}
+            for index, side in ((self._old, owner), (self._new, heir))
         )
         if after - before:
             return True
@@ -267,19 +280,21 @@ class Differ:
         ):
             return bool(after) and not has_fields(self._old, owner)  # An option that the base reads.
         overrides = any(each.last.startswith("override") for f in old.functions for each in f.decorators)
-        return bool(after) and (overrides or _calls_its_base(old))
+        return bool(after) and (overrides or calls_its_base(old.body, last_part(old.name)))
 
 
-def _rebound_in(old: Ancestor, new: Ancestor) -> set[str]:
-    olds, news = members_in(old), members_in(new)
-    names = {name for name in olds | news if keys_of(olds.get(name)) != keys_of(news.get(name))}
-    names |= {name for name in olds if may_lose_keyword(olds[name], news.get(name, ()))} | forwarders(
-        olds, names
+def _set_on_self(ancestor: Ancestor) -> set[str]:
+    """The public attributes that the class's own methods set."""
+    code = ancestor.as_class if isinstance(ancestor, Definition) else None
+    return (
+        {name for name, found in code.attributes.items() if found.line and name[0] not in "_*"}
+        if code
+        else set()
     )
-    before, after = (each.as_class if isinstance(each, Definition) else None for each in (old, new))
-    if before and after:
-        names |= {name for name in olds if has_setter(before, name) and not has_setter(after, name)}
-    return names | dropped_attributes(before, after) if before else names
+
+
+def _field_form(binding: Binding) -> tuple[str, str] | None:
+    return (binding.annotation, binding.value) if isinstance(binding, Assignment) else None
 
 
 def _for_records(
@@ -301,12 +316,4 @@ def _for_records(
 
 def _documents(docstring: str, attribute: str) -> bool:
     _, *below = re.split(r"(?m)^Attributes\b|:ivar |\.\. attribute::", docstring)
-    return any(attribute.encode() in words_in(each) for each in below)
-
-
-def _calls_its_base(method: Definition) -> bool:
-    name = last_part(method.name)
-    return any(
-        isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.value, ast.Call)
-        for node in method.body
-    )
+    return any(attribute in re.findall(r"\w+", each) for each in below)

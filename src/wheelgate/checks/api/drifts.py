@@ -1,7 +1,7 @@
 """Changes that leave every call valid: to bases, annotations and defaults."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -12,13 +12,14 @@ from wheelgate.checks.api.decorators import is_framework_hook
 from wheelgate.checks.api.exporters import is_reachable
 from wheelgate.checks.api.fields import field_of
 from wheelgate.checks.api.subtypes import TypeComparer, Typed, is_structural
-from wheelgate.python.classes import Ancestor, ancestors_of, standard_class
-from wheelgate.python.model import Assignment
+from wheelgate.python.index.annotations import annotation_of, spelled_type
+from wheelgate.python.index.classes import Ancestor, ancestors_of, standard_class
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import last_part
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.signatures import Header, opaque
-from wheelgate.python.source import Statement
-from wheelgate.python.targets import Definition, Outside
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.summary.model import Assignment, is_decorated
+from wheelgate.python.summary.signatures import Header, opaque
 from wheelgate.roles.visibility import is_private
 
 
@@ -42,36 +43,53 @@ class Drift(Struct, frozen=True):
 
 
 class DriftFinder:
-    def __init__(self, old: Resolver, new: Resolver) -> None:
+    def __init__(self, old: Index, new: Index) -> None:
         self._old = old
         self._new = new
         self._types = TypeComparer(old, new)
+        self._changed_types: dict[tuple[str, str, str], bool] = {}
+
+    def keeps_types(self, old: Definition, new: Definition, annotations: Iterable[str]) -> bool:
+        """Whether each of these annotations means the same in the two definitions' modules."""
+        known = self._changed_types
+        for text in filter(None, annotations):
+            if (key := (old.module, new.module, text)) not in known:
+                known[key] = self._types.differ(Typed(old.module, text), Typed(new.module, text))
+            if known[key]:
+                return False
+        return True
 
     def of_function(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
         """One with overloads or several definitions has no one type."""
         if len(old.functions) != 1 or len(new.functions) != 1 or shape_of(old) != shape_of(new):
             return
-        before, after = old.functions[0], new.functions[0]
-        if not (before.node and after.node) or is_framework_hook(before) or is_framework_hook(after):
+        if old.generated or new.generated or is_framework_hook(old) or is_framework_hook(new):
             return
+        before, after = old.functions[0], new.functions[0]
         olds, news = _parameters(old.module, before), _parameters(new.module, after)
         pairs = {name: (olds[name], news[name]) for name in olds if name in news and not is_private(name)}
-        returns = [
-            Typed(side.module, getattr(each.node, "returns", None))
-            for side, each in ((old, before), (new, after))
-        ]
+        returns = Typed(old.module, before.returns), Typed(new.module, after.returns)
         is_comparable = before.is_async == after.is_async and _wrappers(before) == _wrappers(after)
-        result = (
-            [_retyped("return", *returns)]
-            if is_comparable and _is_reannotated(*returns) and self._types.widens(*returns)
-            else []
+        is_wider = is_comparable and self._is_reannotated(*returns) and self._types.widens(*returns)
+        yield from self._of_parts(
+            member, old, new, pairs, [self._retyped("return", *returns)] if is_wider else []
         )
-        yield from self._of_parts(member, old, new, pairs, result)
 
     def of_field(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
         before, after = _field(self._old, old), _field(self._new, new)
         if before and after:
             yield from self._of_parts(member, old, new, {last_part(old.name): (before, after)}, [])
+
+    def _is_reannotated(self, before: Typed, after: Typed) -> bool:
+        return bool(before.annotation and after.annotation) and self._types.differ(before, after)
+
+    def _retyped(self, part: str, before: Typed, after: Typed) -> Shift:
+        """Where only an alias or an import changed, it shows what the annotation stands for."""
+        was, now = _as_written(before.annotation), _as_written(after.annotation)
+        if was == now:
+            sides = ((self._old, before), (self._new, after))
+            was, now = (spelled_type(annotation_of(index, typed[:2]).options) for index, typed in sides)
+        return Shift(part, was, now)
 
     def _of_parts(
         self,
@@ -82,9 +100,9 @@ class DriftFinder:
         result: list[Shift],
     ) -> Iterator[Drift]:
         narrowed = [
-            _retyped(name, *pair)
+            self._retyped(name, *pair)
             for name, pair in pairs.items()
-            if _is_reannotated(*pair) and self._types.narrows(*pair)
+            if self._is_reannotated(*pair) and self._types.narrows(*pair)
         ]
         if narrowed or result:
             yield Drift(member, old, new, "type", (*narrowed, *result))
@@ -118,7 +136,7 @@ class DriftFinder:
     def _is_lost(self, base: Ancestor, ancestors: list[Ancestor]) -> bool:
         """A base that is itself gone has its own finding."""
         if isinstance(base, Definition):
-            now = self._new.evaluate(base.module, base.name) if base.module in self._new.modules else None
+            now = self._new.resolve(base.module, base.name)
             if not (isinstance(now, Definition) and now.as_class) or now.dotted in {
                 each.dotted for each in ancestors
             }:
@@ -135,14 +153,11 @@ class DriftFinder:
 
     def _is_registered(self, owner: Definition) -> bool:
         """With an abstract class, as `Mapping.register(Owner)` does."""
-        code, block = owner.as_class, self._new.namespace(owner.module).block
-        calls = (
-            each.text
-            for each in block.search(owner.name)
-            if isinstance(each, Statement) and each.kind == "simple"
+        statements = self._new.summary(owner.path).using(owner.name)
+        is_called = any(
+            each.kind == "simple" and "register" in "".join(each.uses.calls) for each in statements
         )
-        is_decorated = code and "register" in map(last_part, code.decorator_names)
-        return bool(is_decorated) or any("register" in text for text in calls)
+        return is_called or any(is_decorated(binding, "register") for binding in owner.bindings)
 
 
 def _title(base: Ancestor) -> str:
@@ -152,25 +167,19 @@ def _title(base: Ancestor) -> str:
 
 
 def _parameters(module: str, function: Header) -> dict[str, Typed]:
-    if function.node is None:
-        return {}
-    given = function.node.args
-    positional = [*given.posonlyargs, *given.args]
-    defaults = [*[None] * (len(positional) - len(given.defaults)), *given.defaults, *given.kw_defaults]
-    named = zip([*positional, *given.kwonlyargs], defaults, strict=True)
+    parts = zip(function.signature, function.annotations, function.defaults, strict=True)
     return {
-        each.arg: Typed(module, each.annotation, default)
-        for each, default in named
-        if each.arg not in ("self", "cls")
+        parameter.name: Typed(module, annotation, parse_expression(default))
+        for parameter, annotation, default in parts
+        if "*" not in parameter.kind and parameter.name not in ("self", "cls")
     }
 
 
-def _field(resolver: Resolver, member: Definition) -> Typed | None:
+def _field(index: Index, member: Definition) -> Typed | None:
     binding = member.bindings[-1]
-    field = field_of(resolver, member.module, binding) if isinstance(binding, Assignment) else None
-    if field is None or not isinstance(binding, Assignment):
-        return None
-    return Typed(member.module, binding.annotation, field.default)
+    if isinstance(binding, Assignment) and (field := field_of(index, member, binding)):
+        return Typed(member.module, binding.annotation, field.default)
+    return None
 
 
 def _wrappers(function: Header) -> set[str]:
@@ -181,18 +190,14 @@ def _wrappers(function: Header) -> set[str]:
     return {name for name in names if not name.endswith("property")}
 
 
-def _is_reannotated(before: Typed, after: Typed) -> bool:
-    """An expression too deep to print is not judged."""
+def _as_written(annotation: str) -> str:
+    """Without its layout and quotes. One that is too deep to print stays as it is."""
     with suppress(RecursionError):
-        if before.annotation and after.annotation:
-            return ast.unparse(before.annotation) != ast.unparse(after.annotation)
-    return False
-
-
-def _retyped(part: str, before: Typed, after: Typed) -> Shift:
-    texts = (ast.unparse(each.annotation or ast.Constant(None)) for each in (before, after))
-    return Shift(
-        part, *(text[1:-1] if text[0] == text[-1] == "'" and text.count("'") == 2 else text for text in texts)
+        annotation = ast.unparse(parse_expression(annotation) or ast.Constant(None))
+    return (
+        annotation[1:-1]
+        if annotation[0] == annotation[-1] == "'" and annotation.count("'") == 2
+        else annotation
     )
 
 

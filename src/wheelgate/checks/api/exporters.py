@@ -1,69 +1,69 @@
 """The paths by which a wheel exports one of its definitions."""
 
 from wheelgate.checks.api.exposure import exposure_of, offer_of
-from wheelgate.python.mentions import files_mentioning
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.targets import Definition, Target
+from wheelgate.memo import once
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition, Target
 from wheelgate.roles.visibility import is_private, is_public
-from wheelgate.wheel.modules import module_name, parents_of
+from wheelgate.wheel.modules import parents_of
 
 
-def widest_path(resolver: Resolver, module: str, name: str, target: Target) -> str:
+def widest_path(index: Index, module: str, name: str, target: Target) -> str:
     """The name as the outermost package that re-exports it offers it."""
     for package in parents_of(module):
-        space = resolver.namespace(package)
-        may_have_it = name in space.block.history or space.star_imports() or space.declared
-        if may_have_it and resolver.lookup(package, name) == target and _is_public(resolver, package, name):
+        space = index.namespace(package)
+        may_have_it = name in space.summary.history or space.summary.stars or space.declared
+        if may_have_it and index.lookup(package, name) == target and _is_public(index, package, name):
             return f"{package}.{name}"
     return f"{module}.{name}"
 
 
-def exported_above(resolver: Resolver, module: str, name: str, target: Target) -> str | None:
+def exported_above(index: Index, module: str, name: str, target: Target) -> str | None:
     """Where a package above it, or else its own module, exports it."""
-    for place in (widest_path(resolver, module, name, target).rpartition(".")[0], module):
-        if _is_public(resolver, place, name) and offer_of(resolver, place, name) == "exported":
+    for place in (widest_path(index, module, name, target).rpartition(".")[0], module):
+        if _is_public(index, place, name) and offer_of(index, place, name) == "exported":
             return f"{place}.{name}"
     return None
 
 
-def exported_path(resolver: Resolver, module: str, name: str, target: Target) -> str | None:
+def exported_path(index: Index, module: str, name: str, target: Target) -> str | None:
     """None if no module exports it. Only a package, a top-level module or one with `__all__` can."""
-    if above := exported_above(resolver, module, name, target):
+    if above := exported_above(index, module, name, target):
         return above
-    contents = resolver.contents
-    paths = files_mentioning(contents, name)
-    able = [path for path in paths if "/__init__." in path or "/" not in path]
-    for other in map(module_name, dict.fromkeys([*able, *contents.containing(b"__all__", paths)])):
-        if not other or not is_public(contents, other, resolver.modules[other].path):
-            continue
-        bindings = resolver.namespace(other).block.bindings
-        aliases = (
-            each.name
-            for each in bindings
-            if name in (getattr(each, "member", ""), getattr(each, "alias", ""))
-        )
-        for alias in dict.fromkeys([name, *aliases]):
-            is_exported = (
-                _is_public(resolver, other, alias) and offer_of(resolver, other, alias) == "exported"
-            )
-            if is_exported and resolver.lookup(other, alias) == target:
-                return f"{other}.{alias}"
+    for other, alias in _possible_exports(index).get(name, ()):
+        is_exported = _is_public(index, other, alias) and offer_of(index, other, alias) == "exported"
+        if is_exported and index.lookup(other, alias) == target:
+            return f"{other}.{alias}"
     return None
 
 
-def is_reachable(resolver: Resolver, definition: Definition) -> bool:
+@once
+def _possible_exports(index: Index) -> dict[str, list[tuple[str, str]]]:
+    """For each name, the modules that may export it, and what they call it."""
+    places: dict[str, list[tuple[str, str]]] = {}
+    for module, files in sorted(index.modules.items(), key=lambda item: not item[1].is_package):
+        is_able = files.is_package or "." not in module or index.stars.listing(module)
+        if is_able and is_public(index.contents, module, files.path):
+            space = index.namespace(module)
+            for name in space.names:
+                places.setdefault(name, []).append((module, name))
+            for binding in space.summary.bindings:
+                if (
+                    original := getattr(binding, "member", "") or getattr(binding, "alias", "")
+                ) and original != binding.name:
+                    places.setdefault(original, []).append((module, binding.name))
+    return places
+
+
+def is_reachable(index: Index, definition: Definition) -> bool:
     """Whether users have a public name for it."""
-    if is_public(resolver.contents, definition.dotted, definition.path):
+    if is_public(index.contents, definition.dotted, definition.path):
         return True
     outer, *members = definition.name.split(".")
-    target = resolver.lookup(definition.module, outer)
-    return not any(map(is_private, members)) and bool(
-        exported_path(resolver, definition.module, outer, target)
-    )
+    target = index.lookup(definition.module, outer)
+    return not any(map(is_private, members)) and bool(exported_path(index, definition.module, outer, target))
 
 
-def _is_public(resolver: Resolver, module: str, name: str) -> bool:
-    path = resolver.modules[module].path
-    return is_public(resolver.contents, f"{module}.{name}", path) and bool(
-        exposure_of(resolver, module, name)
-    )
+def _is_public(index: Index, module: str, name: str) -> bool:
+    path = index.modules[module].path
+    return is_public(index.contents, f"{module}.{name}", path) and bool(exposure_of(index, module, name))

@@ -4,13 +4,11 @@ import re
 from typing import Literal, NamedTuple
 
 from wheelgate.memo import once
-from wheelgate.python.exports import listed_in, listing_of, may_grow
-from wheelgate.python.model import Assignment, Binding, Import, Nested, is_by_product
-from wheelgate.python.namespaces import Namespace
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.namespaces import Namespace
+from wheelgate.python.index.targets import Outside, OwnModule
 from wheelgate.python.nodes import last_part
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.side_effects import times_named
-from wheelgate.python.targets import Outside, OwnModule
+from wheelgate.python.summary.model import Assignment, Binding, Import, Nested, is_by_product
 from wheelgate.roles.visibility import is_private, is_special, policy_on
 
 # `listed` is in `__all__`, and `top` is offered by a top-level package or module.
@@ -30,10 +28,10 @@ class Exposure(NamedTuple):
     doubt: str | None = None
 
 
-def exposure_of(resolver: Resolver, module: str, name: str, follows_stars: bool = True) -> Exposure | None:
+def exposure_of(index: Index, module: str, name: str, follows_stars: bool = True) -> Exposure | None:
     """None for a name such as an incidental import, a loop variable or a logger."""
-    space, listing = resolver.namespace(module), listing_of(resolver.contents, module)
-    if name in listed_in(resolver.contents, module):
+    space, listing = index.namespace(module), index.stars.listing(module)
+    if name in index.stars.listed(module):
         return Exposure("listed")
     if is_special(name):
         return Exposure("plain") if name == "__version__" and "." not in module else None
@@ -42,7 +40,7 @@ def exposure_of(resolver: Resolver, module: str, name: str, follows_stars: bool 
     bound = space.bound(name) or space.promised(name)
     if bound is None:
         passes_on = follows_stars and not is_closed and (space.module.is_package or _is_facade(space))
-        inner = _starred(resolver, module, name) if passes_on else None
+        inner = _starred(index, module, name) if passes_on else None
         return inner and Exposure(exposure.standing, inner.doubt)
     if all(map(is_by_product, bound.bindings)):
         return None
@@ -51,81 +49,83 @@ def exposure_of(resolver: Resolver, module: str, name: str, follows_stars: bool 
             return exposure
         if bound.path.endswith(".pyi") or (is_closed and "." in module):
             return None
-        return _imported(resolver, space, name, imports[0], exposure)
+        return _imported(index, space, name, imports[0], exposure)
     if name in _PLUMBING_NAMES or all(map(_is_plumbing, bound.bindings)):
         return None
     is_variable = name.islower() and all(
         isinstance(each, Assignment) and not each.header for each in bound.bindings
     )
-    if exposure.standing == "top" and is_variable and times_named(space.block, name) > 1:
+    if exposure.standing == "top" and is_variable and space.summary.times_named(name) > 1:
         return Exposure("top", "It may have been only a working variable.")
     return exposure
 
 
-def offer_of(resolver: Resolver, module: str, name: str) -> Offer:
+def offer_of(index: Index, module: str, name: str) -> Offer:
     """It is exported by an `__all__`, a top-level module, a package that passes it on, or the policy."""
-    exposure, space = exposure_of(resolver, module, name), resolver.namespace(module)
-    if policy_on(resolver.contents, f"{module}.{name}") or (exposure and exposure.standing == "listed"):
+    exposure, space = exposure_of(index, module, name), index.namespace(module)
+    if policy_on(index.contents, f"{module}.{name}") or (exposure and exposure.standing == "listed"):
         return "exported"
     if exposure is None or exposure.doubt:
         return "public"
-    imports = [each for each in space.block.bound.get(name, ()) if isinstance(each, Import)]
+    imports = [each for each in space.summary.bound.get(name, ()) if isinstance(each, Import)]
     if exposure.standing == "top" or any(each.explicit for each in imports):
         return "exported"
-    listing = listing_of(resolver.contents, module)
-    if listing and listing.complete and not may_grow(space.block, listing) and not is_special(name):
+    listing = index.stars.listing(module)
+    if listing and listing.closed and not is_special(name):
         return "unlisted"
     # A subpackage with code of its own may import a name only for that code.
-    is_own_need = imports and not _is_facade(space) and times_named(space.block, name)
-    is_passed_on = (imports or name not in space.block.bound) and not is_own_need
+    is_own_need = imports and not _is_facade(space) and space.summary.times_named(name)
+    is_passed_on = (imports or name not in space.summary.bound) and not is_own_need
     return "exported" if space.module.is_package and is_passed_on else "public"
 
 
-def is_exported_module(resolver: Resolver, module: str) -> bool:
+def is_exported_module(index: Index, module: str) -> bool:
     """It is at the top, its package offers it, or it exports names of its own."""
     parent, _, name = module.rpartition(".")
-    if not parent or policy_on(resolver.contents, module):
+    if not parent or policy_on(index.contents, module):
         return True
-    if module not in resolver.modules:
+    if module not in index.modules:
         return False
-    if exposure_of(resolver, parent, name) and offer_of(resolver, parent, name) == "exported":
+    if exposure_of(index, parent, name) and offer_of(index, parent, name) == "exported":
         return True
-    names = (*listed_in(resolver.contents, module), *resolver.namespace(module).block.bound)
-    starred = resolver.stars.names(module) if resolver.modules[module].is_package else ()
+    names = (*index.stars.listed(module), *index.namespace(module).summary.bound)
+    starred = index.stars.names(module) if index.modules[module].is_package else ()
     return any(
-        offer_of(resolver, module, each) == "exported" for each in (*names, *starred) if not is_private(each)
+        offer_of(index, module, each) == "exported" for each in (*names, *starred) if not is_private(each)
     )
 
 
-def _starred(resolver: Resolver, module: str, name: str) -> Exposure | None:
+def _starred(index: Index, module: str, name: str) -> Exposure | None:
     """A star import passes on what its origin offers. The origins already reach through further stars."""
     found = (
-        each for promised in (False, True) for each in resolver.stars.origins(module, name, promised=promised)
+        each for promised in (False, True) for each in index.stars.origins(module, name, promised=promised)
     )
     origins = [each.module for each in found if each.sure]
     return next(
-        filter(None, (exposure_of(resolver, origin, name, follows_stars=False) for origin in origins)), None
+        filter(None, (exposure_of(index, origin, name, follows_stars=False) for origin in origins)), None
     )
 
 
 def _imported(
-    resolver: Resolver, space: Namespace, name: str, binding: Import, exposure: Exposure
+    index: Index, space: Namespace, name: str, binding: Import, exposure: Exposure
 ) -> Exposure | None:
     module, origin = space.module.name, space.module.absolute(binding.origin)
-    if isinstance(resolver.module(origin), Outside) or (not binding.member and name == origin):
+    if isinstance(index.module(origin), Outside) or (not binding.member and name == origin):
         return None
-    is_module = not binding.member or f"{origin}.{binding.member}" in resolver.modules
-    is_module = is_module and isinstance(resolver.lookup(module, name), OwnModule)
+    is_module = not binding.member or f"{origin}.{binding.member}" in index.modules
+    is_module = is_module and isinstance(index.lookup(module, name), OwnModule)
     if not space.module.is_package:
-        is_meant = _is_facade(space) or any(map(is_private, origin.split("."))) or _excuses_imports(space)
-        return exposure if is_meant and not is_module and not times_named(space.block, name) else None
-    if not times_named(space.block, name):
+        is_meant = (
+            _is_facade(space) or any(map(is_private, origin.split("."))) or space.summary.excuses_imports
+        )
+        return exposure if is_meant and not is_module and not space.summary.times_named(name) else None
+    if not space.summary.times_named(name):
         return exposure
     if is_module:
         return None
     if not f"{origin}.".startswith(f"{module}."):
         return None
-    if name in space.block.bound and re.search(_HELPER_MODULE, origin.removeprefix(module)):
+    if name in space.summary.bound and re.search(_HELPER_MODULE, origin.removeprefix(module)):
         doubt = "It may have been imported only for the package's own use."
         return Exposure("top", doubt) if exposure.standing == "top" else None
     return exposure
@@ -139,11 +139,5 @@ def _is_plumbing(binding: Binding) -> bool:
 @once
 def _is_facade(space: Namespace) -> bool:
     """A module that defines nothing exists to pass names on."""
-    public = (each for name, each in space.block.bound.items() if not name.startswith("_"))
+    public = (each for name, each in space.summary.bound.items() if not name.startswith("_"))
     return not any(isinstance(bindings[0], Nested) or bindings[0].header for bindings in public)
-
-
-@once
-def _excuses_imports(space: Namespace) -> bool:
-    """Whether a comment tells linters that unused imports are meant."""
-    return bool(re.search(r"F401|unused-import|# noqa\s*\n", space.block.source.text))

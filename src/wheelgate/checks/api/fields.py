@@ -6,12 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wheelgate.memo import once_each
-from wheelgate.python.annotations import NONE, annotation_of
-from wheelgate.python.model import Assignment, Function
-from wheelgate.python.nodes import flags_of, last_part
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.signatures import outer_type
-from wheelgate.python.targets import Definition
+from wheelgate.python.index.annotations import NONE, annotation_of, outer_type
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition
+from wheelgate.python.nodes import dotted, flags_of, last_part
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.summary.model import Assignment, Function
 
 _SPECIFIERS = frozenset({"field", "Field", "ib", "attrib", "attr", "PrivateAttr"})
 _NULLABLE = ("Optional", "Any")
@@ -34,19 +34,11 @@ class DataField(Struct, frozen=True):
 
 
 @once_each
-def fields_of(resolver: Resolver, owner: Definition) -> list[DataField]:
+def fields_of(index: Index, owner: Definition) -> list[DataField]:
     fields: dict[str, DataField] = {}
     for binding in owner.as_class.block.bindings if owner.as_class else ():
-        is_plain = isinstance(binding, Assignment) and binding.kind not in (
-            "amendment",
-            "by-product",
-            "deletion",
-        )
-        if (
-            is_plain
-            and isinstance(binding, Assignment)
-            and (field := field_of(resolver, owner.module, binding))
-        ):
+        is_plain = isinstance(binding, Assignment) and (binding.annotation or binding.callee)
+        if is_plain and isinstance(binding, Assignment) and (field := field_of(index, owner, binding)):
             fields[binding.name] = field
         for decorator in binding.decorator_names if isinstance(binding, Function) else ():
             name, _, method = decorator.partition(".")
@@ -55,23 +47,18 @@ def fields_of(resolver: Resolver, owner: Definition) -> list[DataField]:
     return list(fields.values())
 
 
-def field_of(resolver: Resolver, module: str, binding: Assignment) -> DataField | None:
+def field_of(index: Index, place: Definition, binding: Assignment) -> DataField | None:
     """None for an attribute that no library takes for a field."""
-    name, source, annotation, value = (
-        binding.name,
-        binding.statement.source,
-        binding.annotation,
-        binding.expression,
-    )
-    outer = outer_type(annotation, source)
+    name, annotation, value = binding.name, binding.annotation, parse_expression(binding.value)
+    outer = outer_type(place, annotation)
     if outer in ("ClassVar", "TypeAlias"):
         return None
     if outer == "KW_ONLY":
         return DataField(name, True, specifier="KW_ONLY", in_constructor=False)
-    calls = [(source.qualified(value.func) or "?", value)] if isinstance(value, ast.Call) else []
+    calls = [(place.qualified(dotted(value.func) or "?"), value)] if isinstance(value, ast.Call) else []
     nullable, qualifiers = outer in _NULLABLE, frozenset([outer])
     if value is None:  # An alias of `Annotated` may hold the default.
-        meaning = annotation_of(resolver, module, annotation)
+        meaning = annotation_of(index, (place.module, annotation))
         calls, nullable, qualifiers = (
             meaning.metadata,
             nullable or NONE in meaning.options,
@@ -92,7 +79,7 @@ def field_of(resolver: Resolver, module: str, binding: Assignment) -> DataField 
     return DataField(
         name,
         optional=None in given or any(getattr(each, "value", None) is not ... for each in defaults),
-        annotated=annotation is not None,
+        annotated=bool(annotation),
         specifier=specifier,
         keyword_only=flags.get("kw_only"),
         in_constructor=flags.get("init", True),

@@ -10,7 +10,7 @@ from wheelgate.checks.api.exposure import is_exported_module
 from wheelgate.checks.api.moves import moves_in
 from wheelgate.checks.api.removed_modules import is_missed, removed_modules
 from wheelgate.plaintext import count, some_of
-from wheelgate.python.resolver import resolver_of
+from wheelgate.python.index.index import index_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.requirements import Need, extras_of, is_ignored_extra, needs_of
@@ -53,7 +53,7 @@ def module_removed(comparison: Comparison) -> Iterator[Violation]:
     """
     if not removed_modules(comparison):
         return
-    old = resolver_of(comparison.old)
+    old = index_of(comparison.old)
     arrived = _new_requirements(comparison)
     for module, inner, supplier, is_alias in removed_modules(comparison):
         message = f"The {'package' if module.is_package else 'module'} `{module.name}` is gone"

@@ -1,14 +1,12 @@
 """Where code that left one module has reappeared."""
 
-import keyword
 from collections import Counter
 from functools import cached_property
 
 from wheelgate.memo import once
-from wheelgate.python.mentions import words_in
-from wheelgate.python.model import Assignment, Binding, Block, Nested
+from wheelgate.python.index.index import index_of
 from wheelgate.python.nodes import last_part
-from wheelgate.python.reader import model_of
+from wheelgate.python.summary.model import Assignment, Binding, Block, Class, Nested
 from wheelgate.roles.tests import is_test_code
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
@@ -16,7 +14,7 @@ from wheelgate.wheel.modules import Module, module_name
 
 # A name that arrives in more modules than this, such as `main`, points nowhere.
 _MAX_HOMES = 8
-_FILLER = words_in(" ".join(keyword.kwlist) + " self cls __init__ super str int bool")
+_FILLER = {"self", "cls", "__init__", "super", "str", "int", "bool"}
 
 
 class Moves:
@@ -102,21 +100,26 @@ def moves_in(comparison: Comparison) -> Moves:
 
 def _resembles(old: Binding, new: Binding) -> bool:
     """Whether it is of the same kind, and keeps at least half of the words in the old code."""
-    before, after = (words_in(each.statement.text) - _FILLER - words_in(each.name) for each in (old, new))
+    before, after = (_words(binding) - _FILLER - {binding.name} for binding in (old, new))
     return type(old) is type(new) and len(before & after) * 2 >= len(before)
 
 
+def _words(binding: Binding) -> set[str]:
+    words = {binding.name, *binding.statement.uses.words, getattr(binding, "value", "")} - {""}
+    words.update(parameter.name for parameter in (binding.header.signature if binding.header else ()))
+    return words.union(*map(_words, binding.block.bindings)) if isinstance(binding, Class) else words
+
+
 def _names_in(contents: Contents, path: str) -> dict[str, Binding]:
-    model = model_of(contents, path, needed=False) if path in contents and path.endswith(".py") else None
-    return _defined(model) if model else {}
+    return _defined(index_of(contents).summary(path)) if path.endswith(".py") else {}
 
 
 @once
-def _defined(model: Block) -> dict[str, Binding]:
+def _defined(summary: Block) -> dict[str, Binding]:
     """Its functions, classes and constants."""
     return {
         each.name: each
-        for each in model.bindings
+        for each in summary.bindings
         if each.condition.placement == "top"
         and (isinstance(each, Nested) or (isinstance(each, Assignment) and each.name[0].isupper()))
     }

@@ -9,10 +9,10 @@ from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Loss
 from wheelgate.checks.api.moves import moves_in
 from wheelgate.checks.api.search import api_changes
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.presence import presence
+from wheelgate.python.index.targets import Definition, Unknown
 from wheelgate.python.nodes import last_part
-from wheelgate.python.presence import presence
-from wheelgate.python.resolver import resolver_of
-from wheelgate.python.targets import Definition, Unknown
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
@@ -94,7 +94,7 @@ def _is_export(change: ApiChange) -> bool:
 
 
 def _removal(comparison: Comparison, change: ApiChange, loss: Loss) -> Violation:
-    deprecation = of_change(resolver_of(comparison.old), change)
+    deprecation = of_change(index_of(comparison.old), change)
     gone = f"The {_noun(loss)} `{change.subject}` is gone{_whereabouts(comparison, change, loss)}."
     doubts = [] if loss.member else [change.exposure.doubt]
     if loss.doubt and _may_supply(comparison, loss.doubt, last_part(change.subject)):
@@ -124,7 +124,7 @@ def _place(comparison: Comparison, change: ApiChange, loss: Loss) -> tuple[str, 
     """The file that shows the loss, a line of the candidate's copy, and the deleted line of the baseline's."""
     path = loss.heir.path if loss.heir else comparison.new.modules[change.module].path
     line, old = loss.heir.line if loss.heir else None, loss.old
-    space = resolver_of(comparison.old).namespace(change.module)
+    space = index_of(comparison.old).namespace(change.module)
     if (
         not loss.member
         and (bound := space.bound(change.name) or space.promised(change.name))

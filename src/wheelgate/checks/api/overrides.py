@@ -5,18 +5,15 @@ from collections.abc import Iterator
 
 from wheelgate.checks.api.compatibility import Incompatibility, described
 from wheelgate.plaintext import some_of
-from wheelgate.python.mentions import files_mentioning
-from wheelgate.python.model import Block
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import dotted, last_part
-from wheelgate.python.reader import model_of
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.source import Statement
-from wheelgate.python.targets import Definition
+from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Block
 from wheelgate.roles.tests import is_test_code
-from wheelgate.wheel.contents import Contents
 
 
-def override_break(new: Resolver, before: Definition, after: Definition) -> Incompatibility | None:
+def override_break(new: Index, before: Definition, after: Definition) -> Incompatibility | None:
     if not (names := _newly_passed(new, before, after)):
         return None
     example = f"The package now passes {some_of([f'`{each}`' for each in names])} to `{{}}`"
@@ -24,7 +21,7 @@ def override_break(new: Resolver, before: Definition, after: Definition) -> Inco
     return Incompatibility("override", example, described(before), described(after), excuse=excuse)
 
 
-def _newly_passed(new: Resolver, before: Definition, after: Definition) -> list[str]:
+def _newly_passed(new: Index, before: Definition, after: Definition) -> list[str]:
     """The new parameters that changed code passes: by keyword on any object, or by position on `self`."""
     class_name, _, name = after.name.rpartition(".")
     if not class_name or name.startswith("_") or len(before.functions) != 1 or len(after.functions) != 1:
@@ -32,36 +29,34 @@ def _newly_passed(new: Resolver, before: Definition, after: Definition) -> list[
     old, now = before.functions[0], after.functions[0]
     known = {each.name for each in old.signature} | {each.kind for each in old.signature}
     gained = {each.name for each in now.signature if each.name not in known and "*" not in each.kind}
-    owner = new.evaluate(after.module, class_name) if gained else None
+    owner = new.resolve(after.module, class_name) if gained else None
     code = owner.as_class if isinstance(owner, Definition) else None
     if code is None or now.has("final") or "final" in map(last_part, code.decorator_names):
         return []
     passed: set[str] = set()
     if "*" not in known:
         positional = [each.name for each in now.signature if each.kind in ("positional", "either")]
-        for call in _calls(code.block, name, ("self", "cls")):
+        for call in _calls(after.source, code.block, name, receivers=("self", "cls")):
             passed.update(positional[: len(call.args) + (not now.has("staticmethod"))])
     for keyword in gained - passed if "**" not in known else ():
-        calls = (
-            call
-            for model in _changed_models(new.contents, name, keyword)
-            for call in _calls(model, name, word=keyword)
-        )
-        passed |= {keyword} if any(each.arg == keyword for call in calls for each in call.keywords) else set()
+        for path, summary in new.files.summaries.items():
+            is_user = name in summary.uses.calls and keyword in summary.uses.names
+            if (
+                is_user
+                and summary is not before.index.files.summary(path)
+                and not is_test_code(new.contents, path)
+            ):
+                calls = _calls(new.files.source(path), summary, name, keyword)
+                passed |= {keyword} & {each.arg for call in calls for each in call.keywords}
     return sorted(gained & passed)
 
 
-def _changed_models(contents: Contents, *words: str) -> Iterator[Block]:
-    paths = set.intersection(*({*files_mentioning(contents, word)} for word in words))
-    for path in sorted(paths - contents.baseline.shared if contents.baseline else paths):
-        if not is_test_code(contents, path) and (model := model_of(contents, path, needed=False)):
-            yield model
-
-
-def _calls(block: Block, method: str, receivers: tuple[str, ...] = (), word: str = "") -> Iterator[ast.Call]:
-    """Only statements that hold `word` are parsed. An override that calls its base passes nothing new."""
-    for part in block.search(method):
-        for node in ast.walk(part.parse()) if isinstance(part, Statement) and word in part.text else ():
+def _calls(
+    source: Source, block: Block, method: str, keyword: str = "", receivers: tuple[str, ...] = ()
+) -> Iterator[ast.Call]:
+    """An override that calls its base passes nothing new."""
+    for statement in (each for each in block.using(keyword or method) if method in each.uses.calls):
+        for node in ast.walk(source.parse(statement)):
             match node:
                 case ast.Call(ast.Attribute(ast.Call(ast.Name("super")))):
                     pass

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wheelgate.globs import matches
-from wheelgate.python.mentions import files_mentioning
-from wheelgate.python.model import Class
-from wheelgate.python.namespaces import namespace_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.model import Class
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note, note
 from wheelgate.wheel.contents import Contents
@@ -27,13 +26,11 @@ def _unmatched_public_globs(comparison: Comparison) -> Iterator[Note]:
 def _names_something(contents: Contents, pattern: str) -> bool:
     if any(matches(module, pattern) for module in contents.modules):
         return True
-    stem, (*_, last) = re.split(r"[*?]", pattern)[0], re.split(r"[.*?]", pattern)
-    # The modules that may hold it, of which only those that mention its last word need reading.
-    mentioning = set(files_mentioning(contents, last)) if f".{last}" in pattern else set(contents.paths)
-    for name, module in contents.modules.items():
-        if (stem.startswith(f"{name}.") or name.startswith(stem)) and module.path in mentioning:
-            space = namespace_of(contents, name)
-            for local, bindings in (space.declared | space.block.bound).items():
+    stem = re.split(r"[*?]", pattern)[0]
+    for name in contents.modules:
+        if stem.startswith(f"{name}.") or name.startswith(stem):
+            space = index_of(contents).namespace(name)
+            for local, bindings in (space.declared | space.summary.bound).items():
                 members = [
                     f"{local}.{each}"
                     for owner in bindings

@@ -7,14 +7,12 @@ from wheelgate.checks.api.exporters import exported_above, exported_path
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
-from wheelgate.python.bodies import instance_attribute
-from wheelgate.python.classes import ancestors_of, members_in
-from wheelgate.python.deprecations import may_newly_deprecate
-from wheelgate.python.exports import listed_in
-from wheelgate.python.model import Alternatives, Class, Import
-from wheelgate.python.namespaces import Namespace
-from wheelgate.python.resolver import Resolver, resolver_of
-from wheelgate.python.targets import Definition, OwnModule, Target, Unknown
+from wheelgate.python.index.classes import ancestors_of, members_in
+from wheelgate.python.index.deprecations import deprecation_signs
+from wheelgate.python.index.index import Index, index_of
+from wheelgate.python.index.namespaces import Namespace
+from wheelgate.python.index.targets import Definition, OwnModule, Target, Unknown
+from wheelgate.python.summary.model import Alternatives, Class, Import
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
@@ -28,7 +26,7 @@ _MAX_LISTED = 12
 
 @release_note
 def _api_news(comparison: Comparison) -> Iterator[ReleaseNote]:
-    old, new = resolver_of(comparison.old), resolver_of(comparison.new)
+    old, new = index_of(comparison.old), index_of(comparison.new)
     # New names by the module or class that offers them.
     added: dict[str, dict[str, None]] = {}
     deprecated: dict[str, Deprecation] = {}
@@ -74,18 +72,14 @@ def _changed_modules(comparison: Comparison) -> list[str]:
     ]
 
 
-def _names(space: Namespace) -> set[str]:
-    return {*space.block.bound, *space.declared, *listed_in(space.contents, space.module.name)}
-
-
-def _new_paths(old: Resolver, new: Resolver, space: Namespace) -> Iterator[str]:
+def _new_paths(old: Index, new: Index, space: Namespace) -> Iterator[str]:
     """Any other module that exports a new name has changed too, so only the packages above are asked."""
     module, before = space.module.name, old.namespace(space.module.name)
-    names = _names(space) - _names(before)
+    names = space.names.keys() - before.names.keys()
     if "." in module and not space.module.is_package:  # It exports an import only by listing it.
-        names -= {each.name for each in space.block.bindings if isinstance(each, Import)} - listed_in(
-            new.contents, module
-        )
+        names -= {
+            each.name for each in space.summary.bindings if isinstance(each, Import)
+        } - new.stars.listed(module)
     for name in sorted(names):
         if not name.startswith("_") and exposure_of(new, module, name):
             target = new.lookup(module, name)
@@ -101,13 +95,13 @@ def _new_paths(old: Resolver, new: Resolver, space: Namespace) -> Iterator[str]:
         if path and isinstance(owner, Definition) and isinstance(earlier := _at(old, path), Definition):
             inherited = {each for base in ancestors_of(new, owner)[1:] for each in members_in(base)}
             inherited |= {each for base in ancestors_of(old, earlier) for each in members_in(base)}
-            fresh = (each for each in gained if each not in inherited and not instance_attribute(was, each))
+            fresh = (each for each in gained if each not in inherited and each not in was.attributes)
             yield from (f"{path}.{each}" for each in fresh)
 
 
-def _at(resolver: Resolver, path: str) -> Target:
+def _at(index: Index, path: str) -> Target:
     module, _, name = path.rpartition(".")
-    return resolver.lookup(module, name) if module in resolver.modules else None
+    return index.lookup(module, name) if module in index.modules else None
 
 
 def _is_known(target: Target) -> bool:
@@ -115,21 +109,19 @@ def _is_known(target: Target) -> bool:
 
 
 def _changed_classes(before: Namespace, after: Namespace) -> Iterator[tuple[str, Class, Class]]:
-    for name, bindings in after.block.bound.items():
-        match before.block.bound.get(name), bindings:
-            case [Class() as was], [Class() as now] if was.statement.text != now.statement.text:
+    for name, bindings in after.summary.bound.items():
+        match before.summary.bound.get(name), bindings:
+            case [Class() as was], [Class() as now]:
                 yield name, was, now
 
 
-def _newly_deprecated(old: Resolver, new: Resolver, space: Namespace) -> Iterator[tuple[str, Deprecation]]:
+def _newly_deprecated(old: Index, new: Index, space: Namespace) -> Iterator[tuple[str, Deprecation]]:
     module, before = space.module.name, old.namespace(space.module.name)
-    if not may_newly_deprecate(before.block.source.text, space.block.source.text):
-        return
     if (now := said_by_module(new, module)).deprecated and not said_by_module(old, module).deprecated:
         yield from [(module, now)] if is_public(new.contents, module, space.path) else []
         return
-    for name in sorted(each for each in _names(before) & _names(space) if not is_private(each)):
-        was, bindings = before.block.bound.get(name, ()), space.block.bound.get(name, ())
+    for name in sorted(each for each in before.names.keys() & space.names.keys() if not is_private(each)):
+        was, bindings = before.summary.bound.get(name, ()), space.summary.bound.get(name, ())
         if not (_is_hinted(was, bindings) or (space.lazy and not bindings)):
             continue
         earlier, target = old.lookup(module, name), new.lookup(module, name)
@@ -141,9 +133,7 @@ def _newly_deprecated(old: Resolver, new: Resolver, space: Namespace) -> Iterato
             yield from ((path + member, each) for member, each in found.items())
 
 
-def _deprecated_members(
-    old: Resolver, new: Resolver, before: Target, after: Target
-) -> dict[str, Deprecation]:
+def _deprecated_members(old: Index, new: Index, before: Target, after: Target) -> dict[str, Deprecation]:
     if not (isinstance(before, Definition) and isinstance(after, Definition)):
         return {}
     names = (each for each in after.members if each in before.members and not each.startswith("_"))
@@ -157,4 +147,4 @@ def _deprecated_members(
 
 
 def _is_hinted(before: Alternatives, after: Alternatives) -> bool:
-    return may_newly_deprecate(*("\n".join(each.statement.text for each in side) for side in (before, after)))
+    return bool((signs := deprecation_signs(after)) and signs - deprecation_signs(before))

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from wheelgate.memo import once
-from wheelgate.python.module_aliases import aliases_of, may_register, supplier_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.module_aliases import aliases_of, supplier_of
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
@@ -27,7 +28,7 @@ def removed_modules(comparison: Comparison) -> list[RemovedModule]:
     if not any(map(module_name, (*comparison.removed, *comparison.changed))):
         return []
     found = [*_removed_files(old, new), *_removed_aliases(comparison)]
-    suppliers = [supplier_of(new, each.module.name, since=old) for each in found]
+    suppliers = [supplier_of(index_of(new), each.module.name, since=index_of(old)) for each in found]
     return [
         each._replace(
             supplier=f"`{supplier.path}`, whose import hook or alias is new or changed,"
@@ -41,12 +42,9 @@ def removed_modules(comparison: Comparison) -> list[RemovedModule]:
 
 def _removed_aliases(comparison: Comparison) -> list[RemovedModule]:
     old, new = comparison.old, comparison.new
-    altered = [path for path in (*comparison.changed, *comparison.removed) if path.endswith(".py")]
-    if not (may_register(old, altered) or any(path.endswith("/__init__.py") for path in altered)):
-        return []
     return [
         RemovedModule(Module(name, source=path), [], is_alias=True)
-        for name, path in aliases_of(old).items()
+        for name, path in aliases_of(index_of(old)).items()
         if name not in _importable(new)
         and name.rpartition(".")[0] in new.modules
         and is_public(old, name, path)

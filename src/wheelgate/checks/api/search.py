@@ -1,126 +1,110 @@
-"""Finds the breaking changes between two wheels' APIs, working outwards from the files that changed."""
+"""Finds the breaking changes between two wheels' APIs, by comparing what each public name stands for."""
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from wheelgate.checks.api.changes import ApiChange, one_path_each
-from wheelgate.checks.api.dependents import Dependents, Name
 from wheelgate.checks.api.differences import Alteration, Differ, Difference, Loss
 from wheelgate.checks.api.exporters import exported_path, widest_path
 from wheelgate.checks.api.exposure import Exposure, exposure_of, offer_of
-from wheelgate.checks.api.touched import touched_in
-from wheelgate.memo import once
-from wheelgate.python.exports import listing_of
-from wheelgate.python.model import Import
-from wheelgate.python.patching import is_set_elsewhere
-from wheelgate.python.presence import IMPLICIT_NAMES
-from wheelgate.python.resolver import Resolver, resolver_of
-from wheelgate.python.targets import Definition, Outside, OwnModule, Target, Unknown
+from wheelgate.graphs import reachable
+from wheelgate.memo import once_each
+from wheelgate.python.index.index import Index, index_of
+from wheelgate.python.index.targets import Outside, OwnModule, Unknown
+from wheelgate.python.versions.stdlib import IMPLICIT_NAMES
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.visibility import is_private, is_public, is_side_material, policy_on
+from wheelgate.roles.visibility import is_private, is_public, policy_on
 from wheelgate.rules.comparison import Comparison
-from wheelgate.wheel.modules import module_name
 
 
-@once
 def api_changes(comparison: Comparison) -> list[ApiChange]:
-    old, new = comparison.old, comparison.new
-    paths = (*comparison.changed, *comparison.added, *comparison.removed)
-    modules = sorted({name for name in map(module_name, paths) if name in old.modules if name})
-    search = _Search(resolver_of(old), resolver_of(new))
-    changes = one_path_each(search.old, [*search.run(modules)])
-    return sorted(changes, key=lambda change: change.audience)
+    return _changes(index_of(comparison.old), index_of(comparison.new)) if comparison.has_other_code else []
+
+
+@once_each
+def _changes(old: Index, new: Index) -> list[ApiChange]:
+    return sorted(one_path_each(old, [*_Search(old, new).run()]), key=lambda change: change.audience)
 
 
 class _Search:
-    """Compares the touched names, then whatever is built on those that differ."""
-
-    def __init__(self, old: Resolver, new: Resolver) -> None:
+    def __init__(self, old: Index, new: Index) -> None:
         self.old = old
         self.new = new
         self._policy_includes = bool(old.contents.settings.public.include)
         self._differ = Differ(old, new)
-        self._dependents = Dependents(old)
 
-    def run(self, modules: list[str]) -> Iterator[ApiChange]:
-        seen: set[Name] = set()
-        for start in filter(self._is_worth_reading, modules):
-            pending = sorted({(start, name) for name in touched_in(self.old, self.new, start)} - seen)
-            seen.update(pending)
-            for module, name in pending:  # It grows on the way.
-                changes, spreads = self._examine(module, name)
-                yield from changes
-                if spreads:
-                    fresh = sorted(set(self._dependents.of(module, name)) - seen)
-                    seen.update(fresh)
-                    pending += fresh
+    def run(self) -> Iterator[ApiChange]:
+        starred = self._changed_by_star_imports()
+        for module in filter(self._may_offer_api, self.old.modules):
+            for name in {
+                **self.old.namespace(module).names,
+                **dict.fromkeys(sorted(starred.get(module, ()))),
+            }:
+                if self._policy_includes or not is_private(name):
+                    yield from self._changes_at(module, name)
 
-    def _examine(self, module: str, name: str) -> tuple[list[ApiChange], bool]:
-        """The changes at this path, and whether the names built on it may have changes of their own."""
-        origin = self._dropped_import(module, name)
-        if origin is not None:
-            return [], origin in self.old.modules
-        # Most private names have no dependents, and finding that out is cheaper than comparing them.
-        if module not in self.new.modules or (is_private(name) and not self._policy_includes):
-            return [], True
-        if self._is_out_of_reach(module, name):
-            return [], False
-        before = self.old.lookup(module, name)
-        differences = self._differences(module, name, before) if before else []
-        exposure = self._public_exposure(module, name) if differences else None
-        is_home = exposure and isinstance(before, Definition) and before.dotted == f"{module}.{name}"
-        spreads = any(not is_home or _reaches_heirs(each) for each in differences)
-        changes = []
-        if exposure:
-            widest, offer = widest_path(self.old, module, name, before), offer_of(self.old, module, name)
-            # A lost name breaks one path. Any other change shows on all of them.
-            is_lost = isinstance(differences[0], Loss) and not differences[0].member
-            found = (
-                self._as_reported(ApiChange(module, name, exposure, each, widest, offer))
-                for each in differences
-            )
-            changes = [*filter(None, found)]
-            if changes and not is_lost and exported_path(self.old, module, name, before):
-                changes = [replace(each, offer="exported") for each in changes]
-        return changes, spreads or self._is_delisted(module, name)
-
-    def _is_out_of_reach(self, module: str, name: str) -> bool:
-        """Whether it lies in a private module, and nothing is built on it."""
-        is_hidden = any(map(is_private, module.split("."))) and not self._policy_includes
-        return is_hidden and not self._dependents.exist(module, name)
-
-    def _is_worth_reading(self, module: str) -> bool:
+    def _may_offer_api(self, module: str) -> bool:
         contents, files = self.old.contents, self.old.modules[module]
-        if self._policy_includes:
-            return True
-        if is_test_code(contents, files.path) or is_side_material(files.path):
+        if module not in self.new.modules or is_migration(contents, files.path):
             return False
-        return files.is_package or not self._is_generated(module, files.source or files.stub)
+        return self._policy_includes or (
+            is_public(contents, module, files.path)
+            and (files.is_package or not self._is_generated(module, files.source or files.stub))
+        )
+
+    def _changed_by_star_imports(self) -> dict[str, set[str]]:
+        """For each module, the names that its star imports may bring differently.
+
+        They are compared where they come from first, since a chain of star imports passes every name along.
+        """
+        old, new = self.old, self.new
+        importers: dict[str, list[str]] = {}
+        for module in old.modules:
+            for origin in (*old.stars.imported_by(module), *old.stars.imported_by(module, promised=True)):
+                importers.setdefault(origin, []).append(module)
+        offered = {name for origin in importers for name in old.stars.offered_by(origin)}
+        changed: dict[str, set[str]] = {}
+        for module in old.modules.keys() & {
+            *importers,
+            *(name for names in importers.values() for name in names),
+        }:
+            names: set[str] = set()
+            if _star_setup(old, module) != _star_setup(new, module):
+                names = {*old.stars.names(module), *old.stars.names(module, promised=True)}
+            if module in importers:
+                before, after = old.stars.offered_by(module).keys(), new.stars.offered_by(module).keys()
+                names |= (before ^ after) & offered
+                names |= {name for name in before & after if self._differences(module, name)}
+            for importer in reachable([module], lambda name: importers.get(name, ())) if names else ():
+                changed.setdefault(importer, set()).update(names)
+        return changed
+
+    def _changes_at(self, module: str, name: str) -> list[ApiChange]:
+        exposure = exposure_of(self.old, module, name)
+        if not exposure or not (differences := self._differences(module, name)):
+            return []
+        before = self.old.lookup(module, name)
+        widest, offer = widest_path(self.old, module, name, before), offer_of(self.old, module, name)
+        found = (
+            self._as_reported(ApiChange(module, name, exposure, each, widest, offer)) for each in differences
+        )
+        changes = [*filter(None, found)]
+        # A lost name breaks one path. Any other change shows on all of them.
+        is_lost = isinstance(differences[0], Loss) and not differences[0].member
+        if changes and not is_lost and exported_path(self.old, module, name, before):
+            return [replace(change, offer="exported") for change in changes]
+        return changes
 
     def _is_generated(self, name: str, path: str | None) -> bool:
         contents = self.old.contents
         return bool(path and is_generated(contents, path)) and not policy_on(contents, name)
 
-    def _dropped_import(self, module: str, name: str) -> str | None:
-        """Where an import that the module never offered came from, if it is gone: the commonest change of all."""
-        space = self.old.namespace(module)
-        binding = (space.block.bound.get(name) or space.declared.get(name) or [None])[0]
-        is_kept = module in self.new.modules and name in self.new.namespace(module).block.bound
-        if not isinstance(binding, Import) or is_kept or exposure_of(self.old, module, name):
-            return None
-        return space.module.absolute(binding.origin)
-
-    def _is_delisted(self, module: str, name: str) -> bool:
-        """Whether star imports may no longer bring it."""
-        after = listing_of(self.new.contents, module)
-        return (
-            after is not None and name not in after.names and after != listing_of(self.old.contents, module)
-        )
-
-    def _differences(self, module: str, name: str, before: Target) -> list[Difference]:
+    def _differences(self, module: str, name: str) -> list[Difference]:
+        if not (before := self.old.lookup(module, name)):
+            return []
         after = self.new.lookup(module, name)
         if after is not None and not isinstance(after, Unknown):
             return self._differ.between(before, after)
@@ -136,26 +120,20 @@ class _Search:
             return []
         return [Loss("", before, after)]
 
-    def _public_exposure(self, module: str, name: str) -> Exposure | None:
-        contents, path = self.old.contents, self.old.modules[module].path
-        exposure = exposure_of(self.old, module, name)
-        if not exposure or not is_public(contents, f"{module}.{name}", path):
-            return None
-        return None if is_migration(contents, path) else exposure
-
     def _as_reported(self, change: ApiChange) -> ApiChange | None:
         """None for a change that is harmless, private, made up for elsewhere or in generated code."""
         difference, space = change.difference, self.old.namespace(change.module)
-        if not is_public(space.contents, change.subject, space.module.path):
+        if not all(
+            is_public(self.old.contents, name, space.module.path)
+            for name in (change.subject, f"{change.module}.{change.name}")
+        ):
             return None
         if not isinstance(difference, Loss):
             is_harmless = isinstance(difference, Alteration) and not difference.how
             is_quiet = is_harmless or self._is_generated(change.subject, difference.old.path)
-            return None if is_quiet or not self.new.namespace(difference.new.module).is_readable else change
+            return None if is_quiet or self.new.namespace(difference.new.module).opaque else change
         *_, owner, name = change.subject.split(".")
-        if is_set_elsewhere(
-            self.new.contents, owner, name, lambda path: not is_test_code(self.new.contents, path)
-        ):
+        if not all(is_test_code(self.new.contents, path) for path in self.new.files.setters(owner, name)):
             return None
         if not self._is_generated(change.subject, difference.owner.path if difference.owner else space.path):
             return change
@@ -164,8 +142,15 @@ class _Search:
         return replace(change, exposure=Exposure(change.exposure.standing, "The file is generated."))
 
 
-def _reaches_heirs(difference: Difference) -> bool:
-    """Whether re-exports and subclasses must be checked too."""
-    if isinstance(difference, Loss):
-        return not difference.member
-    return isinstance(difference, Alteration) and difference.old.generated is not None
+def _star_setup(index: Index, module: str) -> object:
+    """What decides which names a module takes in by star imports, and whether it passes them on."""
+    if module not in index.modules:
+        return None
+    listing, stars = index.stars.listing(module), index.stars
+    is_lazy = bool(index.namespace(module).dynamic_means)
+    return (
+        stars.imported_by(module),
+        stars.imported_by(module, promised=True),
+        listing and listing.closed,
+        is_lazy,
+    )

@@ -8,7 +8,7 @@ from wheelgate.checks.api.compatibility import Incompatibility
 from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Alteration
 from wheelgate.checks.api.search import api_changes
-from wheelgate.python.resolver import resolver_of
+from wheelgate.python.index.index import index_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 
@@ -81,7 +81,7 @@ def _violation(
     if how.doubt:
         sentences.append(f"The decorator `@{how.doubt}` came or went too, and may make up for it.")
     effect, fix = _WORDING.get(how.aspect, ("", ""))
-    deprecation = of_change(resolver_of(comparison.old), change) if how.dropped else None
+    deprecation = of_change(index_of(comparison.old), change) if how.dropped else None
     if deprecation and deprecation.deprecated:
         sentences.append(deprecation.sentence("The old call"))
         fix = deprecation.advice(comparison.new.metadata.version, "Keep the old calls working")

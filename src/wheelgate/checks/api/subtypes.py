@@ -4,11 +4,11 @@ import ast
 from inspect import isabstract
 from typing import NamedTuple
 
-from wheelgate.python.annotations import ANYTHING, NONE, TypeOption, annotation_of
-from wheelgate.python.classes import ancestors_of, standard_class
-from wheelgate.python.nodes import dotted, last_part, unsubscripted
-from wheelgate.python.resolver import Resolver
-from wheelgate.python.targets import Definition, Outside
+from wheelgate.python.index.annotations import ANYTHING, NONE, TypeOption, annotation_of
+from wheelgate.python.index.classes import ancestors_of, standard_class
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import Definition, Outside
+from wheelgate.python.nodes import last_part
 
 Union = tuple[TypeOption, ...]
 
@@ -35,14 +35,14 @@ class Typed(NamedTuple):
     """An annotation, and the default that goes with it, in `module`."""
 
     module: str
-    annotation: ast.expr | None
+    annotation: str
     default: ast.expr | None = None
 
 
 class TypeComparer:
     """Both types are judged by the candidate's classes."""
 
-    def __init__(self, old: Resolver, new: Resolver) -> None:
+    def __init__(self, old: Index, new: Index) -> None:
         self._old = old
         self._new = new
 
@@ -56,6 +56,11 @@ class TypeComparer:
         return old != (NONE,) and self._has_misfit(
             tuple(each for each in new if not self._only_abstracts(each, old)), old
         )
+
+    def differ(self, before: Typed, after: Typed) -> bool:
+        """Whether two annotations mean different things, whatever their defaults."""
+        old, new = self._unions(before._replace(default=None), after._replace(default=None))
+        return old != new
 
     def _only_abstracts(self, option: TypeOption, old: Union) -> bool:
         """`Iterable` for `Generator` promises less of what is most likely the same value."""
@@ -71,9 +76,7 @@ class TypeComparer:
     def _in_candidate(self, option: TypeOption) -> TypeOption:
         origin = option.origin
         if isinstance(origin, Definition):
-            now = (
-                self._new.evaluate(origin.module, origin.name) if origin.module in self._new.modules else None
-            )
+            now = self._new.resolve(origin.module, origin.name)
             if not (isinstance(now, Definition) and now.as_class):
                 return ANYTHING
             origin = now
@@ -121,21 +124,12 @@ class TypeComparer:
         return None if isinstance(given, Definition) and type(wanted) is not type else False
 
 
-def is_structural(resolver: Resolver, owner: Definition) -> bool:
+def is_structural(index: Index, owner: Definition) -> bool:
     """Whether a value may pass for one of its instances without descending from it."""
     code = owner.as_class
-    bases = (
-        {last_part(code.statement.source.qualified(unsubscripted(each))) for each in code.bases}
-        if code
-        else set()
-    )
-    outside = {last_part(each.dotted) for each in ancestors_of(resolver, owner) if isinstance(each, Outside)}
-    meta = (
-        next((dotted(each.value) for each in code.keywords if each.arg == "metaclass"), None)
-        if code
-        else None
-    )
-    metaclass = resolver.evaluate(owner.module, meta) if meta else None
+    bases = {last_part(owner.qualified(base)) for base in code.bases} if code else set()
+    outside = {last_part(each.dotted) for each in ancestors_of(index, owner) if isinstance(each, Outside)}
+    metaclass = index.resolve(owner.module, code.metaclass) if code and code.metaclass else None
     hooks = {*owner.members, *(metaclass.members if isinstance(metaclass, Definition) else ())}
     return "Protocol" in bases or bool(outside & {"TypedDict", "?"} or hooks & _INSTANCE_HOOKS)
 
@@ -148,7 +142,7 @@ def _is_opaque(option: TypeOption) -> bool:
     return found is None or found.__module__ == "typing"
 
 
-def _union(resolver: Resolver, typed: Typed) -> Union:
+def _union(index: Index, typed: Typed) -> Union:
     """`x: int = None` takes None too."""
     is_nullable = isinstance(typed.default, ast.Constant) and typed.default.value is None
-    return annotation_of(resolver, typed.module, typed.annotation).options + (NONE,) * is_nullable
+    return annotation_of(index, (typed.module, typed.annotation)).options + (NONE,) * is_nullable

@@ -13,7 +13,7 @@ from wheelgate.checks.database.reading import read_chain, redundant
 from wheelgate.checks.database.rebuilds import with_rebuilds
 from wheelgate.checks.database.steps import Hazard, Reading, Step
 from wheelgate.roles.migrations import script_names
-from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 
 
 class Added(NamedTuple):
@@ -132,7 +132,7 @@ class MigrationChanges:
         both = {each.node.path: each.reading for each in self.added if not each.node.replaces}
         both |= {each.path: each.after for each in self.edited}
         for path, reading in both.items():
-            yield reading, b"" if path in self._new.unreadable else self._new.read(path)
+            yield reading, b"" if self._new.size(path) > MAX_SOURCE_BYTES else self._new.read(path)
 
     def conflicts(self) -> Iterator[tuple[str, list[Conflict]]]:
         """Each chain with new faults, by the path of the migration that most likely brought them."""

@@ -12,10 +12,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from wheelgate.checks.database.sql import text
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import dotted
 from wheelgate.python.parsing import decode, parse
-from wheelgate.python.resolver import resolver_of
-from wheelgate.python.targets import Definition, Outside
+from wheelgate.python.walk import code_of, is_filler
 from wheelgate.roles.sql_names import DIALECTS, is_sql
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import absolute, lineage, package_of
@@ -88,8 +89,8 @@ def is_same_code(old: Contents, old_path: str, new: Contents, new_path: str) -> 
         was, now = _absolute(ours, old_path), _absolute(theirs, new_path)
         if ours != theirs and _meaning(new, was).name != _meaning(new, now).name:
             # What is gone from its old place may have moved.
-            text = _meaning(old, was).text
-            if _meaning(new, was).text or not text or text != _meaning(new, now).text:
+            code = _meaning(old, was).code
+            if _meaning(new, was).code or not code or code != _meaning(new, now).code:
                 return False
     return True
 
@@ -97,7 +98,7 @@ def is_same_code(old: Contents, old_path: str, new: Contents, new_path: str) -> 
 class _Meaning(NamedTuple):
     name: str
     # That of its definition, if the wheel holds it.
-    text: tuple[str, ...] = ()
+    code: tuple[object, ...] = ()
 
 
 class _Imported(str):
@@ -134,9 +135,11 @@ def _absolute(name: str, path: str) -> str:
 def _meaning(contents: Contents, name: str) -> _Meaning:
     module = next((each for each in lineage(name) if each in contents.modules), "")
     member = name[len(module) + 1 :]
-    target = resolver_of(contents).evaluate(module, member) if module and member else None
+    target = index_of(contents).resolve(module, member) if module and member else None
     if isinstance(target, Definition):
-        return _Meaning(target.dotted, tuple(each.statement.text for each in target.bindings))
+        return _Meaning(
+            target.dotted, tuple(code_of(target.source.parse(each.statement)) for each in target.bindings)
+        )
     return _Meaning(re.sub(_INNER_MODULES, r"\1\2\3", target.dotted if isinstance(target, Outside) else name))
 
 
@@ -179,7 +182,7 @@ def _words(tree: ast.AST, used: set[str], origins: Mapping[str, str]) -> Iterato
                 yield type(node).__name__
                 for field, value in ast.iter_fields(node):
                     kept = (
-                        [each for each in value if not _is_filler(each)] if isinstance(value, list) else value
+                        [each for each in value if not is_filler(each)] if isinstance(value, list) else value
                     )
                     pending += [kept, field] if field not in _NOT_CODE and kept not in (None, []) else []
             case list(items):
@@ -192,7 +195,3 @@ def _merged(parts: list[ast.expr]) -> object:
     """An f-string without fields is a string. Some versions of Python pad fields with empty strings."""
     kept = [part for part in parts if not (isinstance(part, ast.Constant) and part.value == "")]
     return kept[0] if len(kept) == 1 and isinstance(kept[0], ast.Constant) else kept
-
-
-def _is_filler(node: object) -> bool:
-    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))

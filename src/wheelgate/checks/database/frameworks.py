@@ -6,6 +6,7 @@ from wheelgate.memo import once
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.values import HOLE, Scope, Term, Value, is_plain
+from wheelgate.python.index.index import index_of
 from wheelgate.wheel.contents import Contents
 
 
@@ -26,7 +27,7 @@ class DatabaseLibraries(Library):
 
 @once
 def interpreter_of(contents: Contents) -> Interpreter:
-    return Interpreter(contents, DatabaseLibraries())
+    return Interpreter(index_of(contents).stars, DatabaseLibraries())
 
 
 def isolated_interpreter() -> Interpreter:

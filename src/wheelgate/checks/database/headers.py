@@ -5,12 +5,11 @@ from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 from wheelgate.checks.database.frameworks import global_of, interpreter_of, isolated_interpreter
-from wheelgate.memo import once_each
+from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import HOLE, ClassValue, Term, Value, as_text, items_of, options_of
-from wheelgate.python.model import Block
-from wheelgate.python.reader import model_of
-from wheelgate.python.syntax.needs import is_readable
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.model import Summary
 from wheelgate.wheel.contents import Contents, UnreadableError
 
 Declared = TypeVar("Declared")
@@ -48,25 +47,28 @@ def django_header(contents: Contents, path: str) -> DjangoHeader:
 
 
 def _read(contents: Contents, path: str, read: Callable[[_LookUp], Declared]) -> Declared | None:
-    model = model_of(contents, path)
+    if (summary := index_of(contents).summary(path)).error:
+        return None
     try:
-        is_shipped = contents.baseline is None or path in contents.baseline.shared
-        if model is None or not (is_shipped or is_readable(contents, path)):
-            return None
-        header = cast("Declared", _by_itself(model, read))
+        known = _headers_alone(summary)
+        if read not in known:
+            known[read] = read(isolated_interpreter().load(index_of(contents).files.source(path)).get)
+        header = cast("Declared", known[read])
         if HOLE in str(header):
             interpreter = interpreter_of(contents)
-            header = read(partial(global_of, interpreter, interpreter.load(model, path)))
+            header = read(
+                partial(global_of, interpreter, interpreter.load(index_of(contents).files.source(path), path))
+            )
     except (TooMuchWorkError, RecursionError):
         contents.unreadable.setdefault(path, UnreadableError("its module takes too many steps to follow"))
         return None
-    return None if model.source.error else header
+    return header
 
 
-@once_each
-def _by_itself(model: Block, read: Callable[[_LookUp], object]) -> object:
-    """Without its imports, the answer holds in every wheel that has the file."""
-    return read(isolated_interpreter().load(model).get)
+@once
+def _headers_alone(_: Summary) -> dict[object, object]:
+    """Read without the file's imports, so that they hold in every wheel that has the file."""
+    return {}
 
 
 def _alembic_header(look_up: _LookUp) -> AlembicHeader:

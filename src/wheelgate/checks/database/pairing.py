@@ -7,6 +7,7 @@ from functools import cached_property
 from wheelgate.checks.database.chains import chains_of
 from wheelgate.checks.database.code_digest import code_digest, is_same_code
 from wheelgate.checks.database.graph import Chain, Node, folder_of
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.migrations import migration_kinds, script_names
 from wheelgate.wheel.contents import Contents
 
@@ -88,7 +89,9 @@ class Pairing:
             squashed |= {name for node in chain.nodes if node.path in kept for name in node.replaces}
             # A file that cannot be parsed may be any of them under a new name, or a squash.
             if any(
-                node.has_unknown_parent and node.path in self._new.unreadable and node.path not in self._old
+                node.has_unknown_parent
+                and node.path not in self._old
+                and (node.path in self._new.unreadable or index_of(self._new).summary(node.path).error)
                 for node in heir.nodes
             ):
                 continue

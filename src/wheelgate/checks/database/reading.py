@@ -14,8 +14,7 @@ from wheelgate.checks.database.sql.script import read_sql
 from wheelgate.checks.database.steps import Reading, Unread
 from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import TooMuchWorkError
-from wheelgate.python.reader import model_of
-from wheelgate.python.syntax.needs import is_readable
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.migrations import pairs_with_rollback, script_names
 from wheelgate.roles.sql_names import DIALECTS, is_sql
 from wheelgate.wheel.contents import Contents
@@ -69,11 +68,11 @@ def redundant(chain: Chain) -> set[str]:
 def _read_python(contents: Contents, path: str, reader: DjangoReader | str) -> Reading:
     if not path.endswith(".py"):
         return Reading((Unread("", "the file, which is neither Python nor SQL"),))
-    interpreter, model = interpreter_of(contents), model_of(contents, path)
-    if model is None or not is_readable(contents, path):
+    interpreter, source = interpreter_of(contents), index_of(contents).files.source(path)
+    if source.summary.error:
         return _UNPARSED
     try:
-        module = interpreter.load(model, path)
+        module = interpreter.load(source, path)
         if isinstance(reader, DjangoReader):
             return reader.read(module)
         return (read_yoyo if reader == "yoyo" else read_functions)(interpreter, module)

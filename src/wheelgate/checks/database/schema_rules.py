@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wheelgate.checks.database.pending import migration_changes
-from wheelgate.checks.database.schema.relevance import may_define_tables
+from wheelgate.checks.database.schema.statements import table_statements
 from wheelgate.plaintext import some_of
-from wheelgate.python.mentions import files_mentioning
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.migrations import is_fixture, is_migration
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
-from wheelgate.wheel.contents import Contents
 
 _LISTED = 5
 
@@ -62,25 +61,15 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
 
 def _relevant_paths(comparison: Comparison) -> list[str]:
     old, new = comparison.old, comparison.new
-    differing = {path for path in (*comparison.added, *comparison.removed) if path.endswith(".py")}
-    differing |= {path for path in comparison.changed if path.endswith((".py", ".sql"))}
-    # An unchanged file may take a length or a type from one that changed.
-    if any(path.endswith(".py") for path in differing):
-        differing |= {
-            path for word in ("sqlalchemy", "sqlmodel", "django") for path in files_mentioning(new, word)
-        }
+    paths = {path for path in comparison.changed if path.endswith(".sql")}
+    for side in (old, new) if comparison.has_other_code else ():
+        paths.update(
+            path for path, summary in index_of(side).files.summaries.items() if table_statements(summary)
+        )
     return [
         path
-        for path in sorted(differing)
-        if not (
-            path.startswith(".") or path.endswith(".pyi") or is_vendored(new, path) or new.is_ignored(path)
-        )
-        and any(_may_define_tables(side, path) for side in (new, old) if path in side)
+        for path in sorted(paths)
+        if not (path.startswith(".") or is_vendored(new, path) or new.is_ignored(path))
+        and not all(is_test_code(side, path) or is_fixture(side, path) for side in (new, old) if path in side)
         and not (is_migration(new, path) or is_migration(old, path))
     ]
-
-
-def _may_define_tables(side: Contents, path: str) -> bool:
-    return bool(side.fact(path, may_define_tables)) and not (
-        is_test_code(side, path) or is_fixture(side, path)
-    )

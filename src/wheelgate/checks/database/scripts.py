@@ -9,7 +9,6 @@ from wheelgate.checks.database.steps import Reading, Step
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.scopes import BlockScope
 from wheelgate.python.evaluator.values import Closure, Term, Value, items_of, options_of
-from wheelgate.python.side_effects import times_named
 from wheelgate.roles.migrations_of_unknown_tools import WAYS_DOWN, WAYS_UP
 
 
@@ -29,7 +28,7 @@ def _entry_points(interpreter: Interpreter, module: BlockScope, names: tuple[str
     name = next((name for name in names if module.has(name) or global_of(interpreter, module, name)), None)
     # Alembic's template for several databases has `upgrade(engine_name)` look these up in `globals()`.
     each_database = [each for each in module.block.bound if each.startswith(f"{name}_")]
-    if each_database and times_named(module.block, "globals"):
+    if each_database and "globals" in module.source.summary.uses.calls:
         return [module.get(each) for each in each_database]
     return options_of(global_of(interpreter, module, name)) if name else []
 
@@ -62,7 +61,11 @@ def _does_something(function: Value) -> bool:
 
 
 def read_yoyo(interpreter: Interpreter, module: BlockScope) -> Reading:
-    nodes = (each.parse() for each in module.block.statements if each.kind == "simple" and not each.outer)
+    nodes = (
+        module.source.parse(each)
+        for each in module.block.statements
+        if each.kind == "simple" and not each.outer
+    )
     bare = [node.value for node in nodes if isinstance(node, ast.Expr)]
     pending = [*(interpreter.evaluate(node, module) for node in bare), *items_of(module.get("steps"))][::-1]
     found: list[Step] = []

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import entry_modules, loading_of, must_succeed
-from wheelgate.checks.imports.suspects import changed_code
-from wheelgate.python.cycles import EarlyUse, LoadOrder
-from wheelgate.python.environments import Environments, extremes_of, supported_environments
-from wheelgate.python.imports import imports_naming, imports_of
-from wheelgate.python.on_load import run_alike
-from wheelgate.python.patching import is_set_elsewhere
-from wheelgate.python.reader import model_of
+from wheelgate.graphs import reachable
+from wheelgate.python.index.cycles import EarlyUse, LoadOrder
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import Environments, extremes_of, supported_environments
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import lineage, module_name, package_of, parents_of
+from wheelgate.wheel.modules import module_name, parents_of
+
+# Each way into a cycle costs a walk of the whole cycle.
+_MAX_ENTRIES = 100
 
 
 @rule(
@@ -35,39 +35,32 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
     A cycle in which nothing is taken early is no finding, nor is one inside a `try` that catches the error, nor
     one that the baseline met from the same module. If the failure depends on imports under a condition that
     cannot be worked out, or of computed names, it is a warning where it happens without them. So it is
-    in a Django app, whose order Django sets.
+    in a Django app, whose order Django sets. Of the ways into one cycle, the hundred most at risk are tried.
     """
     old, new = comparison.old, comparison.new
-    if not (starts := _changed_modules(comparison)):
+    if not comparison.has_other_code:
         return
     for environment in extremes_of(supported_environments(new)):
-        order, before = LoadOrder(new, environment), LoadOrder(old, environment)
-        surely, possibly = (LoadOrder(new, environment, eager=each, calls=True) for each in (False, True))
-        for first, suspected in _failures(new, order, starts, environment):
+        order, before = LoadOrder(index_of(new), environment), LoadOrder(index_of(old), environment)
+        surely, possibly = (
+            LoadOrder(index_of(new), environment, eager=each, calls=True) for each in (False, True)
+        )
+        for first, suspected in _failures(new, order, environment):
             use = surely.first_import(first) if _is_new(comparison, before, first, suspected) else None
-            if use and not is_set_elsewhere(new, use.module.rpartition(".")[2], use.name, bool):
+            if use and not index_of(new).files.setters(use.module.rpartition(".")[2], use.name):
                 is_certain = possibly.first_import(first) is not None and not _is_in_django_app(new, first)
                 yield _violation(new, first, use, is_certain)
         if not order.depends_on_environment:
             break
 
 
-def _changed_modules(comparison: Comparison) -> list[str]:
-    """Those that run other statements on load, and those that they used to import."""
-    old, new, found = comparison.old, comparison.new, set()
-    for path in changed_code(comparison):
-        model, before = model_of(new, path), model_of(old, path, needed=False) if path in old else None
-        if model and (before is None or not run_alike(before, model)):
-            targets = (each.target(package_of(path)) for each in imports_of(old, path)) if before else ()
-            found |= {module_name(path) or "", *(name for target in targets for name in lineage(target))}
-    return sorted(name for name in found if name in new.modules and new.modules[name].source)
-
-
 def _failures(
-    contents: Contents, order: LoadOrder, starts: list[str], environment: Environments
+    contents: Contents, order: LoadOrder, environment: Environments
 ) -> Iterator[tuple[str, EarlyUse]]:
     """Each cycle is tried by itself, and a failure is then confirmed from a public module."""
-    for group in order.cycles_from(starts):
+    for group in order.cycles_from(filter(None, map(module_name, loading_of(contents).code))):
+        if not (at_risk := order.at_risk(group)):
+            continue
         # A package loads before its modules, so those that share one in the group start the same way.
         entries = sorted(each for each in group if group.isdisjoint(parents_of(each)))
         loaded_by_entry = {
@@ -77,8 +70,10 @@ def _failures(
             for module in order.loaded_by(entry, group)
             if module.startswith(f"{entry}.")
         }
-        failing = [each for each in sorted(group - loaded_by_entry) if order.first_import(each, group)]
-        for module in failing:
+        tried = sorted(group - loaded_by_entry, key=lambda module: (module not in at_risk, module))[
+            :_MAX_ENTRIES
+        ]
+        for module in (each for each in sorted(tried) if order.first_import(each, group)):
             for first in _ways_in(contents, order, module, environment):
                 if use := order.first_import(first):
                     yield first, use
@@ -87,19 +82,17 @@ def _failures(
 
 def _ways_in(contents: Contents, order: LoadOrder, module: str, environment: Environments) -> Iterator[str]:
     """The module itself if users may import it, else the nearest such modules that import it."""
-    scripts = entry_modules(contents)
-    pending, seen = [module], {module}
-    for each in pending:  # It grows on the way.
-        path = contents.modules[each].source or ""
-        is_offered = is_public(contents, each, path) and not is_auxiliary_file(contents, path)
-        if (is_offered or each in scripts) and loading_of(contents).audience(
-            path, must_succeed
-        ) & environment:
-            yield each
-        else:
-            fresh = sorted(order.importers_of(each) - seen)
-            seen.update(fresh)
-            pending += fresh
+
+    def is_way_in(name: str) -> bool:
+        path = contents.modules[name].source or ""
+        is_offered = is_public(contents, name, path) and not is_auxiliary_file(contents, path)
+        is_loaded = loading_of(contents).audience(path, must_succeed) & environment
+        return (is_offered or name in entry_modules(contents)) and bool(is_loaded)
+
+    return filter(
+        is_way_in,
+        reachable([module], lambda name: () if is_way_in(name) else sorted(order.importers_of(name))),
+    )
 
 
 def _is_new(comparison: Comparison, before: LoadOrder, first: str, use: EarlyUse) -> bool:
@@ -117,7 +110,7 @@ def _is_in_django_app(contents: Contents, module: str) -> bool:
     """Django imports an app's models before anything else of it."""
     models = (contents.modules.get(f"{package}.models") for package in parents_of(module))
     paths = [each.source for each in models if each and each.source and each.name != module]
-    return any(imports_naming(contents, path, "django") for path in paths)
+    return any(site.path in paths and site.on_load for site in index_of(contents).graph.importers("django"))
 
 
 def _violation(contents: Contents, first: str, use: EarlyUse, is_certain: bool) -> Violation:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wheelgate.checks.imports.own_code import Gap, OwnCode
 from wheelgate.checks.imports.providers import providers_of
 from wheelgate.plaintext import some_of
-from wheelgate.python.stdlib import standard_name
+from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.roles.file_kinds import is_folder
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule

@@ -1,4 +1,4 @@
-"""Judges one import statement against the wheel that holds it."""
+"""Judges each import against the wheel that holds it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,10 @@ from wheelgate.checks.imports.loading import is_counted_on, loading_of, may_run,
 from wheelgate.checks.imports.own_code import Gap, OwnCode
 from wheelgate.checks.imports.providers import installed_on, providers_of
 from wheelgate.globs import matches_any
-from wheelgate.python.environments import (
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.module_attributes import Attribute, attributes_taken
+from wheelgate.python.summary.model import Import
+from wheelgate.python.versions.environments import (
     EVERYWHERE,
     Environments,
     claimed_systems,
@@ -17,14 +20,10 @@ from wheelgate.python.environments import (
     pythons_in,
     supported_environments,
 )
-from wheelgate.python.exports import listing_of
-from wheelgate.python.model import Import
-from wheelgate.python.module_attributes import Attribute
-from wheelgate.python.reader import model_of
-from wheelgate.python.stdlib import standard_environments, standard_name, system_environments
+from wheelgate.python.versions.stdlib import standard_environments, standard_name, system_environments
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import lineage, module_name, package_of
+from wheelgate.wheel.modules import lineage, module_name
 
 # Whoever loads a plugin for one of these tools is running the tool.
 _HOSTS = frozenset({"pytest", "_pytest", "PyInstaller", "mypy", "sphinx", "docutils", "IPython"})
@@ -49,11 +48,17 @@ class ImportJudge:
         self._contents = contents
         self._own = OwnCode(contents, other)
         self._loading = loading_of(contents)
+        self._index = index_of(contents)
 
-    def faults(self, path: str, statement: Import) -> Iterator[ImportFault]:
-        if statement.condition.failure == "handled" or not statement.condition.possible:
-            return
-        source, target = statement.source(package_of(path)), statement.target(package_of(path))
+    def faults(self) -> Iterator[ImportFault]:
+        """Those of every import on load, and of every name that loading takes from an imported module."""
+        for path in self._loading.code:
+            for site in (*self._index.graph.imports_of(path), *attributes_taken(self._index, path)):
+                if site.statement.condition.failure != "handled" and site.statement.condition.possible:
+                    yield from self._faults_of(path, site.statement, site.target)
+
+    def _faults_of(self, path: str, statement: Import, target: str) -> Iterator[ImportFault]:
+        source = target.removesuffix(f".{statement.member}") if statement.member else target
         if source.startswith("."):
             yield from self._missing(Gap(source), path, statement)
         elif not self._own.owns(source):
@@ -64,21 +69,14 @@ class ImportJudge:
             yield from self._undeclared(target, path, statement)
         else:
             for name in self._names_taken(source, statement):
-                if (gap := self._own.name_gap(source, name, path)) and not self._sets_it(path, statement):
+                if gap := self._own.name_gap(source, name, path):
                     yield from self._missing(gap, path, statement)
 
-    def is_felt(self, fault: ImportFault) -> bool:
-        """False for an undeclared import in a module that is only ever loaded on a condition, or tried.
-
-        Finding that out can mean parsing many files, so it is left until a fault is known to be new.
-        """
+    def affects_users(self, fault: ImportFault) -> bool:
+        """False for an undeclared import in a module that is only ever loaded on a condition, or tried."""
         if fault.kind == "missing" or fault.at_root:
             return True
         return bool(fault.environments & self._loading.audience(fault.path, is_counted_on))
-
-    def _sets_it(self, path: str, statement: Import) -> bool:
-        model = model_of(self._contents, path, needed=False)
-        return isinstance(statement, Attribute) and model is not None and statement.is_set_by(model)
 
     def _names_taken(self, source: str, statement: Import) -> tuple[str, ...]:
         """A star import fails if `__all__` lists something that is not there."""
@@ -87,7 +85,7 @@ class ImportJudge:
         module = self._contents.modules.get(source)
         if not (module and module.source):
             return ()
-        listing = listing_of(self._contents, source)
+        listing = self._index.stars.listing(source)
         return tuple(sorted(listing.names)) if listing and listing.complete else ()
 
     def _missing(self, gap: Gap, path: str, statement: Import) -> Iterator[ImportFault]:

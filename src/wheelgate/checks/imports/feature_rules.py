@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from wheelgate.checks.imports.lacking import Lack, lacks_newly, python_lacks, soften_for_python
+from wheelgate.checks.imports.lacking import Lack, new_unavailable_features, python_lacks, soften_for_python
 from wheelgate.plaintext import some_of
-from wheelgate.python.environments import members, pythons_in
+from wheelgate.python.versions.environments import members, pythons_in
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.pythons import claim_of, classified_pythons, dotted
@@ -69,7 +69,7 @@ def import_unportable(comparison: Comparison) -> Iterator[Violation]:
     Where the tags or classifiers name systems, a missing module is `import-undeclared`.
     """
     by_name: dict[str, list[Lack]] = {}
-    for each in lacks_newly(comparison):
+    for each in new_unavailable_features(comparison):
         if not (each.feature.since or each.feature.removed):
             by_name.setdefault(each.feature.name.strip("`"), []).append(each)
     for name, (first, *others) in sorted(by_name.items()):

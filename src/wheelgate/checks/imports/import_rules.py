@@ -1,6 +1,5 @@
 """Rules about imports that run on load."""
 
-import re
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.changes import new_faults
@@ -9,13 +8,13 @@ from wheelgate.checks.imports.providers import providers_of
 from wheelgate.checks.imports.siblings import is_shipped_elsewhere, sibling_faults
 from wheelgate.globs import matches
 from wheelgate.plaintext import count, some_of
-from wheelgate.python.environments import described, supported_environments
-from wheelgate.python.imports import imports_of
-from wheelgate.python.stdlib import standard_name
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import described, supported_environments
+from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note, Violation, note, rule
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import lineage, package_of
+from wheelgate.wheel.modules import lineage
 
 
 @rule(
@@ -135,9 +134,7 @@ def _unmatched_import_globs(comparison: Comparison) -> Iterator[Note]:
 
 
 def _is_imported(contents: Contents, pattern: str) -> bool:
-    longest = max(re.split(r"[.*?]", pattern), key=len).encode()
-    paths = contents.containing(longest, contents.python_paths)
-    targets = (
-        each.target(package_of(path)) for path in paths for each in imports_of(contents, path, needed=False)
-    )
+    targets = {
+        site.target for path in contents.python_paths for site in index_of(contents).graph.imports_of(path)
+    }
     return any(matches(name, pattern) for target in targets for name in lineage(target))

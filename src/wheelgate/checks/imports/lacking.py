@@ -4,11 +4,15 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from wheelgate.checks.imports.changed_files import changed_code, more_widely_loaded, shipped_as
 from wheelgate.checks.imports.loading import is_counted_on, loading_of, runs_ungated
 from wheelgate.checks.imports.providers import providers_of
-from wheelgate.checks.imports.suspects import files_to_read_whole, shipped_as
 from wheelgate.memo import once, once_each
-from wheelgate.python.environments import (
+from wheelgate.python.features import Feature, missing_features
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.module_aliases import registrations
+from wheelgate.python.summary.model import ANY_NAME, StandardUse
+from wheelgate.python.versions.environments import (
     EVERYWHERE,
     SYSTEMS,
     Environments,
@@ -18,15 +22,7 @@ from wheelgate.python.environments import (
     pythons_in,
     supported_environments,
 )
-from wheelgate.python.features import Feature, features_in
-from wheelgate.python.imports import imports_of
-from wheelgate.python.model import Block
-from wheelgate.python.module_aliases import registrations
-from wheelgate.python.on_load import new_parts
-from wheelgate.python.patching import is_patched_in
-from wheelgate.python.reader import model_of
-from wheelgate.python.stdlib import standard_name
-from wheelgate.python.syntax.needs import whole_need
+from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.roles.tests import is_test_code
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
@@ -41,15 +37,18 @@ class Lack(NamedTuple):
 
 
 @once
-def lacks_newly(comparison: Comparison) -> list[Lack]:
+def new_unavailable_features(comparison: Comparison) -> list[Lack]:
     """Not where the baseline's copy of the file failed too."""
     old, new, found = comparison.old, comparison.new, []
-    whole = files_to_read_whole(comparison)
-    for path in loading_of(new).code_among(sorted({*comparison.added, *comparison.changed, *whole})):
-        model, earlier = model_of(new, path), shipped_as(comparison, path)
-        before = model_of(old, earlier, needed=False) if earlier and path not in whole else None
-        features = _new_features(model, (before, _judged_in(new))) if model else []
-        if features := [each for each in features if not _is_supplied(new, each)]:
+    wider = more_widely_loaded(comparison)
+    for path in sorted({*changed_code(comparison), *wider}):
+        summary, earlier = index_of(new).summary(path), shipped_as(comparison, path)
+        shipped = set(
+            map(_without_place, index_of(old).summary(None if path in wider else earlier).standard_uses)
+        )
+        uses = [use for use in summary.standard_uses if _without_place(use) not in shipped]
+        lacking = missing_features(summary, uses, _judged_in(new))
+        if features := [each for each in lacking if not _is_supplied(new, each)]:
             open_to = _audience(new, path) & ~(
                 _failing(old, earlier) & _audience(old, earlier) if earlier else 0
             )
@@ -64,7 +63,7 @@ def lacks_newly(comparison: Comparison) -> list[Lack]:
 def python_lacks(comparison: Comparison) -> dict[str, list[Lack]]:
     """By file, the one that needs the newest Python first."""
     by_path: dict[str, list[Lack]] = {}
-    for each in lacks_newly(comparison) if claim_of(comparison.new).pythons else ():
+    for each in new_unavailable_features(comparison) if claim_of(comparison.new).pythons else ():
         if each.feature.since or each.feature.removed:
             by_path.setdefault(each.path, []).append(each)
     return {
@@ -88,10 +87,8 @@ def soften_for_python(
     return ""
 
 
-@once_each
-def _new_features(model: Block, against: tuple[Block | None, Environments]) -> list[Feature]:
-    before, environments = against
-    return list(features_in(new_parts(model, before), environments))
+def _without_place(use: StandardUse) -> object:
+    return use.kind, use.name, use.detail, use.condition
 
 
 @once
@@ -107,12 +104,13 @@ def _is_supplied(contents: Contents, feature: Feature) -> bool:
         return True
     if feature.name.startswith("the module"):
         return bool(providers_of(contents).of(name)) or any(
-            each.name == name for each in registrations(contents)
+            each.name == name for each in registrations(index_of(contents))
         )
     if feature.error == "TypeError" or standard_name(name) == name:
         return False
-    full_name = name if "." in name else f"builtins.{name}"
-    return is_patched_in(contents, full_name, lambda path: not is_test_code(contents, path))
+    *_, owner, member = f"builtins.{name}".split(".")
+    setters = (path for each in (member, ANY_NAME) for path in index_of(contents).files.setters(owner, each))
+    return not all(is_test_code(contents, path) for path in setters)
 
 
 def _audience(contents: Contents, path: str) -> Environments:
@@ -123,8 +121,8 @@ def _audience(contents: Contents, path: str) -> Environments:
 @once_each
 def _failing(contents: Contents, path: str) -> Environments:
     """Where loading the file meets something that is lacking, whatever the wheel claims."""
-    model = model_of(contents, path, needed=False)
-    features = _new_features(model, (None, EVERYWHERE)) if model else ()
+    summary = index_of(contents).summary(path)
+    features = missing_features(summary, summary.standard_uses, EVERYWHERE)
     where = reduce(or_, (each.lack for each in features if not _is_supplied(contents, each)), 0)
     return where & _judged_in(contents) if claim_of(contents).pythons else where
 
@@ -155,16 +153,17 @@ def _lacks_at_root_in(contents: Contents, environments: Environments) -> bool:
 @once_each
 def _does_not_parse(old: Contents, python: Python) -> bool:
     """Whether importing the baseline's top-level package met a syntax error on that Python."""
-    smallest_first = sorted(loading_of(old).with_root.items(), key=lambda item: old.size(item[0]))
     return python in claim_of(old).pythons and any(
-        python in pythons_in(where) and (form := whole_need(old, path)) and form.fails_on(python)
-        for path, where in smallest_first
+        python in pythons_in(where) and (form := index_of(old).summary(path).syntax) and form.fails_on(python)
+        for path, where in loading_of(old).with_root.items()
     )
 
 
 def _optional_package(contents: Contents, path: str) -> str | None:
     """One that the file imports on load, and that the base install does not bring."""
-    for each in imports_of(contents, path) if path not in loading_of(contents).with_root else ():
+    for each in (
+        index_of(contents).summary(path).imports if path not in loading_of(contents).with_root else ()
+    ):
         top = each.module.partition(".")[0]
         is_foreign = top and top not in contents.modules and not standard_name(top)
         if (

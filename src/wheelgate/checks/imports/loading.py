@@ -6,18 +6,15 @@ from functools import cached_property, partial
 from packaging.utils import canonicalize_name
 
 from wheelgate.memo import once
-from wheelgate.python.conditions import Condition
-from wheelgate.python.environments import EVERYWHERE, Environments
-from wheelgate.python.imports import imports_naming, is_imported, possible_importers, surely_loaded
-from wheelgate.python.namespaces import namespace_of
-from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import extends_path
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.versions.environments import EVERYWHERE, Environments
 from wheelgate.roles.auxiliary import implied_environments, is_auxiliary_file
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import entry_points_of
-from wheelgate.wheel.modules import lineage, module_name, parents_of
+from wheelgate.wheel.modules import module_name
 
 # The interpreters on which an import statement counts as loading its module.
 Measure = Callable[[Condition], Environments]
@@ -44,7 +41,7 @@ def is_counted_on(condition: Condition) -> Environments:
 class Loading:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._used: dict[str, bool] = {}
+        self._index = index_of(contents)
         self._audiences: dict[Measure, dict[str, Environments]] = {}
 
     @cached_property
@@ -59,7 +56,7 @@ class Loading:
         named = [
             path for path in roots if canonicalize_name(module_name(path) or "") == contents.metadata.project
         ]
-        return surely_loaded(contents, named or roots)
+        return self._index.graph.surely_loaded(named or roots)
 
     def is_root(self, path: str) -> bool:
         """Whether it is a top-level package or module, or the first real one inside a namespace."""
@@ -71,13 +68,13 @@ class Loading:
 
     def is_reached(self, path: str) -> bool:
         """Whether it is a root, or something in the wheel imports it."""
-        return self.is_root(path) or is_imported(self._contents, module_name(path) or "")
+        return self.is_root(path) or bool(self._index.graph.importers(module_name(path) or ""))
 
     def is_namespace(self, package: str) -> bool:
         module = self._contents.modules[package]
         if not module.source:
             return not module.compiled
-        return extends_path(namespace_of(self._contents, package).block)
+        return self._index.summary(module.source).extends_path
 
     def audience(self, path: str, measure: Measure) -> Environments:
         """Where the file can be loaded at all: everywhere, unless each import of it is guarded."""
@@ -87,27 +84,11 @@ class Loading:
 
     def is_code(self, path: str) -> bool:
         """Whether anything is meant to load the file."""
-        if not is_auxiliary_file(self._contents, path):
-            return True
-        return self._may_be_used(path) and bool(self.audience(path, may_run))
+        return not is_auxiliary_file(self._contents, path) or bool(self.audience(path, may_run))
 
-    def _may_be_used(self, path: str) -> bool:
-        """Whether code imports the outermost auxiliary package around it. This spares parsing a test suite."""
-        contents, name = self._contents, module_name(path) or ""
-        around = (contents.modules[each] for each in (*parents_of(name), name) if each in contents.modules)
-        top = next(
-            (each for each in around if each.source and is_auxiliary_file(contents, each.source)), None
-        )
-        if top is None or any(top.name in lineage(each) for each in entry_modules(contents)):
-            return top is not None
-        if top.name not in self._used:
-            self._used[top.name] = False  # Such packages may import each other.
-            self._used[top.name] = any(
-                (not is_auxiliary_file(contents, importer) or self._may_be_used(importer))
-                and any(imports_naming(contents, importer, top.name, later=later) for later in (False, True))
-                for importer in self._candidates(top.path)
-            )
-        return self._used[top.name]
+    @cached_property
+    def code(self) -> list[str]:
+        return self.code_among(self._contents.python_paths)
 
     def code_among(self, paths: Iterable[str]) -> list[str]:
         """The Python files that something is meant to load, and that the policy does not ignore."""
@@ -127,35 +108,21 @@ class Loading:
             yield None, EVERYWHERE
             return
         is_auxiliary, has_importer = is_auxiliary_file(contents, path), False
-        importers = [
-            each for each in self._candidates(path) if is_auxiliary or not is_auxiliary_file(contents, each)
-        ]
-        for later in (False, True):
-            for importer in importers:
-                for each in imports_naming(contents, importer, name, later=later):
-                    # Running a file as a program is one more way in which an import may come about.
-                    is_run = each.condition.placement == "main"
-                    condition = (
-                        each.condition._replace(sure=EVERYWHERE, possible=EVERYWHERE)
-                        if is_run
-                        else each.condition
-                    )
-                    # Users load a public module even if the wheel only names it for type checkers.
-                    if condition.possible or condition.gated or not is_public(contents, name, path):
-                        has_importer = True
-                        yield importer, measure(condition)
+        for importer, statement, *_ in self._index.graph.importers(name):
+            condition = statement.condition
+            if importer == path or (not is_auxiliary and is_auxiliary_file(contents, importer)):
+                continue
+            # Running a file as a program is one more way in which an import may come about.
+            if condition.placement == "main":
+                condition = condition._replace(sure=EVERYWHERE, possible=EVERYWHERE)
+            # Users load a public module even if the wheel only names it for type checkers.
+            if condition.possible or condition.gated or not is_public(contents, name, path):
+                has_importer = True
+                yield importer, measure(condition)
         if not has_importer and not is_auxiliary:
             parent = contents.modules.get(name.rpartition(".")[0])
             above = parent.source if parent else None
-            model = model_of(contents, above, needed=False) if above else None
-            yield above, implied_environments(name) & ~(model.refused if model else 0)
-
-    def _candidates(self, path: str) -> list[str]:
-        """Nearest to the top first. A package's own modules cannot be the first to load it."""
-        inside, name = path.removesuffix("__init__.py"), module_name(path)
-        found = possible_importers(self._contents, name) if name else []
-        outside = [each for each in found if not each.startswith(inside)]
-        return sorted(outside, key=lambda each: (each.count("/"), not each.endswith("/__init__.py")))
+            yield above, implied_environments(name) & ~self._index.summary(above).refused
 
 
 def _search(

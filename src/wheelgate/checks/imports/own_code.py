@@ -6,18 +6,14 @@ from packaging.utils import canonicalize_name
 
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.providers import providers_of
-from wheelgate.memo import once
-from wheelgate.python.imports import files_loaded, imports_of
-from wheelgate.python.model import Import
-from wheelgate.python.module_aliases import edits_search_path, may_register, supplier_of
-from wheelgate.python.module_attributes import files_filling
-from wheelgate.python.namespaces import namespace_of
+from wheelgate.memo import once, once_each
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.module_aliases import supplier_of
+from wheelgate.python.index.module_attributes import files_filling
+from wheelgate.python.index.presence import Presence, presence
 from wheelgate.python.nodes import last_part
-from wheelgate.python.presence import Presence, presence
-from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import extends_path, is_quoted
-from wheelgate.python.stars import stars_of
-from wheelgate.python.stdlib import standard_name
+from wheelgate.python.summary.model import Import
+from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.roles.tests import is_test_code
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import Module, lineage, package_of
@@ -36,7 +32,9 @@ class OwnCode:
     def __init__(self, contents: Contents, other: Contents) -> None:
         self._contents = contents
         self._other = other
+        self._index = index_of(contents)
 
+    @once_each
     def owns(self, module: str) -> bool:
         """Whether this wheel is the one to supply it, rather than a sibling in a shared namespace."""
         if standard_name(module) and module.partition(".")[0] not in self._contents.modules:
@@ -55,13 +53,16 @@ class OwnCode:
         )
         return (self.was_shipped(missing) or named_like_project) and not claimed
 
+    @once_each
     def module_gap(self, module: str) -> Gap | None:
         """For a module that the wheel `owns`."""
         contents = self._contents
         if (missing := self._first_missing(module)) is None:
             return None
         parent = missing.rpartition(".")[0]
-        supplier = supplier_of(contents, missing, self._other if self.was_shipped(missing) else None)
+        supplier = supplier_of(
+            self._index, missing, index_of(self._other) if self.was_shipped(missing) else None
+        )
         if supplier and supplier.is_certain:
             return None
         if self.was_shipped(missing):
@@ -72,9 +73,9 @@ class OwnCode:
         if missing in contents.modules and any(each.compiled for each in contents.modules.values()):
             return None  # A stub, for something that an extension may register.
         # A package may hand itself to a library that makes up its submodules from a table.
-        spaces = [namespace_of(contents, name) for name in lineage(parent) if name in contents.modules]
+        spaces = [self._index.namespace(name) for name in lineage(parent) if name in contents.modules]
         makers = [each for each in spaces if each.filler or (supplier and each.path == supplier.path)]
-        if any(is_quoted(each.block, last_part(missing)) for each in makers):
+        if any(last_part(missing) in each.summary.quoted for each in makers):
             return None
         return Gap(missing, certain=not (supplier or makers))
 
@@ -105,9 +106,12 @@ class OwnCode:
         contents = self._contents
         if not (folder := _inner_names(contents).get(name)):
             return False
-        around = [importer, *files_loaded(contents, package_of(importer)), *files_loaded(contents, folder)]
-        models = filter(None, (model_of(contents, path, needed=False) for path in around))
-        return any(map(edits_search_path, models)) or _has_path_file(contents)
+        around = [
+            importer,
+            *self._index.graph.files_loaded(package_of(importer)),
+            *self._index.graph.files_loaded(folder),
+        ]
+        return any(self._index.summary(path).edits_search_path for path in around) or _has_path_file(contents)
 
     def was_shipped(self, name: str) -> bool:
         module = self._other.modules.get(name)
@@ -146,14 +150,10 @@ class OwnCode:
             parent = parent.rpartition(".")[0]
         if not parent:
             return False
-        space = namespace_of(self._contents, parent)
-        if not space.module.is_package:  # Only a trick gives a module submodules.
-            return (
-                not space.module.source
-                or extends_path(space.block)
-                or bool(may_register(self._contents, [space.path]))
-            )
-        return not space.module.source or extends_path(space.block)
+        space = self._index.namespace(parent)
+        # Only a trick gives a module submodules.
+        has_trick = not space.module.is_package and space.summary.may_register_modules
+        return not space.module.source or space.summary.extends_path or has_trick
 
     def _may_be_supplied(self, name: str) -> bool:
         return bool(providers_of(self._contents).extending(name))
@@ -161,23 +161,25 @@ class OwnCode:
     def _may_be_filled(self, module: str) -> bool:
         """By other code. An empty module with a stub is there for nothing else."""
         contents = self._contents
-        is_blank = contents.modules[module].stub and not namespace_of(contents, module).block.bindings
-        return bool(is_blank) or not all(is_test_code(contents, e) for e in files_filling(contents, module))
+        is_blank = contents.modules[module].stub and not self._index.namespace(module).summary.bindings
+        return bool(is_blank) or not all(
+            is_test_code(contents, e) for e in files_filling(self._index, module)
+        )
 
     def _binds(self, module: str, name: str) -> bool:
-        return name in namespace_of(self._contents, module).block.bound
+        return name in self._index.namespace(module).summary.bound
 
     def _passes_on(self, module: str, name: str, importer: str) -> bool:
         """Whether `module` only passes the name on, so that its own import is the one to judge."""
         source = self._contents.modules[module].source
         if source is None:
             return False
-        if any(each.sure for each in stars_of(self._contents).origins(module, name)):
+        if any(each.sure for each in self._index.stars.origins(module, name)):
             return True
         if source == importer:
-            history = namespace_of(self._contents, module).block.history.get(name, ())
+            history = self._index.namespace(module).summary.history.get(name, ())
             return not all(isinstance(each, Import) for each in history)
-        statements = imports_of(self._contents, source)
+        statements = self._index.summary(source).imports
         is_tried = any(each.member == name and each.condition.failure == "handled" for each in statements)
         return self._binds(module, name) and not is_tried
 

@@ -7,10 +7,10 @@ from itertools import groupby
 from packaging.utils import canonicalize_name
 
 from wheelgate.checks.imports.distributions import known_names, well_known_imports, with_companions
-from wheelgate.memo import once
-from wheelgate.python.environments import ENVIRONMENTS, EVERYWHERE, Environments, environments_where
-from wheelgate.python.imports import is_imported
-from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
+from wheelgate.memo import once, once_each
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import ENVIRONMENTS, EVERYWHERE, Environments, environments_where
+from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import dotted
 from wheelgate.wheel.requirements import Need, needs_of
 
@@ -41,21 +41,11 @@ def guessed_names(project: str) -> set[str]:
     return (runs | bare | {f"py{run}" for run in runs}) - {""}
 
 
-def keys_of(module: str) -> list[str]:
+def _keys_of(module: str) -> list[str]:
     """A provider of any of these provides the module."""
     parts = module.split(".")[:_MOST_WORDS]
     keys = [_key("".join(parts[: n + 1])) for n in range(len(parts))]
     return [*keys, "win32*"] if module.startswith("win32") else keys
-
-
-def files_naming_keys(contents: Contents, keys: set[str]) -> list[str]:
-    """The files that may import a name with one of these keys."""
-    needles = [key.rstrip("*").encode() for key in keys]
-    paths = (
-        [path for path in contents.python_paths if contents.size(path) <= MAX_SOURCE_BYTES] if keys else []
-    )
-    squeezed = ((path, contents.read(path).lower().translate(None, b"_.()\\ \t\r\n")) for path in paths)
-    return [path for path, content in squeezed if any(needle in content for needle in needles)]
 
 
 class Providers:
@@ -76,9 +66,6 @@ class Providers:
                         by_key.setdefault(key, []).extend(lines)
         return by_key
 
-    def keys_of_needs(self, needs: list[Need]) -> set[str]:
-        return self._keys_from(needs[0].name, *(extra for need in needs for extra in _extras_asked(need)))
-
     def _keys_from(self, *projects: str) -> set[str]:
         """What the policy says of a project replaces the guesses."""
         keys: set[str] = set()
@@ -87,8 +74,9 @@ class Providers:
             keys |= guessed_names(each) if stated is None else set(map(_key, stated))
         return keys
 
+    @once_each
     def of(self, module: str) -> list[Need]:
-        return [need for key in keys_of(module) for need in self._needs.get(key, ())]
+        return [need for key in _keys_of(module) for need in self._needs.get(key, ())]
 
     def extending(self, module: str) -> list[Need]:
         """The requirements named after this very module, as `pkg-plugins-x` is after `pkg.plugins`."""
@@ -100,7 +88,7 @@ class Providers:
             return False
         names = {project.replace("-", "_"), project.replace("-", "."), project.replace("-", "")}
         is_obscure = not any(map(_is_well_known, names)) and bool(guessed_names(project))
-        return is_obscure and not any(is_imported(self._contents, name) for name in names)
+        return is_obscure and not any(index_of(self._contents).graph.importers(name) for name in names)
 
 
 def _extras_asked(need: Need) -> list[str]:

@@ -7,9 +7,9 @@ from packaging.version import InvalidVersion, Version
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of, must_succeed
 from wheelgate.checks.imports.own_code import Gap, OwnCode
-from wheelgate.checks.imports.suspects import new_imports, sites_naming, withdrawn_names
-from wheelgate.python.environments import supported_environments
-from wheelgate.python.model import Import
+from wheelgate.python.index.imports import ImportSite
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import supported_environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import package_of
@@ -21,10 +21,10 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
     old, new = comparison.old, comparison.new
     for sibling in (each for each in comparison.siblings if _may_be_installed_with(new, each.new)):
         now, before = OwnCode(sibling.new, sibling.old), OwnCode(sibling.old, sibling.new)
-        gone = set(withdrawn_names(sibling.old, sibling.new, [*sibling.changed, *sibling.removed]))
-        for path, statement in sorted({*new_imports(comparison), *sites_naming(new, gone)}, key=_place):
-            gap = _gap(now, new, path, statement)
-            if gap is None or any(_gap(before, old, *site) == gap for site in sites_naming(old, {gap.name})):
+        shipped = {_gap(before, old, site) for site in _sites(old, sibling)}
+        for site in _sites(new, sibling):
+            path, statement, gap = site.path, site.statement, _gap(now, new, site)
+            if gap is None or gap in shipped:
                 continue
             if is_shipped_elsewhere(comparison, gap.name, lacking=sibling):
                 continue
@@ -57,8 +57,11 @@ def is_shipped_elsewhere(comparison: Comparison, module: str, lacking: Compariso
     return not homes.isdisjoint(required)
 
 
-def _place(site: tuple[str, Import]) -> tuple[str, int, str]:
-    return site[0], site[1].line, site[1].name
+def _sites(contents: Contents, sibling: Comparison) -> Iterator[ImportSite]:
+    """The imports on load from any top-level package of the sibling."""
+    tops = {name for side in (sibling.old, sibling.new) for name in side.modules if "." not in name}
+    sites = (site for path in loading_of(contents).code for site in index_of(contents).graph.imports_of(path))
+    return (site for site in sites if site.target.partition(".")[0] in tops)
 
 
 def _may_be_installed_with(contents: Contents, sibling: Contents) -> bool:
@@ -71,8 +74,9 @@ def _may_be_installed_with(contents: Contents, sibling: Contents) -> bool:
     return all(each.specifier.contains(version, prereleases=True) for each in required if each)
 
 
-def _gap(sibling: OwnCode, contents: Contents, path: str, statement: Import) -> Gap | None:
-    source, target = statement.source(package_of(path)), statement.target(package_of(path))
+def _gap(sibling: OwnCode, contents: Contents, site: ImportSite) -> Gap | None:
+    statement, target = site.statement, site.target
+    source = statement.source(package_of(site.path))
     is_ours = target in contents.modules or (source in contents.modules and contents.modules[source].source)
     if (
         is_ours

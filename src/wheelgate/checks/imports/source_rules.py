@@ -5,30 +5,15 @@ from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
+from wheelgate.checks.imports.changed_files import changed_code, shipped_as
 from wheelgate.checks.imports.loading import entry_modules, is_counted_on, loading_of, runs_ungated
-from wheelgate.checks.imports.suspects import changed_code, shipped_as
-from wheelgate.python.environments import before, supported_environments
-from wheelgate.python.exports import listed_in
-from wheelgate.python.imports import is_imported
-from wheelgate.python.model import Block
-from wheelgate.python.namespaces import namespace_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.presence import presence
 from wheelgate.python.nodes import last_part
-from wheelgate.python.on_load import postpones_annotations, run_alike
-from wheelgate.python.patching import is_set_elsewhere
-from wheelgate.python.presence import presence
-from wheelgate.python.reader import model_of
-from wheelgate.python.side_effects import calls_for_effect, declares_global
-from wheelgate.python.stdlib import standard_name
-from wheelgate.python.syntax.compiling import globals_used
-from wheelgate.python.syntax.needs import new_code_of, whole_compile_error
-from wheelgate.python.undefined import (
-    BUILT_IN,
-    PYTHON_2_BUILT_IN,
-    GlobalUse,
-    early_uses,
-    named_early,
-    uses_of,
-)
+from wheelgate.python.parsing import compile_error
+from wheelgate.python.summary.model import UnboundUse
+from wheelgate.python.versions.environments import before, supported_environments
+from wheelgate.python.versions.stdlib import PYTHON_2_BUILT_IN, standard_name
 from wheelgate.roles.tests import is_test_code
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
@@ -56,10 +41,13 @@ def source_invalid(comparison: Comparison) -> Iterator[Violation]:
     """
     old, new = comparison.old, comparison.new
     for path in changed_code(comparison):
-        code = new_code_of(new, path)
-        if code is None or code.compiles or (error := whole_compile_error(new, path)) is None:
+        if index_of(new).summary(path).error or (error := new.fact(path, compile_error)) is None:
             continue
-        if (earlier := shipped_as(comparison, path)) and whole_compile_error(old, earlier):
+        if (
+            (earlier := shipped_as(comparison, path))
+            and not index_of(old).summary(earlier).error
+            and old.fact(earlier, compile_error)
+        ):
             continue
         reason, line = error
         is_script = reason.endswith("'await' outside function") and not loading_of(new).is_reached(path)
@@ -99,11 +87,12 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
     either wheel's file binds anywhere, is never put down to a runner.
     """
     old, new = comparison.old, comparison.new
-    for path in changed_code(comparison):
+    for path in loading_of(new).code if comparison.has_other_code else ():
         module, earlier = module_name(path), shipped_as(comparison, path)
         if not module or new.modules[module].source != path:
             continue
-        for name in sorted(_suspects(comparison, path)):
+        unbound = index_of(new).summary(path).unbound_uses
+        for name in sorted({use.name for use in unbound if not use.is_early}):
             if not (uses := _unbound_uses(new, path, name)):
                 continue
             may_be_given = _may_come_from_runner(comparison, path, name, uses)
@@ -116,26 +105,30 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
                 yield _undefined(
                     f"{module}.{name}", path, (failing or uses)[0], is_fatal and not may_be_given
                 )
-        for name in _newly_early(comparison, path):
+        for name in sorted({use.name for use in unbound if use.is_early} - PYTHON_2_BUILT_IN):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
                 is_fatal = path in old or loading_of(new).is_reached(path)
                 yield _undefined(f"{module}.{name}", path, uses[0], is_fatal, "before that name is bound")
         yield from _listed_and_unbound(comparison, module, path)
 
 
-def _may_come_from_runner(comparison: Comparison, path: str, name: str, uses: list[GlobalUse]) -> bool:
+def _may_come_from_runner(comparison: Comparison, path: str, name: str, uses: list[UnboundUse]) -> bool:
     """Whether the file is a script that nothing imports, and the name is no forgotten import."""
     old, new, module = comparison.old, comparison.new, module_name(path) or ""
-    model, was = model_of(new, path), model_of(old, path, needed=False) if path in old else None
-    if model is None or standard_name(name) or any(each and name in each.history for each in (model, was)):
+    summary = index_of(new).summary(path)
+    if standard_name(name) or name in summary.history or name in index_of(old).summary(path).history:
         return False
-    spans = [range(each.line, each.end_line + 1) for each in model.nested]
+    spans = [range(each.line, each.end_line + 1) for each in summary.nested]
     is_used_at_top = any(not any(use.line in span for span in spans) for use in uses)
-    if not (_is_in_script_folder(path) or (is_used_at_top and calls_for_effect(model))):
+    if not (
+        _is_in_script_folder(path) or (is_used_at_top and any(each.callee for each in summary.statements))
+    ):
         return False
     # Python itself loads these, and supplies no names.
     is_entry = path.endswith(("/__init__.py", "/__main__.py")) or module in entry_modules(new)
-    return not (is_entry or canonicalize_name(module) == new.metadata.project or is_imported(new, module))
+    return not (
+        is_entry or canonicalize_name(module) == new.metadata.project or index_of(new).graph.importers(module)
+    )
 
 
 def _is_in_script_folder(path: str) -> bool:
@@ -149,94 +142,60 @@ def _lies_among_scripts(contents: Contents, path: str) -> bool:
 
 def _listed_and_unbound(comparison: Comparison, module: str, path: str) -> Iterator[Violation]:
     old, new = comparison.old, comparison.new
-    model = model_of(new, path)
-    if (
-        model is None
-        or "__all__" not in model.bound
-        or not (names := listed_in(new, module) - {*model.history})
+    summary = index_of(new).summary(path)
+    if "__all__" not in summary.bound or not (
+        names := index_of(new).stars.listed(module) - {*summary.history}
     ):
         return
-    for name in sorted(names - listed_in(old, module) if module in old.modules else names):
+    for name in sorted(names - index_of(old).stars.listed(module) if module in old.modules else names):
         if presence(new, module, name) == "no" or "." in name:
             yield Violation(
                 f"{module}.{name}",
                 f"`{path}` lists `{name}` in `__all__`, and nothing binds that name.",
                 path=path,
-                line=model.bound["__all__"][0].line,
+                line=summary.bound["__all__"][0].line,
                 effect=f"`from {module} import *` raises AttributeError.",
             )
 
 
-def _newly_early(comparison: Comparison, path: str) -> list[str]:
-    model = model_of(comparison.new, path)
-    was = model_of(comparison.old, path, needed=False) if path in comparison.old else None
-    if model is None or (was and run_alike(was, model)):
-        return []
-    found = _early_texts(model)
-    if found and was and postpones_annotations(was) <= postpones_annotations(model):
-        found -= _early_texts(was)
-    return sorted({name for name, _ in found} - BUILT_IN - PYTHON_2_BUILT_IN)
-
-
-def _early_texts(model: Block) -> set[tuple[str, str]]:
-    return {(name, each.text) for name, statements in named_early(model).items() for each in statements}
-
-
-def _too_early(contents: Contents, path: str, name: str) -> list[GlobalUse]:
+def _too_early(contents: Contents, path: str, name: str) -> list[UnboundUse]:
     """Unless the module has some way to bind the name besides its statements."""
-    model, module = model_of(contents, path, needed=False), module_name(path) or ""
-    if model is None or model.star_imports():
-        return []
-    if not (uses := _failing_on_load(contents, path, list(early_uses(model, name)))):
-        return []
+    index, module = index_of(contents), module_name(path) or ""
+    summary = index.summary(path)
     is_supplied = (
-        f"{module}.{name}" in contents.modules
-        or namespace_of(contents, module).other_means
-        or declares_global(model, name)
-        or name in model.exception_names
-        or any(is_set_elsewhere(contents, each, name, bool) for each in ("builtins", last_part(module)))
+        summary.stars
+        or f"{module}.{name}" in contents.modules
+        or index.namespace(module).other_means
+        or name in summary.declared_global
+        or any(index.files.setters(owner, name) for owner in ("builtins", last_part(module)))
     )
-    return [] if is_supplied else uses
+    uses = [use for use in summary.unbound_uses if use.name == name and use.is_early]
+    return [] if is_supplied else _failing_on_load(contents, path, uses)
 
 
-def _suspects(comparison: Comparison, path: str) -> set[str]:
-    old, new = comparison.old, comparison.new
-    model, code = model_of(new, path), new_code_of(new, path)
-    if model is None or code is None:
-        return set()
-    was = model_of(old, path, needed=False) if path in old else None
-    names = {*code.globals, *(was.bound.keys() - model.bound.keys() if was else ())}
-    if was and (
-        {each.key for each in was.star_imports()} - {each.key for each in model.star_imports()}
-        or postpones_annotations(was) > postpones_annotations(model)
-    ):
-        names |= globals_used(model.source.text)
-    return {name for name in names - BUILT_IN if not model.may_bind(name) and name in model.source.text}
-
-
-def _unbound_uses(contents: Contents, path: str, name: str) -> list[GlobalUse]:
+def _unbound_uses(contents: Contents, path: str, name: str) -> list[UnboundUse]:
     def counts(setter: str) -> bool:
         return not is_test_code(contents, setter)
 
-    model, supported = model_of(contents, path, needed=False), supported_environments(contents)
-    if model is None or model.may_bind(name):
+    index, supported = index_of(contents), supported_environments(contents)
+    if presence(contents, module_name(path) or "", name, counts) != "no":
         return []
-    uses = [each for each in uses_of(model, name) if each.condition.possible & supported]
+    uses = [use for use in index.summary(path).unbound_uses if use.name == name and not use.is_early]
+    uses = [use for use in uses if use.condition.possible & supported]
+    # Code for both Pythons keeps these from Python 3 in too many ways to follow.
     if name in PYTHON_2_BUILT_IN:
-        uses = [each for each in uses if each.on_load and each.condition.sure & supported & ~before((3, 0))]
-    if not uses or presence(contents, module_name(path) or "", name, counts) != "no":
-        return []
-    is_built_in = any(is_set_elsewhere(contents, each, name, counts) for each in ("builtins", "__builtin__"))
-    return [] if is_built_in else uses
+        uses = [use for use in uses if use.on_load and use.condition.sure & supported & ~before((3, 0))]
+    setters = (setter for owner in ("builtins", "__builtin__") for setter in index.files.setters(owner, name))
+    return [] if any(map(counts, setters)) else uses
 
 
-def _failing_on_load(contents: Contents, path: str, uses: list[GlobalUse]) -> list[GlobalUse]:
+def _failing_on_load(contents: Contents, path: str, uses: list[UnboundUse]) -> list[UnboundUse]:
     sure = [each for each in uses if each.on_load and each.condition.sure & supported_environments(contents)]
     return sure if sure and loading_of(contents).audience(path, is_counted_on) else []
 
 
 def _undefined(
-    subject: str, path: str, use: GlobalUse, is_fatal: bool, why: str = "and nothing binds that name"
+    subject: str, path: str, use: UnboundUse, is_fatal: bool, why: str = "and nothing binds that name"
 ) -> Violation:
     when = "on load" if use.on_load else "in a function"
     message = f"`{path}` uses `{subject.rpartition('.')[2]}` {when}, {why}."

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from wheelgate.checks.imports.changed_files import changed_code, more_widely_loaded, shipped_as
 from wheelgate.checks.imports.lacking import soften_for_python
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
-from wheelgate.checks.imports.suspects import files_to_read_whole, shipped_as
-from wheelgate.python.environments import pythons_in
-from wheelgate.python.syntax.forms import Form
-from wheelgate.python.syntax.needs import changed_need, whole_need
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import pythons_in
+from wheelgate.python.versions.forms import Form
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
@@ -42,10 +42,8 @@ def syntax_too_new(comparison: Comparison) -> Iterator[Violation]:
     claim = claim_of(new)
     if not claim.pythons:
         return
-    whole = files_to_read_whole(comparison)
-    for path in loading_of(new).code_among(sorted({*comparison.added, *comparison.changed, *whole})):
-        form = whole_need(new, path) if path in whole else changed_need(new, path)
-        if form and form.since > claim.pythons[0] and (form := whole_need(new, path)):
+    for path in sorted({*changed_code(comparison), *more_widely_loaded(comparison)}):
+        if (form := index_of(new).summary(path).syntax) and form.since > claim.pythons[0]:
             failing = _failing(new, path, form, claim.pythons)
             if failing and (hurt := sorted(failing - _failed_before(comparison, path))):
                 yield _too_new(comparison, path, form, hurt)
@@ -59,7 +57,7 @@ def _failing(contents: Contents, path: str, form: Form, pythons: tuple[Python, .
 def _failed_before(comparison: Comparison, path: str) -> set[Python]:
     old = comparison.old
     before = shipped_as(comparison, path)
-    if before is None or (form := whole_need(old, before)) is None:
+    if before is None or (form := index_of(old).summary(before).syntax) is None:
         return set()
     return _failing(old, before, form, claim_of(old).pythons or PYTHONS)
 

@@ -4,17 +4,16 @@ import re
 import sys
 from collections.abc import Iterator
 
+from wheelgate.checks.imports.changed_files import changed_code
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
-from wheelgate.checks.imports.suspects import changed_code
 from wheelgate.plaintext import count, some_of
-from wheelgate.python.environments import pythons_in
-from wheelgate.python.reader import needed_models
-from wheelgate.python.syntax.needs import changed_need, read_both_ahead, start_reading, whole_need
+from wheelgate.python.index.index import index_of
+from wheelgate.python.versions.environments import pythons_in
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, on_start, rule
+from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.archive import DIST_INFO
 from wheelgate.wheel.contents import Contents, UnreadableError
 from wheelgate.wheel.entry_points import ENTRY_POINTS
@@ -23,15 +22,6 @@ from wheelgate.wheel.pythons import claim_of, dotted, running_pythons, tagged_py
 
 _RUNNING = sys.version_info[:2]
 _PLACEHOLDER = rb"\{\{|\{%|\$\{|<%|%\(\w+\)s"
-
-
-@on_start
-def _parse_ahead(comparison: Comparison) -> None:
-    new, touched = comparison.new, [*comparison.added, *comparison.changed]
-    # Telling which of the others are code takes a while.
-    sources = (path for path in touched if path.endswith(".py") and not new.is_ignored(path))
-    read_both_ahead(new, [path for path in sources if not is_auxiliary_file(new, path)])
-    start_reading(new, changed_code(comparison))
 
 
 @rule(
@@ -46,7 +36,7 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
     """A file that a rule needs could not be read.
 
     It does not parse, cannot be decoded, or is over a limit. New and changed Python code is always needed.
-    An unchanged file is needed only when the change leads a rule to it. The other findings stand.
+    An unchanged file is needed only when a new or changed one imports it on load. The other findings stand.
 
     Source is parsed by the interpreter that runs wheelgate, so run it on a Python at least as new as the
     wheel's syntax. The action's image has the newest. If the wheel needs a newer Python than the one that
@@ -57,38 +47,68 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
     only imported on other Pythons. Tests, examples and templates that nothing imports are not needed at all.
     """
     old, new = comparison.old, comparison.new
-    touched = [*comparison.added, *comparison.changed]
-    for path in changed_code(comparison):
-        changed_need(new, path)  # It parses whatever is new.
-    for side in (old, new):
-        for path, model in needed_models(side).items():
-            if model.source.error:
-                whole_need(side, path)
-    only_metadata = all(path.startswith(DIST_INFO) for path in (*touched, *comparison.removed))
-    paths = sorted(new.unreadable.keys() - (comparison.unchanged if only_metadata else set()))
-    if too_new := [path for path in paths if _is_beyond_us(new, path)]:
+    is_metadata = all(
+        path.startswith(DIST_INFO) for path in (*comparison.added, *comparison.changed, *comparison.removed)
+    )
+    needed = [] if is_metadata else _needed_python(comparison)
+    paths = [
+        path
+        for path in sorted({*needed, *new.unreadable})
+        if not (is_metadata and path in comparison.unchanged)
+    ]
+    errors = {path: error for path in paths if (error := _error_in(new, path))}
+    if too_new := [path for path in errors if _needs_newer_interpreter(new, path)]:
         yield _python_too_old(new, too_new)
-    for path in (path for path in paths if path not in too_new):
-        error = new.unreadable[path]
-        as_before = path in comparison.unchanged or _is_unreadable(old, path)
+    for path, error in errors.items():
+        if path in too_new:
+            continue
+        as_before = path in comparison.unchanged or _error_in(old, path)
         matters = not as_before and _matters(new, path, error)
         sentences = [f"`{path}` could not be read: {error.reason.rstrip('.')}."]
         sentences += ["Neither could the baseline's copy."] if as_before else []
         if error.line and path.endswith((".py", ".pyi")):
             sentences += _remedy(new, is_loaded=matters)
         yield Violation(path, " ".join(sentences), path=path, line=error.line, uncertain=not matters)
-    for path in sorted(old.unreadable.keys() - new.unreadable.keys() - comparison.unchanged):
-        if too_new and _is_beyond_us(old, path):
+    removed = loading_of(old).code_among(comparison.removed)
+    for path in sorted({*needed, *removed, *old.unreadable} - errors.keys() - comparison.unchanged):
+        if not (earlier := _error_in(old, path)) or (too_new and _needs_newer_interpreter(old, path)):
             continue
-        message = f"The baseline's `{path}` could not be read: {old.unreadable[path].reason.rstrip('.')}."
+        message = f"The baseline's `{path}` could not be read: {earlier.reason.rstrip('.')}."
         fix = "Compare the two by hand. Later baselines will not have this copy."
         yield Violation(path, message, "baseline", path, uncertain=True, fix=fix)
 
 
-def _is_beyond_us(contents: Contents, path: str) -> bool:
+def _needed_python(comparison: Comparison) -> list[str]:
+    """The changed code, stubs and migrations, and the files that those import."""
+    new, index = comparison.new, index_of(comparison.new)
+    code, touched = changed_code(comparison), (*comparison.added, *comparison.changed)
+    stubs = [
+        path
+        for path in touched
+        if path.endswith(".pyi") and module_name(path) and not is_auxiliary_file(new, path)
+    ]
+    targets = {
+        site.target
+        for path in code
+        for site in index.graph.imports_of(path)
+        if site.statement.condition.possible
+    }
+    imported = (next(index.graph.files_loaded(target), "") for target in targets)
+    return [*code, *stubs, *filter(None, imported), *migration_paths(new).intersection(touched)]
+
+
+def _error_in(contents: Contents, path: str) -> UnreadableError | None:
+    if path not in contents or path in contents.unreadable:
+        return contents.unreadable.get(path)
+    if path.endswith((".py", ".pyi")):
+        return index_of(contents).summary(path).error
+    return outcome if isinstance(outcome := contents.outcome(path, len), UnreadableError) else None
+
+
+def _needs_newer_interpreter(contents: Contents, path: str) -> bool:
     """Whether it has a syntax error, in a wheel that is not meant for the running Python."""
-    is_syntax = contents.unreadable[path].line is not None and path.endswith((".py", ".pyi"))
-    return is_syntax and min(running_pythons(contents)) > _RUNNING
+    is_syntax = (error := _error_in(contents, path)) and error.line is not None
+    return bool(is_syntax) and min(running_pythons(contents)) > _RUNNING
 
 
 def _python_too_old(contents: Contents, paths: list[str]) -> Violation:
@@ -101,12 +121,6 @@ def _python_too_old(contents: Contents, paths: list[str]) -> Violation:
     is_needed = bool(loading_of(contents).code_among(paths))
     fix = f"Run wheelgate on Python {needed} or newer."
     return Violation(paths[0], message, path=paths[0], uncertain=not is_needed, fix=fix)
-
-
-def _is_unreadable(contents: Contents, path: str) -> bool:
-    if path in contents and path.endswith((".py", ".pyi")) and path not in contents.unreadable:
-        whole_need(contents, path)
-    return path in contents.unreadable
 
 
 def _remedy(contents: Contents, *, is_loaded: bool) -> Iterator[str]:

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from wheelgate.plaintext import some_of
+from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.model import Import
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation
-from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 
 # The weights in rising order. A `likely` break is never an error.
 Weight = Literal["notice", "likely", "certain"]
 Place = tuple[str, int]
 _WEIGHTS: tuple[Weight, ...] = ("notice", "likely", "certain")
-_CODE = (".py", ".txt", ".json", ".toml", ".yml", ".yaml")
+_DATA = (".txt", ".json", ".toml", ".yml", ".yaml")
 
 
 class Doubt(NamedTuple):
@@ -77,7 +79,7 @@ class Differences:
         """For a part that the candidate is not seen to have. If it may be hidden there, a note says so.
 
         Code that we could not read in the baseline either did not supply the part then. It can do so now only
-        if a new line names the part.
+        if it newly names the part.
         """
         hiding = now - (before - {TOO_LONG})
         if not hiding and (own := {each for each in now if not each.is_external}) and self._is_named(name):
@@ -89,14 +91,13 @@ class Differences:
     def _is_named(self, name: str) -> bool:
         comparison = self._comparison
         spelled = "[-_]".join(map(re.escape, re.split("[-_]", name.strip("-"))))
-        pattern = re.compile(
-            rf"""(?:["'/|]-*|def |class |^){spelled}(?:["'/|(.:]| ?=)""".encode(errors="replace"), re.I | re.M
-        )
-        touched = [each for each in (*comparison.added, *comparison.changed) if each.endswith(_CODE)]
-        is_file = any(pattern.search(path.encode(errors="replace")) for path in comparison.added)
-        return is_file or any(
-            _lines(comparison.new, path, pattern) - _lines(comparison.old, path, pattern)
-            for path in comparison.new.containing(pattern, touched)
+        pattern = re.compile(rf"""(?:["'/|\0]-*|^){spelled}(?:["'/|(.:\0]| ?=)""", re.I | re.M)
+        touched = [
+            path for path in (*comparison.added, *comparison.changed) if path.endswith((".py", *_DATA))
+        ]
+        return any(map(pattern.search, comparison.added)) or any(
+            _mentions(comparison.new, path, pattern) - _mentions(comparison.old, path, pattern)
+            for path in touched
         )
 
     def outcome(self) -> InterfaceChanges:
@@ -131,11 +132,19 @@ class Differences:
             yield f"Read only in part: {some_of(sorted(left), 3)}."
 
 
-def _lines(contents: Contents, path: str, pattern: re.Pattern[bytes]) -> set[bytes]:
-    lines = (
-        contents.read(path).splitlines() if path in contents and contents.containing(pattern, [path]) else ()
+def _mentions(contents: Contents, path: str, pattern: re.Pattern[str]) -> set[object]:
+    """The lines of a data file that name a part, or the strings and definitions of each Python statement."""
+    if not path.endswith(".py"):
+        is_there = path in contents and contents.size(path) <= MAX_SOURCE_BYTES
+        lines = contents.read(path).decode(errors="replace").splitlines() if is_there else ()
+        return {line.strip() for line in lines if pattern.search(line)}
+    summary = index_of(contents).summary(path)
+    named = (
+        each.name
+        for each in summary.bindings
+        if not isinstance(each, Import) and pattern.match(f"{each.name}\0")
     )
-    return {each.strip() for each in lines if pattern.search(each)}
+    return {*named, *(each.uses for each in summary.all_statements() if pattern.search(each.uses.strings))}
 
 
 def _capitalised(text: str) -> str:

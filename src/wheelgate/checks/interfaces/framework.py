@@ -5,14 +5,13 @@ import sys
 import typing
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from wheelgate.checks.interfaces.differences import TOO_LONG, Doubt, add_doubt
 from wheelgate.checks.interfaces.natives import Method, is_text, modelled
-from wheelgate.checks.interfaces.sources import Markers, may_be_loaded
+from wheelgate.checks.interfaces.sources import Markers, applied_at_top, is_building, may_be_loaded
 from wheelgate.checks.interfaces.standard import result_of
-from wheelgate.memo import once_each
-from wheelgate.python.evaluator.footprint import used_code_differs
+from wheelgate.memo import once
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library, Observer
 from wheelgate.python.evaluator.operations import TooMuchWorkError
@@ -28,10 +27,9 @@ from wheelgate.python.evaluator.values import (
     items_of,
     options_of,
 )
-from wheelgate.python.model import Function, Import
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import Index, index_of
+from wheelgate.python.summary.model import Function, Import
 from wheelgate.roles.auxiliary import is_auxiliary_file
-from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 
@@ -40,7 +38,7 @@ Reader = TypeVar("Reader", bound="Framework")
 _FUEL = 150_000
 # Code that has nothing to do with the framework is followed this deep, for the values that it returns.
 _IDLE_DEPTH = 3
-_REGISTERING = re.compile(r"\.(?:command|group|route|api_route|add_command|add_\w*route|add_url_rule)\(")
+_REGISTERING = re.compile(r"command|group|route|api_route|add_command|add_\w*route|add_url_rule")
 # They serve, watch or complete what they are given, and add nothing that the wheel could have had itself.
 _HARMLESS = frozenset(
     {"uvicorn", "hypercorn", "waitress", "flask_cors", "opentelemetry", "logfire", "argcomplete"}
@@ -82,13 +80,11 @@ class Framework(Library, Observer):
     )
     markers: Markers
 
-    def __init__(self, contents: Contents) -> None:
-        self.contents = contents
-        self.interpreter = Interpreter(contents, self)
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.contents = index.contents
+        self.interpreter = Interpreter(index.stars, self)
         self.doubts: set[Doubt] = set()
-        # The modules that register things and that no import led to, and whether each was run all the same.
-        self.unreached: dict[str, bool] = {}
-        self.registers: list[re.Pattern[bytes]] = []
         self.started: set[str] = set()
         self.instantiated: set[ClassValue | None] = set()
         # The programs that were run, and the parsers that only picked out the options they know.
@@ -115,55 +111,40 @@ class Framework(Library, Observer):
         if not self.invoked:
             self.doubts.add(TOO_LONG)
 
-    @once_each
     def builds(self, path: str) -> bool:
-        return path in self.contents and bool(self.markers.building(self.contents, [path]))
+        return is_building(self.index.summary(path), self.markers)
 
     def runs_on_import(self, module: str) -> bool:
         return module in self.started or self.builds(self.contents.modules[module].source or "")
 
     def run_unreached(self, *, only_on_imported: bool = False) -> None:
         """Runs the files that register things, and are imported in a way that was not followed."""
-        contents, scopes = self.contents, list(self.interpreter.scopes)
         # A decorator of the wheel's own may do the registering.
-        functions = (each for scope in scopes if scope.has_run for each in scope.block.nested.values())
-        helpers = sorted(
-            {each.name for each in functions if isinstance(each, Function) and self._registers(each)}
+        functions = (
+            each for scope in self.interpreter.scopes if scope.has_run for each in scope.block.nested.values()
         )
-        self.registers = [self.markers.registers]
-        if helpers:
-            self.registers.append(re.compile(rf"\n@(?:\w+\.)*(?:{'|'.join(helpers)})\b".encode()))
-        for pattern in self.registers:
-            for path in contents.containing(pattern, contents.python_paths):
+        helpers = sorted({each.name for each in functions if isinstance(each, Function) and _registers(each)})
+        patterns = [re.compile(rf"@(?:\w+\.)*(?:{'|'.join(helpers)})")] if helpers else []
+        for pattern in (self.markers.registers, *patterns):
+            for path, summary in self.index.files.summaries.items():
+                owners = {
+                    each.lstrip("@").partition(".")[0]
+                    for each in filter(pattern.fullmatch, applied_at_top(summary))
+                }
                 name = module_name(path)
-                if not name or name in self.interpreter.modules_run or is_auxiliary_file(contents, path):
+                if (
+                    not (owners and name)
+                    or name in self.interpreter.modules_run
+                    or is_auxiliary_file(self.contents, path)
+                ):
                     continue
-                if not only_on_imported or self._uses_import(path, pattern):
-                    self.unreached[name] = may_be_loaded(contents, name)
+                # A file that only fills groups of its own matters if something asks for those.
+                histories = (summary.history.get(owner) for owner in owners)
+                uses_import = any(not history or isinstance(history[0], Import) for history in histories)
+                if (uses_import or not only_on_imported) and may_be_loaded(self.index, name):
                     with self.running():
-                        if self.unreached[name]:
-                            self.started.add(name)
-                            self.interpreter.run_module(name)
-
-    def _registers(self, function: Function) -> bool:
-        return not function.decorator_names and bool(_REGISTERING.search(function.statement.text))
-
-    def _uses_import(self, path: str, pattern: re.Pattern[bytes]) -> bool:
-        """A file that only fills groups of its own matters if something asks for those."""
-        model = model_of(self.contents, path, needed=False)
-        owners = {each.strip(b"\n@").partition(b".")[0] for each in pattern.findall(self.contents.read(path))}
-        bindings = (model.history.get(each.decode(), ()) for each in owners) if model else ()
-        return any(not history or isinstance(history[0], Import) for history in bindings)
-
-    def may_differ_in(self, comparison: Comparison) -> bool:
-        """Whether the baseline may give another result than the candidate, which this has read."""
-        old, new, changed = comparison.old, comparison.new, comparison.changed
-        return (
-            used_code_differs(self.interpreter, new, old)
-            or self.markers.have_moved(comparison)
-            or any(old.containing(each, changed) != new.containing(each, changed) for each in self.registers)
-            or any(may_be_loaded(old, name) != was_run for name, was_run in self.unreached.items())
-        )
+                        self.started.add(name)
+                        self.interpreter.run_module(name)
 
     def follows(self, function: Closure, call: Link, depth: int) -> bool:
         if self.handles_parts(call) or self.builds(function.scope.path):
@@ -238,10 +219,18 @@ def is_model(value: Value) -> bool:
     return isinstance(kind, ClassValue) and any(each.last.name == "BaseModel" for each in kind.foreign)
 
 
-def read_both(comparison: Comparison, kind: type[Reader], *, is_sure: bool = False) -> tuple[Reader, Reader]:
-    """The candidate's reading stands for the baseline's, unless that may differ or `is_sure` to."""
-    (new := kind(comparison.new)).read()
-    if not (is_sure or new.may_differ_in(comparison)):
-        return new, new
-    (old := kind(comparison.old)).read()
-    return old, new
+def _registers(function: Function) -> bool:
+    return not function.decorators and any(map(_REGISTERING.fullmatch, function.statement.uses.calls))
+
+
+def reading_of(contents: Contents, kind: type[Reader]) -> Reader:
+    index = index_of(contents)
+    if kind not in (readings := _readings(index)):
+        (reader := kind(index)).read()
+        readings[kind] = reader
+    return cast("Reader", readings[kind])
+
+
+@once
+def _readings(_: Index) -> dict[type, Framework]:
+    return {}

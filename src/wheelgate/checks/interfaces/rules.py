@@ -1,19 +1,17 @@
 """Rules for an application's commands, routes and protobuf messages."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from wheelgate.checks.interfaces.differences import Differences, InterfaceChanges
-from wheelgate.checks.interfaces.sources import COMMANDS, ROUTES, Markers
+from wheelgate.checks.interfaces.sources import COMMANDS, ROUTES, Markers, uses_framework
 from wheelgate.memo import once
 from wheelgate.model import ReleaseNote
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Note, Violation, note, on_start, release_note, rule
+from wheelgate.rules.registry import Note, Violation, note, release_note, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import ENTRY_POINTS, SCRIPTS, entry_points_of
-from wheelgate.workers import Job
-
-Reader = Callable[[Comparison], InterfaceChanges]
 
 
 @rule(
@@ -30,7 +28,7 @@ def command_changed(comparison: Comparison) -> Iterator[Violation]:
     or the arguments changed. Commands built with click, typer or argparse are followed from the wheel's
     scripts. What cannot be read is named in a note, and is not called gone. See [interfaces](interfaces.md).
     """
-    return _reported(comparison, _read(comparison, _commands))
+    return _reported(comparison, _commands(comparison))
 
 
 @rule(
@@ -48,7 +46,7 @@ def route_changed(comparison: Comparison) -> Iterator[Violation]:
     a new field that the baseline's model forbids. A required field that is gone is a notice, since only a
     new client on an old server misses it. See [interfaces](interfaces.md).
     """
-    return _reported(comparison, _read(comparison, _routes))
+    return _reported(comparison, _routes(comparison))
 
 
 @rule(
@@ -76,7 +74,7 @@ def _unread_parts(comparison: Comparison) -> Iterator[Note]:
 @release_note
 def _additions(comparison: Comparison) -> Iterator[ReleaseNote]:
     for area, reader in (("Commands", _commands), ("Routes", _routes)):
-        found = _read(comparison, reader)
+        found = reader(comparison)
         yield from (ReleaseNote(section="added", area=area, text=text) for text in found.added)
 
 
@@ -100,40 +98,29 @@ def _may_differ(comparison: Comparison, markers: Markers) -> bool:
     """Only the baseline can have something to lose."""
     old = comparison.old
     is_touched = any(e.endswith(".py") or e.startswith((ENTRY_POINTS, SCRIPTS)) for e in _touched(comparison))
-    scripts = [path for path in old.paths if path.startswith(SCRIPTS)]
-    return is_touched and markers.uses_framework(old, [*old.python_paths, *scripts])
-
-
-@on_start
-def _read_ahead(comparison: Comparison) -> None:
-    _readings(comparison)
+    paths = (path for path in old.paths if path.endswith(".py") or path.startswith(SCRIPTS))
+    return is_touched and any(uses_framework(index_of(old).summary(path), markers) for path in paths)
 
 
 @once
-def _readings(comparison: Comparison) -> dict[Reader, Job[InterfaceChanges]]:
-    """The slower one first."""
-    has_script = any(each.is_script for each in entry_points_of(comparison.old) or ())
-    readers: list[Reader] = [_routes] if _may_differ(comparison, ROUTES) else []
-    readers += [_commands] if has_script and _may_differ(comparison, COMMANDS) else []
-    return dict(zip(readers, comparison.start(readers), strict=True))
-
-
-def _read(comparison: Comparison, reader: Reader) -> InterfaceChanges:
-    job = _readings(comparison).get(reader)
-    return job.result() if job else InterfaceChanges()
-
-
 def _commands(comparison: Comparison) -> InterfaceChanges:
-    from wheelgate.checks.interfaces.commands.comparison import compare
+    found = Differences(comparison)
+    if any(each.is_script for each in entry_points_of(comparison.old) or ()) and _may_differ(
+        comparison, COMMANDS
+    ):
+        from wheelgate.checks.interfaces.commands.comparison import compare
 
-    compare(comparison, found := Differences(comparison))
+        compare(comparison, found)
     return found.outcome()
 
 
+@once
 def _routes(comparison: Comparison) -> InterfaceChanges:
-    from wheelgate.checks.interfaces.routes.comparison import compare
+    found = Differences(comparison)
+    if _may_differ(comparison, ROUTES):
+        from wheelgate.checks.interfaces.routes.comparison import compare
 
-    compare(comparison, found := Differences(comparison))
+        compare(comparison, found)
     return found.outcome()
 
 
@@ -154,4 +141,4 @@ def _descriptors(contents: Contents, paths: list[str]) -> dict[str, bytes | None
     from wheelgate.checks.interfaces.protobuf.descriptors import serialized_descriptor
 
     own = [e for e in paths if e.endswith("_pb2.py") and e in contents and not is_auxiliary_file(contents, e)]
-    return {path: contents.fact(path, serialized_descriptor, needed=False) for path in own}
+    return {path: contents.fact(path, serialized_descriptor) for path in own}

@@ -1,78 +1,79 @@
-"""Chooses the files that may build an interface. A search of their bytes only ever chooses too many."""
+"""Tells which code builds an interface, by the names, calls and decorators in its summary."""
 
 import re
 from typing import NamedTuple
 
-from wheelgate.memo import once
-from wheelgate.python.imports import is_imported
-from wheelgate.rules.comparison import Comparison
-from wheelgate.wheel.contents import Contents
+from wheelgate.memo import once, once_each
+from wheelgate.python.index.index import Index
+from wheelgate.python.summary.model import Summary, Uses
 
-_LOADERS = (b"import_module", b"__import__", b"import_string", b"iter_modules", b"walk_packages")
+_LOADERS = frozenset({"import_module", "__import__", "import_string", "iter_modules", "walk_packages"})
 
 
 class Markers(NamedTuple):
-    """What code holds that uses a framework, that builds with it, and that adds to what another file made."""
+    """The patterns are for the ends of names: any that is used, one that is called, or a decorator's."""
 
-    packages: tuple[bytes, ...]
-    builders: tuple[bytes | re.Pattern[bytes], ...]
-    registers: re.Pattern[bytes]
+    packages: re.Pattern[str]
+    names: re.Pattern[str]
+    calls: re.Pattern[str]
+    decorators: re.Pattern[str]
+    # What a decorator or a call at the top of a file looks like if it adds to what another file made.
+    registers: re.Pattern[str]
 
-    def uses_framework(self, contents: Contents, paths: list[str]) -> bool:
-        return any(contents.containing(each, [path]) for each in self.packages for path in paths)
+    def builds(self, uses: Uses) -> bool:
+        kinds = ((self.decorators, uses.decorators), (self.calls, uses.calls), (self.names, uses.names))
+        return any(pattern.search("\n".join([*words, ""])) for pattern, words in kinds)
 
-    def building(self, contents: Contents, paths: list[str]) -> list[str]:
-        return sorted({path for each in self.builders for path in contents.containing(each, paths)})
 
-    def counts(self, content: bytes) -> list[int]:
-        return [content.count(e) if isinstance(e, bytes) else len(e.findall(content)) for e in self.builders]
+@once_each
+def is_building(summary: Summary, markers: Markers) -> bool:
+    return markers.builds(summary.uses)
 
-    def have_moved(self, comparison: Comparison) -> bool:
-        """Whether code that builds came or went, even where nothing was seen to run it."""
-        old, new = comparison.old, comparison.new
-        touched = [path for path in (*comparison.added, *comparison.changed) if path.endswith(".py")]
-        before = self.building(old, [path for path in touched if path in old])
-        return before != self.building(new, touched) or any(
-            self.counts(old.read(path)) != self.counts(new.read(path)) for path in before
-        )
+
+@once_each
+def uses_framework(summary: Summary, markers: Markers) -> bool:
+    modules = (each.module for each in (*summary.imports, *summary.deferred_imports))
+    return markers.packages.search(" ".join([*modules, *summary.uses.names])) is not None
 
 
 @once
-def _loaders(contents: Contents) -> set[str]:
-    return {path for each in _LOADERS for path in contents.containing(each, contents.python_paths)}
+def applied_at_top(summary: Summary) -> list[str]:
+    """The decorators, each with its `@`, and the calls for effect that stand outside any other statement."""
+    plain = [statement for statement in summary.statements if not statement.outer]
+    definitions = filter(None, map(summary.nested.get, plain))
+    return [
+        *(f"@{each.name}" for nested in definitions for each in nested.decorators),
+        *(each.callee for each in plain if each.callee),
+    ]
 
 
-def may_be_loaded(contents: Contents, module: str) -> bool:
+def may_be_loaded(index: Index, module: str) -> bool:
     """Whether a file imports it, or loads modules by name and is in its package or names it or that."""
-    if is_imported(contents, module):
+    if index.graph.importers(module):
         return True
-    loaders = _loaders(contents)
+    loaders = {
+        path for path, summary in index.files.summaries.items() if not _LOADERS.isdisjoint(summary.uses.names)
+    }
     *package, name = module.split(".")
     is_beside = any(path.rpartition("/")[0] == "/".join(package) for path in loaders)
-    return is_beside or any(contents.containing(each.encode(), loaders) for each in (name, *package[1:][-1:]))
+    return is_beside or any(
+        loaders.intersection(index.files.mentioning(word)) for word in (name, *package[1:][-1:])
+    )
 
 
 COMMANDS = Markers(
-    (b"click", b"cloup", b"typer", b"argparse"),
-    (
-        re.compile(rb"@[\w.]*(?:command|group|callback|option|argument)\b"),
-        re.compile(rb"add_(?:command|typer|argument|parser|subparsers)\b"),
-        *(b".command(", b"Group(", b"Command(", b"Typer(", b"ArgumentParser", b"ArgParser", b"typer.run"),
-    ),
-    re.compile(rb"\n(?:@(?!click\.)[\w.]+\.(?:command|group|callback)\b|[\w.]+\.add_(?:command|typer)\b)"),
+    re.compile("click|cloup|typer|argparse"),
+    re.compile(r"add_(?:command|typer|argument|parser|subparsers)\n|ArgumentParser|ArgParser|\btyper\n"),
+    re.compile(r"(?:\bcommand|Group|Command|Typer)\n"),
+    re.compile(r"(?:command|group|callback|option|argument)\n"),
+    re.compile(r"@(?!click\.)[\w.]+\.(?:command|group|callback)|[\w.]+\.add_(?:command|typer)"),
 )
-_VERB = rb"(?:get|post|put|patch|delete|head|options|trace|websocket|route|api_route|websocket_route)\b"
-_ADDS = rb"add_(?:(?:api_)?(?:websocket_)?route|url_rule)\b"
+_VERB = r"(?:get|post|put|patch|delete|head|options|trace|websocket|route|api_route|websocket_route)"
+_ADDS = r"(?:include_router|register_blueprint|add_(?:(?:api_)?(?:websocket_)?route|url_rule))"
 ROUTES = Markers(
-    (b"fastapi", b"starlette", b"flask"),
-    (
-        re.compile(rb"@[\w.]+\." + _VERB),
-        re.compile(_ADDS),
-        *(b"include_router", b"register_blueprint"),
-        *(
-            re.compile(each + rb"(?:[(),]| as )")
-            for each in (b"FastAPI", b"Starlette", b"Flask", b"Router", b"Blueprint")
-        ),
-    ),
-    re.compile(rb"\n(?:@[\w.]+\.%s|[\w.]+\.(?:include_router|register_blueprint|%s))" % (_VERB, _ADDS)),
+    re.compile("fastapi|starlette|flask"),
+    re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)\n"),
+    re.compile(rf"{_ADDS}\n"),
+    re.compile(rf"\.{_VERB}\n"),
+    re.compile(rf"@[\w.]+\.{_VERB}|[\w.]+\.{_ADDS}"),
 )

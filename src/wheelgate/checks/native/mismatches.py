@@ -17,7 +17,7 @@ from wheelgate.checks.native.binaries import (
 from wheelgate.checks.native.loader import Loader, loader_of
 from wheelgate.checks.native.suffixes import is_looked_for, python_of, suffix_of
 from wheelgate.memo import once
-from wheelgate.python.imports import is_imported
+from wheelgate.python.index.index import index_of
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import dotted, installable_pythons
@@ -89,7 +89,11 @@ def _of_suffix(contents: Contents, path: str, binary: Binary | None, machine: Ma
         runtimes = [each for each in runtimes if min(built) <= each.python <= max(built)] or runtimes
     unserved = [r for r in runtimes if not any(is_looked_for(each, r, machine) for each in module.compiled)]
     # ctypes loads a library under any name.
-    is_library = binary is not None and not binary.may_be_module and not is_imported(contents, module.name)
+    is_library = (
+        binary is not None
+        and not binary.may_be_module
+        and not index_of(contents).graph.importers(module.name)
+    )
     if not unserved or (is_library and not any(each.build for each in runtimes)):
         return
     later = [each for each in unserved if each.python > max(built, default=(0, 0))]

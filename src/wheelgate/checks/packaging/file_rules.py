@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wheelgate.checks.packaging.causes import removal_causes
 from wheelgate.plaintext import byte_size
-from wheelgate.python.mentions import files_mentioning
+from wheelgate.python.index.index import index_of
 from wheelgate.roles import file_kinds
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.tests import is_test_code
@@ -157,7 +157,7 @@ def _left_with_its_package(comparison: Comparison, path: str) -> bool:
             return (
                 is_public(old, name, folder)
                 or is_vendored(old, folder)
-                or all(is_test_code(new, each) for each in files_mentioning(new, folders[depth - 1]))
+                or all(is_test_code(new, each) for each in index_of(new).files.mentioning(folders[depth - 1]))
             )
     return False
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wheelgate.python.imports import is_imported
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.tests import is_test_code
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
@@ -36,7 +36,7 @@ def module_shadowed(comparison: Comparison) -> Iterator[Violation]:
                 for each, module in new.modules.items()
                 if module.path.startswith(hidden) and module.has_code
             )
-            if not any(each in old.modules or is_imported(new, each) for each in inner):
+            if not any(each in old.modules or index_of(new).graph.importers(each) for each in inner):
                 continue
         message = f"`{loaded}` and `{hidden}` are both `{name}`, and Python never loads the second."
         yield Violation(name, message, path=hidden.rstrip("/"))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from wheelgate.checks.probe.wording import loading, quoted, reproduction, versions_line, where
 from wheelgate.model import SEVERITIES, Severity
 from wheelgate.probe_results import Failure, Probed, Trial
-from wheelgate.python.environments import EVERYWHERE
-from wheelgate.python.stdlib import standard_name, system_environments
+from wheelgate.python.versions.environments import EVERYWHERE
+from wheelgate.python.versions.stdlib import standard_name, system_environments
 from wheelgate.roles.auxiliary import implied_environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation

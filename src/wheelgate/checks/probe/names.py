@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from wheelgate.memo import once
 from wheelgate.probe_results import Probed
-from wheelgate.python.namespaces import namespace_of
-from wheelgate.python.presence import presence
+from wheelgate.python.index.index import index_of
+from wheelgate.python.index.presence import presence
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, all_rules
@@ -51,8 +51,12 @@ def modules_to_list(comparison: Comparison, modules: list[str]) -> list[str]:
 def _is_opaque(contents: Contents, module: str) -> bool:
     if contents.modules[module].compiled:
         return True
-    space = namespace_of(contents, module)
-    starred = (contents.modules[each] for each in space.star_imports() if each in contents.modules)
+    space = index_of(contents).namespace(module)
+    starred = (
+        contents.modules[each]
+        for each in index_of(contents).stars.imported_by(module)
+        if each in contents.modules
+    )
     return bool(space.lazy or space.dynamic_means) or any(each.compiled for each in starred)
 
 
@@ -95,7 +99,7 @@ def _loaded_removal(
     old, path = comparison.old, comparison.new.modules[module].path
     if is_public(old, subject, old.modules[module].path):
         # The name may have come from another version of a dependency.
-        is_borrowed = any(each not in old.modules for each in namespace_of(old, module).star_imports())
+        is_borrowed = any(each not in old.modules for each in index_of(old).stars.imported_by(module))
         message = f"`{subject}` is gone from the loaded module."
         violation = Violation(
             subject, message, path=path, uncertain=is_borrowed, exported=is_export, deprecated=False
@@ -112,9 +116,11 @@ def confirmed(suspect: Violation) -> Violation:
 
 def _is_unread(contents: Contents, module: str, name: str) -> bool:
     """If a statement binds the name, `check` has already judged whether it was API."""
-    space = namespace_of(contents, module)
+    space = index_of(contents).namespace(module)
     sources = [
-        each for each in space.star_imports() if each in contents.modules and contents.modules[each].source
+        each
+        for each in index_of(contents).stars.imported_by(module)
+        if each in contents.modules and contents.modules[each].source
     ]
     is_bound = space.bound(name) or any(presence(contents, each, name) == "yes" for each in sources)
     return not (contents.modules[module].source and is_bound)

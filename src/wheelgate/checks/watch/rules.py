@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wheelgate.checks.watch.comments import differs_only_in_comments
 from wheelgate.globs import matches, matches_any
 from wheelgate.plaintext import shorten, some_of
-from wheelgate.python.constants import Constant, constant_of
+from wheelgate.python.index.constants import Constant, constant_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note, Violation, all_rules, note, rule
 from wheelgate.settings import Watch

@@ -3,9 +3,10 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Protocol
 
 from wheelgate.python.evaluator import operations
 from wheelgate.python.evaluator.library import Library
@@ -29,15 +30,12 @@ from wheelgate.python.evaluator.values import (
     either,
     options_of,
 )
-from wheelgate.python.model import Block, Class, Function, Import
-from wheelgate.python.nodes import FunctionNode
-from wheelgate.python.parsing import parse
-from wheelgate.python.reader import imports_in, model_of
-from wheelgate.python.side_effects import is_changed_by_functions
-from wheelgate.python.source import Statement
-from wheelgate.python.stars import stars_of
-from wheelgate.wheel.contents import Contents, UnreadableError
-from wheelgate.wheel.modules import absolute, module_name, package_of, parents_of
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.source import Source
+from wheelgate.python.summary.conditions import ALWAYS
+from wheelgate.python.summary.flow import imports_in
+from wheelgate.python.summary.model import Class, Function, Import, Statement
+from wheelgate.wheel.modules import Module, absolute, module_name, package_of, parents_of
 
 MAX_DEPTH = 12
 # A file may take this many steps of evaluation, and one more for each of its characters.
@@ -47,12 +45,33 @@ _BUILT_IN = frozenset({*vars(builtins), "__file__"})
 _UNTRACED = "?"
 
 
-class Interpreter(Walker):
-    """Without `contents`, every import is from outside the wheel."""
+class SourceFiles(Protocol):
+    modules: dict[str, Module]
 
-    def __init__(self, contents: Contents | None = None, library: Library | None = None) -> None:
+    def source(self, path: str, /) -> Source: ...
+
+
+class StarOrigin(Protocol):
+    @property
+    def module(self) -> str: ...
+
+
+class WheelNames(Protocol):
+    """What the evaluator asks of the index. An `__all__` may need evaluating, so the index imports this file."""
+
+    @property
+    def files(self) -> SourceFiles: ...
+
+    def origins(self, module: str, name: str) -> Sequence[StarOrigin]: ...
+
+
+class Interpreter(Walker):
+    """Without a `wheel`, every import is from outside."""
+
+    def __init__(self, wheel: WheelNames | None = None, library: Library | None = None) -> None:
         self.library = library or Library()
-        self._contents = contents
+        self._wheel = wheel
+        self._modules = wheel.files.modules if wheel else {}
         self._scopes: dict[str, BlockScope] = {}
         self.modules_run: set[str] = set()
         self._tables: set[tuple[Scope, str]] = set()
@@ -67,50 +86,51 @@ class Interpreter(Walker):
 
     def annotation(self, text: str, scope: Scope) -> Value:
         """What a type in quotes stands for."""
-        with suppress(UnreadableError):
-            match parse(f"({text}\n)").body:
-                case [ast.Expr(node)]:
-                    return self.evaluate(node, scope)
-        return UNKNOWN
+        return self.evaluate(node, scope) if (node := parse_expression(text)) else UNKNOWN
 
-    def load(self, model: Block, path: str = "") -> BlockScope:
+    def load(self, source: Source, path: str = "") -> BlockScope:
         """A file's names, with a fresh allowance of fuel for working them out."""
-        self.fuel = BASE_FUEL + len(model.source.text)
-        return self._scope_for(model, path)
+        self.fuel = BASE_FUEL + source.summary.size
+        return self._scope_for(source, path)
 
-    def _scope_for(self, model: Block, path: str) -> BlockScope:
-        if path not in self._scopes or self._scopes[path].block is not model:
-            scope = self._scopes[path] = BlockScope(model, path, None, self._run)
+    def _scope_for(self, source: Source, path: str) -> BlockScope:
+        if path not in self._scopes or self._scopes[path].source is not source:
+            scope = self._scopes[path] = BlockScope(source, source.summary, path, None, self._run)
             scope.names |= {"__name__": module_name(path) or HOLE, "__package__": package_of(path) or HOLE}
         return self._scopes[path]
 
     def _run(self, scope: BlockScope, step: Statement | Import, frame: Scope) -> None:
+        source = scope.source
         with self.observed_by(None if frame.is_lazy else self._observer):
             if isinstance(step, Import):
                 self._bind_import(step, frame)
-            elif isinstance(nested := scope.block.nested.get(step), Class) and isinstance(
-                nested.node, ast.ClassDef
-            ):
-                self._define_class(nested.node, BlockScope(nested.block, scope.path, frame, self._run), frame)
-            elif isinstance(nested, Function) and isinstance(nested.node, FunctionNode):
-                function = Closure(nested.node, frame, nested)
-                frame.names[nested.name] = self._decorated(function, nested.node.decorator_list, frame)
-            else:
-                self._block([step.parse()], frame)
+                return
+            nested = scope.block.nested.get(step)
+            match nested, nested and source.header(nested):
+                case Class() as code, ast.ClassDef() as node:
+                    self._define_class(
+                        node, BlockScope(source, code.block, scope.path, frame, self._run), frame
+                    )
+                case Function() as code, ast.FunctionDef() | ast.AsyncFunctionDef() as node:
+                    frame.names[code.name] = self._decorated(
+                        Closure(node, frame, code), node.decorator_list, frame
+                    )
+                case _:
+                    self._block([source.parse(step)], frame)
 
-    def run_script(self, model: Block, path: str) -> None:
+    def run_script(self, source: Source, path: str) -> None:
         """Runs a file as the main program."""
-        scope = self._scope_for(model, path)
+        scope = self._scope_for(source, path)
         scope.names["__name__"] = "__main__"
         scope.run_all(partial(self._run_import, scope))
 
     def run_module(self, module: str) -> None:
         """Imports one of the wheel's modules, running those on the way that the library asks for."""
         for name in (*parents_of(module), module):
-            is_new = name not in self.modules_run and self._contents and name in self._contents.modules
+            is_new = name not in self.modules_run and name in self._modules
             if is_new and self.library.runs_on_import(name) and (scope := self._scope_of(name)):
                 self.modules_run.add(name)
-                self.fuel += len(scope.source.text)
+                self.fuel += scope.source.summary.size
                 with self._or_giving_up(f"the module {name}", scope):
                     scope.run_all(partial(self._run_import, scope))
 
@@ -123,17 +143,14 @@ class Interpreter(Walker):
             scope = scope.parent
         if name == "super" and not scope.has(name):
             return _SuperCall(self, frame)
+        summary = scope.source.summary
         if scope.has(name):
-            is_global = (
-                self.library.trusts_tables and isinstance(scope, BlockScope) and name in scope.block.bound
-            )
-            is_unsettled = (
-                is_global and isinstance(scope, BlockScope) and is_changed_by_functions(scope.block, name)
-            )
-            return UNKNOWN if is_unsettled else self._opened(scope.get(name), name, scope)
-        stars = scope.block.star_imports() if isinstance(scope, BlockScope) else []
-        if stars and self._contents and (module := module_name(scope.path)):
-            for origin in stars_of(self._contents).origins(module, name):
+            if name in summary.changed_later and isinstance(scope, BlockScope) and scope.block is summary:
+                return self._changed_later(name, scope)
+            return scope.get(name)
+        stars = summary.stars if isinstance(scope, BlockScope) else ()
+        if stars and self._wheel and (module := module_name(scope.path)):
+            for origin in self._wheel.origins(module, name):
                 if isinstance(imported := self._imported(origin.module), ModuleValue):
                     return self.member_of_module(imported, name)
         if name in _BUILT_IN:
@@ -144,21 +161,22 @@ class Interpreter(Walker):
         # A star import may have brought a standard module.
         return Term(name) if name in ("sys", "importlib") else Term(_UNTRACED, (Link(name),))
 
-    def _opened(self, value: Value, name: str, scope: Scope) -> Value:
+    def _changed_later(self, name: str, scope: BlockScope) -> Value:
         """Code that we never run may have added to a registry."""
+        if self.library.trusts_tables and name in scope.block.bound:
+            return UNKNOWN
+        value = scope.get(name)
         if (
             self.library.doubts_registries
             and isinstance(value, list | dict)
-            and isinstance(scope, BlockScope)
+            and (scope, name) not in self._tables
         ):
-            if (scope, name) not in self._tables and is_changed_by_functions(scope.block, name):
-                operations.call_method(value, Link("update", (UNKNOWN,), {}))
+            operations.call_method(value, Link("update", (UNKNOWN,), {}))
             self._tables.add((scope, name))
         return value
 
     def member_of_module(self, module: ModuleValue, name: str) -> Value:
-        modules = self._contents.modules if self._contents else {}
-        is_submodule = f"{module.name}.{name}" in modules
+        is_submodule = f"{module.name}.{name}" in self._modules
         # A module such as the application's settings may do far more on load than is worth following.
         with suppress(TooMuchWorkError), self._reserving_fuel():
             if (scope := self._scope_of(module.name)) and (scope.has(name) or not is_submodule):
@@ -170,19 +188,19 @@ class Interpreter(Walker):
 
     def _scope_of(self, name: str) -> BlockScope | None:
         """None for a module that cannot be read. Calls into it are then calls of a term."""
-        path = self._contents.modules[name].source if self._contents else None
-        model = model_of(self._contents, path, needed=False) if self._contents and path else None
-        return self._scope_for(model, path) if model and path else None
+        path = self._modules[name].source
+        source = self._wheel.files.source(path) if self._wheel and path else None
+        return self._scope_for(source, path) if path and source and not source.summary.error else None
 
     def _imported(self, name: str) -> Value:
         root, *rest = name.lstrip(".").split(".")
         is_foreign = root in self.library.packages or root in sys.stdlib_module_names
-        if self._contents and name in self._contents.modules and not is_foreign:
+        if name in self._modules and not is_foreign:
             return ModuleValue(name)
         return Term(root, tuple(map(Link, rest)))
 
     def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
-        for each in imports_in(node, Statement.of(node, scope.source)):
+        for each in imports_in(node, Statement(ALWAYS, "simple", node.lineno)):
             self._bind_import(each, scope)
 
     def _bind_import(self, binding: Import, scope: Scope) -> None:
@@ -219,11 +237,10 @@ class Interpreter(Walker):
         return result
 
     def _import_module(self, name: str, call: Term) -> Value:
-        modules = self._contents.modules if self._contents else {}
-        if name in modules:
+        if name in self._modules:
             self.run_module(name)
             return self._imported(name)
-        parent = modules.get(name.rpartition(".")[0])
+        parent = self._modules.get(name.rpartition(".")[0])
         return RAISES if self.library.trusts_tables and parent and parent.source else call
 
     def _instance(self, made: ClassValue, args: tuple[Value, ...], kwargs: dict[str, Value]) -> Term:

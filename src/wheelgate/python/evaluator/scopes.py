@@ -2,12 +2,13 @@
 
 import ast
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from wheelgate.memo import once
 from wheelgate.python.evaluator.values import UNKNOWN, Scope, Value
-from wheelgate.python.model import Assignment, Binding, Block, Import, Nested
-from wheelgate.python.source import Statement
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Assignment, Binding, Block, Import, Nested, Statement
 
 # What is run at once: an outermost statement, or one name of an import, since each may load another module.
 Unit = Statement | Import
@@ -18,9 +19,14 @@ class BlockScope(Scope):
     """`run` walks one unit of the block in a frame."""
 
     def __init__(
-        self, block: Block, path: str, parent: Scope | None, run: Callable[["BlockScope", Unit, Scope], None]
+        self,
+        source: Source,
+        block: Block,
+        path: str,
+        parent: Scope | None,
+        run: Callable[["BlockScope", Unit, Scope], None],
     ) -> None:
-        super().__init__(block.source, path, parent)
+        super().__init__(source, path, parent)
         self.block = block
         self._run = run
         self._pending: dict[str, deque[Unit]] = {}
@@ -28,11 +34,6 @@ class BlockScope(Scope):
         # A statement sees only what those before it have bound.
         self._position = _END
         self.has_run = False
-
-    @property
-    def asked(self) -> Iterable[str]:
-        """The names that were looked for here, bound or not."""
-        return self._pending
 
     def own_names(self) -> list[str]:
         return list(self.block.bound)
@@ -76,7 +77,7 @@ class BlockScope(Scope):
             for each in own:
                 if isinstance(each, Import):
                     on_import(each)
-            if not own or any(map(may_have_effect, own)):
+            if not own or any(map(_may_have_effect, own)):
                 self.run(statement.outer or statement, for_effect=True)
 
     def annotated(self) -> dict[str, ast.expr]:
@@ -90,7 +91,7 @@ class BlockScope(Scope):
             self.run(pending.popleft())
 
 
-def may_have_effect(binding: Binding) -> bool:
+def _may_have_effect(binding: Binding) -> bool:
     if isinstance(binding, Assignment):
         return binding.callee is not None or binding.kind in ("amendment", "by-product")
     return isinstance(binding, Nested) and bool(binding.decorator_names)
@@ -108,7 +109,9 @@ def _position_of(unit: Unit) -> tuple[int, int]:
 @once
 def _annotations(block: Block) -> dict[str, ast.expr]:
     assignments = (each for each in block.bindings if isinstance(each, Assignment))
-    return {each.name: annotation for each in assignments if (annotation := each.annotation)}
+    return {
+        each.name: annotation for each in assignments if (annotation := parse_expression(each.annotation))
+    }
 
 
 @once

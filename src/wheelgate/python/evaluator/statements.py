@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from wheelgate.python.environments import EVERYWHERE
 from wheelgate.python.evaluator import operations
 from wheelgate.python.evaluator.expressions import Evaluator
 from wheelgate.python.evaluator.library import Observer
@@ -180,8 +179,7 @@ class Walker(Evaluator):
     def _holds(self, test: ast.expr, scope: Scope) -> bool | None:
         known = operations.truth(self.evaluate(test, scope))
         if known is None and scope.is_lazy:
-            true, false = scope.source.guards.outcome(test)
-            return True if true == EVERYWHERE else False if false == EVERYWHERE else None
+            return scope.source.summary.constant_tests.get(test.lineno)
         return known
 
     def _control(self, node: ast.stmt, scope: Scope) -> Exit:

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterable
 from copy import copy
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from wheelgate.python.model import Function
+from wheelgate.graphs import method_resolution_order
 from wheelgate.python.nodes import FunctionNode, last_part
 from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Function
 
 Value: TypeAlias = (
     "str | int | float | list[Value] | tuple[Value, ...] | dict[Value, Value]"
@@ -165,12 +165,12 @@ class Closure:
         self.name: str = getattr(node, "name", "lambda")
         # Decorators keep things here. `__wrapped__` is the function that `functools.wraps` was given.
         self.attributes: dict[str, Value] = {}
-        self._body = cache(lambda: binding.body) if binding else None
+        self._binding = binding
 
     @property
     def body(self) -> list[ast.stmt]:
-        if self._body:
-            return self._body()
+        if self._binding:
+            return self.scope.source.body(self._binding)
         return [ast.Return(self.node.body)] if isinstance(self.node, ast.Lambda) else self.node.body
 
     def bound(self, args: tuple[Value, ...], kwargs: dict[str, Value] | None = None) -> "Closure":
@@ -180,21 +180,21 @@ class Closure:
 
     def is_decorated(self, name: str) -> bool:
         decorators = getattr(self.node, "decorator_list", [])
-        return any(last_part(self.scope.source.qualified(each)) == name for each in decorators)
+        return any(
+            last_part(self.scope.source.summary.aliases.qualified(each)) == name for each in decorators
+        )
 
 
 class ClassValue:
-    """`lineage` lists the class and its ancestors in the wheel, and `foreign` those from outside."""
+    """`lineage` is its method resolution order within the wheel, and `foreign` its ancestors from outside."""
 
     def __init__(self, name: str, scope: Scope, bases: list[Value], keywords: dict[str, Value]) -> None:
         self.name = name
         self.keywords = keywords
         self.arguments: tuple[Value, ...] = ()
         self.scope = scope
-        inside = [base for base in bases if isinstance(base, ClassValue)]
-        self.lineage: list[ClassValue] = list(
-            dict.fromkeys([self, *(c for base in inside for c in base.lineage)])
-        )
+        self.bases = inside = [base for base in bases if isinstance(base, ClassValue)]
+        self.lineage: list[ClassValue] = method_resolution_order(self, [base.lineage for base in inside])
         outside = [base for base in bases if isinstance(base, Term)]
         self.foreign: list[Term] = list(
             dict.fromkeys([*outside, *(t for base in inside for t in base.foreign)])

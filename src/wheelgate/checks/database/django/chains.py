@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from wheelgate.checks.database.graph import Chain, Node, arranged, folder_of
 from wheelgate.checks.database.headers import DjangoHeader, Key, django_header
 from wheelgate.python.evaluator.values import HOLE
-from wheelgate.python.model import Assignment, Class
+from wheelgate.python.index.index import index_of
 from wheelgate.python.nodes import string_of
-from wheelgate.python.reader import model_of
+from wheelgate.python.parsing import parse_expression
+from wheelgate.python.summary.model import Assignment, Class
 from wheelgate.wheel.contents import Contents
 
 _CONTRIB = frozenset({"admin", "auth", "contenttypes", "flatpages", "redirects", "sessions", "sites"})
@@ -118,8 +119,7 @@ def _label(
 
 
 def _declared_label(contents: Contents, path: str) -> str | None:
-    model = model_of(contents, path, needed=False)
-    classes = [each for each in model.bindings if isinstance(each, Class)] if model else []
+    classes = [each for each in index_of(contents).summary(path).bindings if isinstance(each, Class)]
     labels = (each for owner in classes for each in owner.block.bound.get("label", ()))
-    found = {string_of(each.expression) for each in labels if isinstance(each, Assignment)}
+    found = {string_of(parse_expression(each.value)) for each in labels if isinstance(each, Assignment)}
     return found.pop() if len(found) == 1 else None

@@ -21,7 +21,8 @@ from wheelgate.python.evaluator.values import (
     items_of,
     options_of,
 )
-from wheelgate.python.model import Block, Class
+from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Class
 
 _ON_MODELS: dict[str, Callable[[App, str, Link], Iterator[Step]]] = {
     "CreateModel": App.create_model,
@@ -72,7 +73,7 @@ class DjangoReader:
         for migration, app in apps:
             earlier = set(found)
             found += [step for step in self._migration(migration, app) if step not in earlier]
-        if _is_amended(module.block):
+        if _is_amended(module.source):
             found.append(steps.Unread("", "what the module does to Migration"))
         return Reading(tuple(found), self._reversible, frozenset(self._fields))
 
@@ -170,15 +171,15 @@ class DjangoReader:
         yield from found or [steps.Unread("", f"what {code.name}() changes")]
 
 
-def _is_amended(module: Block) -> bool:
+def _is_amended(source: Source) -> bool:
     """Whether the class is decorated, or it or its operations are handed to code that may change them."""
-    classes = [each for each in module.bound.get("Migration", ()) if isinstance(each, Class)]
-    inside = (each for owner in classes for each in owner.block.search("operations"))
-    calls = (node for each in inside if isinstance(node := each.parse(), ast.Expr))
+    classes = [each for each in source.summary.bound.get("Migration", ()) if isinstance(each, Class)]
+    inside = (each for owner in classes for each in owner.block.using("operations"))
+    calls = (node for each in inside if isinstance(node := source.parse(each), ast.Expr))
     is_handed_on = any(
         _reads("operations", each) for node in calls for each in getattr(node.value, "args", ())
     )
-    outside = (each.parse() for each in module.statements if each.kind != "block")
+    outside = (source.parse(each) for each in source.summary.statements if each.kind != "block")
     return (
         is_handed_on
         or any(each.decorator_names for each in classes)

@@ -1,50 +1,43 @@
 """How table definitions differ between two wheels."""
 
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from wheelgate.checks.database import steps
 from wheelgate.checks.database.frameworks import interpreter_of, isolated_interpreter
-from wheelgate.checks.database.schema.definitions import CONSTRAINTS, Definitions, TableDefinition
+from wheelgate.checks.database.schema.definitions import (
+    CONSTRAINTS,
+    Definitions,
+    SchemaChange,
+    TableDefinition,
+)
 from wheelgate.checks.database.schema.extraction import python_definitions, sql_definitions
-from wheelgate.checks.database.schema.relevance import relevant_parts
+from wheelgate.checks.database.schema.statements import table_statements
+from wheelgate.checks.database.schema.stored_fingerprints import (
+    stored_form,
+    stored_table_form,
+    with_stored_forms,
+)
 from wheelgate.checks.database.sql.script import read_sql
 from wheelgate.checks.database.wording import in_words
-from wheelgate.python.changed_values import may_use_changed_value
+from wheelgate.memo import once_each
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import HOLE
-from wheelgate.python.model import Class
-from wheelgate.python.reader import model_of
+from wheelgate.python.index.index import Index, index_of
+from wheelgate.python.summary.model import Class
 from wheelgate.wheel.contents import Contents, UnreadableError
-from wheelgate.wheel.modules import module_name
 
 # Stands in the place of a column for a table that is added or removed.
 WHOLE_TABLE = "*"
 _Sides = dict[str, tuple[Definitions, Definitions]]
 
 
-class SchemaChange(NamedTuple):
-    path: str
-    table: TableDefinition
-    column: str
-    words: str
-    # What the column has become.
-    form: str = ""
-    # The column is there on both sides.
-    is_redefinition: bool = False
-    # Only its own file tells of a change: what it imports shows none.
-    is_apparent: bool = False
-
-
 def schema_changes(old: Contents, new: Contents, paths: list[str]) -> Iterator[SchemaChange]:
     """A definition that only moves to another file, or between a class and its mixin, has not changed."""
     changes = list(_changes(_sides(old, new, paths, follows_imports=True)))
-    # Fingerprints hold a column's form as its own file tells it, unless only an imported value changed.
-    seen_alone = _changes(_sides(old, new, paths, follows_imports=False)) if changes else ()
-    alone = {(each.path, each.words): each for each in seen_alone}
-    for each in changes:
-        yield each._replace(form=alone.pop((each.path, each.words), each).form)
-    yield from (each._replace(is_apparent=True) for each in alone.values())
+    alone = _changes(_sides(old, new, paths, follows_imports=False)) if changes else ()
+    return with_stored_forms(changes, alone)
 
 
 def _changes(sides: _Sides) -> Iterator[SchemaChange]:
@@ -62,10 +55,7 @@ def _changes(sides: _Sides) -> Iterator[SchemaChange]:
             if earlier := before.tables.get(key) or left.get(key):
                 changes += _column_changes(path, earlier, table, sides)
             elif not table.is_mixin and HOLE not in key:
-                # Fingerprints hold a new table without its undecided columns.
-                form = _form(
-                    {name: its for name, its in table.columns.items() if name not in table.undecided}
-                )
+                form = stored_table_form(table)
                 changes.append(SchemaChange(path, table, WHOLE_TABLE, f"adds table `{table.name}`", form))
         for key, table in before.tables.items():
             if not (key in after.tables or key in arrived or table.is_mixin or HOLE in key):
@@ -76,42 +66,43 @@ def _changes(sides: _Sides) -> Iterator[SchemaChange]:
 
 
 def _sides(old: Contents, new: Contents, paths: list[str], follows_imports: bool) -> _Sides:
-    """Parts that mean the same on both sides are left out of both."""
+    """The definitions of each file in which they differ."""
     sides: _Sides = {}
     for path in paths:
-        if path.endswith(".py"):
-            before, after = _python_sides(old, new, path, follows_imports)
-        else:
-            before, after = old.fact(path, sql_definitions), new.fact(path, sql_definitions)
-        if before and after:
-            sides[path] = before, after
+        summaries = [index_of(side).summary(path) for side in (old, new) if path.endswith(".py")]
+        nested = (summary.nested.get(each) for summary in summaries for each in table_statements(summary))
+        classes = frozenset(each.name for each in nested if isinstance(each, Class))
+        outcomes = [
+            _python_definitions(index_of(side), (path, classes, follows_imports))
+            if summaries
+            else side.outcome(path, sql_definitions)
+            for side in (old, new)
+        ]
+        match outcomes:
+            case [Definitions() as before, Definitions() as after]:
+                sides |= {path: (before, after)} if _without_lines(before) != _without_lines(after) else {}
+            case _ if path not in old.shared:
+                for side, outcome in zip((old, new), outcomes, strict=True):
+                    side.unreadable |= {path: outcome} if isinstance(outcome, UnreadableError) else {}
     return sides
 
 
-def _python_sides(old: Contents, new: Contents, path: str, follows_imports: bool) -> list[Definitions | None]:
-    models = [model_of(side, path) if path in side else None for side in (old, new)]
-    if any(model is None and path in side for model, side in zip(models, (old, new), strict=True)):
-        return [None, None]
-    ours, theirs = (set(relevant_parts(model).values()) if model else set() for model in models)
-    same = {text for text in ours & theirs if not may_use_changed_value(new, module_name(path) or "", text)}
-    if same == ours == theirs:
-        return [None, None]
-    definitions = (model.nested.get(each) for model in models if model for each in relevant_parts(model))
-    classes = {each.name for each in definitions if isinstance(each, Class)}
-    found: list[Definitions | None] = []
-    for side, model in zip((old, new), models, strict=True):
-        interpreter = interpreter_of(side) if follows_imports else isolated_interpreter()
-        parts = [each for each, text in relevant_parts(model).items() if text not in same] if model else []
-        try:
-            found.append(
-                python_definitions(interpreter, model, path, parts, classes) if model else Definitions()
-            )
-        except (TooMuchWorkError, RecursionError):
-            side.unreadable.setdefault(
-                path, UnreadableError("its table definitions take too many steps to follow")
-            )
-            found.append(None)
-    return found
+@once_each
+def _python_definitions(
+    index: Index, question: tuple[str, frozenset[str], bool]
+) -> Definitions | UnreadableError:
+    path, classes, follows_imports = question
+    interpreter = interpreter_of(index.contents) if follows_imports else isolated_interpreter()
+    try:
+        return index.summary(path).error or python_definitions(
+            interpreter, index.files.source(path), path, classes
+        )
+    except (TooMuchWorkError, RecursionError):
+        return UnreadableError("its table definitions take too many steps to follow")
+
+
+def _without_lines(found: Definitions) -> object:
+    return {key: replace(table, line=0) for key, table in found.tables.items()}, found.alterations.keys()
 
 
 def _column_changes(
@@ -131,7 +122,9 @@ def _column_changes(
         words = f"{verb} column `{new.name}.{column}`"
         if column == CONSTRAINTS:
             words = f"changes the constraints or indexes of `{new.name}`"
-        yield SchemaChange(path, new, column, words, _form({column: after or set()}), bool(before and after))
+        yield SchemaChange(
+            path, new, column, words, stored_form({column: after or set()}), bool(before and after)
+        )
 
 
 def _is_inherited(
@@ -171,7 +164,3 @@ def _without_repeats(changes: list[SchemaChange]) -> Iterator[SchemaChange]:
         if (table, change.column) not in seen and (table, WHOLE_TABLE) not in seen:
             yield change._replace(words=change.words.replace(HOLE, "?"))
         seen.add((table, change.column))
-
-
-def _form(columns: dict[str, set[Hashable]]) -> str:
-    return repr(sorted((name, sorted(map(repr, forms))) for name, forms in columns.items()))

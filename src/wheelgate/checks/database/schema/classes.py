@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from wheelgate.checks.database.alembic import sqlalchemy
 from wheelgate.checks.database.django.fields import field_of
 from wheelgate.checks.database.frameworks import plain_form
 from wheelgate.checks.database.schema.definitions import CONSTRAINTS, Definitions, TableDefinition
+from wheelgate.checks.database.schema.stored_fingerprints import stored_column
 from wheelgate.checks.database.steps import Column
 from wheelgate.python.evaluator.values import (
     HOLE,
@@ -33,20 +33,6 @@ _ANNOTATED_TYPES = {
     "bytes": "blob",
 }
 _CONSTRAINT_MAKERS = ("Index", "Constraint")
-
-
-class _ColumnForm(NamedTuple):
-    """Fingerprints hold its `repr`, which must never change."""
-
-    name: str
-    type: str
-    nullable: bool | None
-    has_default: bool
-    unique: bool
-    indexed: bool
-
-    def __repr__(self) -> str:
-        return f"Column({', '.join(f'{name}={value!r}' for name, value in self._asdict().items())})"
 
 
 def is_sqlalchemy(term: Term) -> bool:
@@ -160,12 +146,10 @@ def _references(term: Term) -> tuple[Hashable, ...]:
 def _column_form(column: Column, term: Term | None) -> Hashable:
     references = _references(term) if term else ()
     default = plain_form(term.last.get("server_default")) if term else None
-    return _stored(replace(column, name="", type="" if references else column.type)), references, default
-
-
-def _stored(column: Column) -> _ColumnForm:
-    return _ColumnForm(
-        column.name, column.type, column.nullable, column.has_default, column.unique, column.indexed
+    return (
+        stored_column(replace(column, name="", type="" if references else column.type)),
+        references,
+        default,
     )
 
 
@@ -199,7 +183,8 @@ def _add_model(found: Definitions, node: ast.ClassDef, values: dict[str, Value],
             field = field_of(name, term)
             # Defaults live in Python.
             table.add(
-                name, (field.column and _stored(replace(field.column, has_default=False)), field.has_table)
+                name,
+                (field.column and stored_column(replace(field.column, has_default=False)), field.has_table),
             )
     for group in items_of(meta.get("unique_together")):
         table.add(CONSTRAINTS, plain_form(group))

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from wheelgate.checks.database import steps
-from wheelgate.checks.database.schema.changes import WHOLE_TABLE, SchemaChange
-from wheelgate.checks.database.schema.definitions import CONSTRAINTS
+from wheelgate.checks.database.schema.changes import WHOLE_TABLE
+from wheelgate.checks.database.schema.definitions import CONSTRAINTS, SchemaChange
 from wheelgate.checks.database.steps import Reading, Step
 from wheelgate.python.evaluator.values import HOLE
 

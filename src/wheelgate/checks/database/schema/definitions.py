@@ -1,6 +1,7 @@
 """What one file says about tables."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -34,3 +35,16 @@ class Definitions(Struct):
 
     def table(self, name: str, line: int) -> TableDefinition:
         return self.tables.setdefault(name.lower(), TableDefinition(name, line))
+
+
+class SchemaChange(NamedTuple):
+    path: str
+    table: TableDefinition
+    column: str
+    words: str
+    # What the column has become.
+    form: str = ""
+    # The column is there on both sides.
+    is_redefinition: bool = False
+    # Kept to reproduce version 1 fingerprints: the file differs, and with its imports followed it does not.
+    is_apparent: bool = False

@@ -7,27 +7,27 @@ from functools import partial
 from wheelgate.checks.database.schema.classes import Evaluate, add_class, add_table
 from wheelgate.checks.database.schema.ddl import add_ddl
 from wheelgate.checks.database.schema.definitions import Definitions
-from wheelgate.checks.database.schema.relevance import mentions_ddl
+from wheelgate.checks.database.schema.statements import holds_ddl, table_statements
 from wheelgate.checks.database.sql.text import decoded
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.values import Term, options_of
-from wheelgate.python.model import Block, Class
-from wheelgate.python.nodes import FunctionNode, last_part
-from wheelgate.python.source import Statement
+from wheelgate.python.nodes import Aliases, FunctionNode, last_part
+from wheelgate.python.source import Source
+from wheelgate.python.summary.model import Class
 
 
 def python_definitions(
-    interpreter: Interpreter, model: Block, path: str, parts: list[Statement], classes: set[str]
+    interpreter: Interpreter, source: Source, path: str, classes: frozenset[str]
 ) -> Definitions:
-    """What `parts` define, and the named classes, since a column may move to a mixin or be a class's last."""
-    found = Definitions()
-    evaluate = partial(interpreter.evaluate, scope=interpreter.load(model, path))
+    """`classes` are read too, since a column may move to a mixin or be a class's last."""
+    found, summary = Definitions(), source.summary
+    evaluate = partial(interpreter.evaluate, scope=interpreter.load(source, path))
     named = (
-        each.statement for each in model.nested.values() if isinstance(each, Class) and each.name in classes
+        each.statement for each in summary.nested.values() if isinstance(each, Class) and each.name in classes
     )
-    for statement in sorted({*parts, *named}, key=lambda each: (each.line, each.column)):
-        for node in _walk([statement.parse()]):
-            _add(found, node, evaluate, model)
+    for statement in sorted({*table_statements(summary), *named}, key=lambda each: (each.line, each.column)):
+        for node in _walk([source.parse(statement)]):
+            _add(found, node, evaluate, summary.aliases)
     return found
 
 
@@ -36,12 +36,12 @@ def sql_definitions(content: bytes) -> Definitions:
     return found
 
 
-def _add(found: Definitions, node: ast.AST, evaluate: Evaluate, model: Block) -> None:
+def _add(found: Definitions, node: ast.AST, evaluate: Evaluate, aliases: Aliases) -> None:
     match node:
         case ast.ClassDef():
             add_class(found, node, evaluate)
         case ast.Call(called) if (
-            getattr(called, "attr", None) or last_part(model.source.qualified(called))
+            getattr(called, "attr", None) or last_part(aliases.qualified(called))
         ) == "Table":
             if isinstance(term := evaluate(node), Term):
                 add_table(found, term, node.lineno)
@@ -74,7 +74,7 @@ def _is_ddl(node: ast.AST) -> bool:
     while True:
         match node:
             case ast.Constant(str(text)):
-                return mentions_ddl(text.lower())
+                return holds_ddl(text)
             case ast.JoinedStr([first, *_]) | ast.BinOp(first) | ast.Call(ast.Attribute(first, "format")):
                 node = first
             case _:

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.checks.interfaces.commands.tree import FLAG, Command, CommandParameter
 from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem, Weight
-from wheelgate.checks.interfaces.framework import read_both
+from wheelgate.checks.interfaces.framework import reading_of
 from wheelgate.plaintext import count, some_of
 from wheelgate.rules.comparison import Comparison
-from wheelgate.wheel.entry_points import entry_points_of
 
 _WIDTHS = ("integer", "number", "text")
 _MAX_SHOWN = 10
 
 
 def compare(comparison: Comparison, found: Differences) -> None:
-    is_sure = entry_points_of(comparison.old) != entry_points_of(comparison.new)
-    before, after = read_both(comparison, CommandReader, is_sure=is_sure)
+    before, after = (reading_of(side, CommandReader) for side in (comparison.old, comparison.new))
     for name, new in after.scripts.items():
         old = before.scripts.get(name)
         if old and new:

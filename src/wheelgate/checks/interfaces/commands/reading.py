@@ -9,8 +9,7 @@ from wheelgate.checks.interfaces.framework import Framework
 from wheelgate.checks.interfaces.natives import modelled
 from wheelgate.checks.interfaces.sources import COMMANDS
 from wheelgate.python.evaluator.values import Closure, Link, ModuleValue, Term, Value
-from wheelgate.python.reader import model_of
-from wheelgate.wheel.contents import Contents
+from wheelgate.python.index.index import Index
 from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
 
 _CONSTRUCTORS = {
@@ -28,8 +27,8 @@ class CommandReader(Framework):
     packages = frozenset(_CONSTRUCTORS)
     markers = COMMANDS
 
-    def __init__(self, contents: Contents) -> None:
-        super().__init__(contents)
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
         self.scripts: dict[str, Command | None] = {}
         self.script_doubts: dict[str, set[Doubt]] = {}
 
@@ -62,8 +61,8 @@ class CommandReader(Framework):
                 interpreter.run_module(module)
                 start: Value = ModuleValue(module)
                 interpreter.call(reduce(interpreter.attribute, attribute.split("."), start), (), {})
-            elif not module and (model := model_of(self.contents, entry.path, needed=False)):
-                interpreter.run_script(model, entry.path)
+            elif not module:
+                interpreter.run_script(self.index.files.source(entry.path), entry.path)
         found = dict.fromkeys([*self.invoked, *self.previewed])
         return [each for each in found if isinstance(each, click.Program)], not self.invoked
 

@@ -2,14 +2,14 @@
 
 import ast
 
-from wheelgate.python.model import Assignment
-from wheelgate.python.reader import read_module
+from wheelgate.python.nodes import assigned_value, own_nodes
+from wheelgate.python.parsing import decode, parse
 
 
 def serialized_descriptor(content: bytes) -> bytes | None:
     """Every protoc passes it as one literal: to `AddSerializedFile`, or as `serialized_pb`."""
-    for binding in read_module(content).history.get("DESCRIPTOR", ()):
-        call = binding.expression if isinstance(binding, Assignment) else None
+    for statement in own_nodes(parse(decode(content)).body[::-1], ast.expr):
+        call = assigned_value(statement, "DESCRIPTOR")
         if not isinstance(call, ast.Call):
             continue
         given = [*call.args[:1], *(each.value for each in call.keywords if each.arg == "serialized_pb")]

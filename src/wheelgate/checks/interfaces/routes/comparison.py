@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem
-from wheelgate.checks.interfaces.framework import read_both
+from wheelgate.checks.interfaces.framework import reading_of
 from wheelgate.checks.interfaces.routes.compatibility import OLD_CLIENT, Compatibility
 from wheelgate.checks.interfaces.routes.reading import Route, RouteReader
 from wheelgate.checks.interfaces.routes.routers import VERBS
@@ -17,7 +17,7 @@ _CONVERTERS = {"integer": "{int}", "UUID": "{uuid}"}
 
 
 def compare(comparison: Comparison, found: Differences) -> None:
-    before, after = read_both(comparison, RouteReader)
+    before, after = (reading_of(side, RouteReader) for side in (comparison.old, comparison.new))
     was, now = _by_key(before), _by_key(after)
     fresh = [each for each in after.routes if _key(each) not in was]
     compatibility = Compatibility()

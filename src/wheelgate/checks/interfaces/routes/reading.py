@@ -12,16 +12,16 @@ from wheelgate.checks.interfaces.routes import routers
 from wheelgate.checks.interfaces.routes.requests import Exchange, ExchangeReader
 from wheelgate.checks.interfaces.routes.routers import Router, Served
 from wheelgate.checks.interfaces.routes.shapes import Shapes
-from wheelgate.checks.interfaces.sources import ROUTES
+from wheelgate.checks.interfaces.sources import ROUTES, uses_framework
 from wheelgate.python.evaluator.scopes import BlockScope
 from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value
-from wheelgate.python.model import Block, Class, Function
+from wheelgate.python.index.index import Index
+from wheelgate.python.summary.model import Block, Class, Function
 from wheelgate.roles.auxiliary import is_auxiliary_file
-from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 
-_APPLICATION = re.compile(r"(?:FastAPI|Starlette|Flask)\w*\(")
-_CONSTRUCTS = re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)\w*(?:[()]| as )")
+_APPLICATION = re.compile(r"(?:FastAPI|Starlette|Flask)")
+_CONSTRUCTS = re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)")
 
 
 class Route(NamedTuple):
@@ -47,8 +47,8 @@ class RouteReader(Framework):
     markers = ROUTES
     keeps_type_arguments = True
 
-    def __init__(self, contents: Contents) -> None:
-        super().__init__(contents)
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
         self.routes: list[Route] = []
         self.hidden: set[tuple[str, Doubt]] = set()
         self._unnamed: Counter[str] = Counter()
@@ -72,12 +72,12 @@ class RouteReader(Framework):
         return not is_idle and super().follows(function, call, depth)
 
     def read(self) -> None:
-        contents = self.contents
+        summaries = self.index.files.summaries
         paths = [
-            e for e in ROUTES.building(contents, contents.python_paths) if not is_auxiliary_file(contents, e)
+            path for path in summaries if self.builds(path) and not is_auxiliary_file(self.contents, path)
         ]
-        for path in (each for each in paths if ROUTES.uses_framework(contents, [each])):
-            if (name := module_name(path)) and _CONSTRUCTS.search(contents.read(path).decode("latin-1")):
+        for path in (each for each in paths if uses_framework(summaries[each], ROUTES)):
+            if (name := module_name(path)) and any(map(_CONSTRUCTS.search, summaries[path].uses.names)):
                 with self.running():
                     self.interpreter.run_module(name)
         if self._routers:
@@ -95,15 +95,12 @@ class RouteReader(Framework):
     def _run_factories(self, scope: BlockScope, wanted: re.Pattern[str]) -> None:
         """Calls the functions and classes that make an application, if nothing else did."""
         for each in scope.block.nested.values():
-            is_subclass = isinstance(each, Class) and bool(wanted.search(each.head.replace(")", "(")))
-            if (
-                isinstance(each, Function)
-                and self._is_idle(scope, each)
-                and wanted.search(each.statement.text, len(each.head))
-            ):
+            statements = each.block.all_statements() if isinstance(each, Class) else [each.statement]
+            is_maker = any(wanted.search(name) for statement in statements for name in statement.uses.calls)
+            if isinstance(each, Function) and is_maker and self._is_idle(scope, each):
                 with self.running():
                     self.interpreter.call(scope.get(each.name), (), {})
-            elif isinstance(each, Class) and (is_subclass or wanted.search(each.statement.text)):
+            elif isinstance(each, Class) and (is_maker or any(map(wanted.search, each.bases))):
                 with self.running():
                     if isinstance(kind := scope.get(each.name), ClassValue):
                         self._run_methods(kind, scope, each.block)
@@ -112,9 +109,7 @@ class RouteReader(Framework):
         methods = [
             each for each in body.nested.values() if isinstance(each, Function) and self._is_idle(scope, each)
         ]
-        building = [
-            each.name for each in methods if any(ROUTES.counts(each.statement.text.encode(errors="replace")))
-        ]
+        building = [each.name for each in methods if ROUTES.builds(each.statement.uses)]
         if building or kind not in self.instantiated:
             instance = self.interpreter.call(kind, (), {})
             for each in (each for each in methods if each.name in building and self._is_idle(scope, each)):

@@ -163,7 +163,7 @@ class Shapes:
         bases = {generic(each)[0] for each in kind.foreign}
         if "RootModel" in bases or "__root__" in kind.scope.annotated():
             return Shape("unknown")
-        fields = {e.name: (owner, e) for owner in reversed(kind.lineage) for e in self._fields(owner)}
+        fields = {e.name: (owner, e) for owner in reversed(_field_order(kind)) for e in self._fields(owner)}
         if not fields and bases.isdisjoint(_MODELS):
             return Shape("unknown")
         made = self._models[identity] = Shape("object", kind.name, is_partial=not bases <= {*_INERT_BASES})
@@ -243,6 +243,17 @@ class Shapes:
                 made.is_preprocessed |= any(map(_runs_before, getattr(method.node, "decorator_list", ())))
 
 
+def _field_order(kind: ClassValue) -> list[ClassValue]:
+    """pydantic takes a field from the first base that has or inherits it, unlike Python with a method."""
+    order: dict[ClassValue, None] = {}
+    pending = [kind]
+    while pending:
+        if (owner := pending.pop()) not in order:
+            order[owner] = None
+            pending += reversed(owner.bases)
+    return list(order)
+
+
 def _runs_before(decorator: ast.expr) -> bool:
     given = {(each.arg, getattr(each.value, "value", None)) for each in getattr(decorator, "keywords", ())}
     return not given.isdisjoint({("mode", "before"), ("mode", "wrap"), ("mode", "plain"), ("pre", True)})
@@ -250,7 +261,7 @@ def _runs_before(decorator: ast.expr) -> bool:
 
 def _config(kind: ClassValue) -> dict[str, Value]:
     config: dict[str, Value] = {}
-    for owner in reversed(kind.lineage):
+    for owner in reversed(_field_order(kind)):
         given = owner.scope.get("model_config") or owner.scope.get("Config")
         if isinstance(given, ClassValue):
             config |= {name: given.get(name) for each in given.lineage for name in each.scope.own_names()}

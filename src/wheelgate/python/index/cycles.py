@@ -1,0 +1,254 @@
+"""Follows imports in the order in which Python runs them, to find a name that is used before it is bound."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from wheelgate.graphs import reachable, strongly_connected
+from wheelgate.python.index.called_imports import CalledImports
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.namespaces import Namespace
+from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.summary.model import AttributeRead, Binding, Import
+from wheelgate.python.versions.environments import EVERYWHERE, Environments
+from wheelgate.wheel.modules import package_of, parents_of
+
+# The modules that are loading, each with the import at which it waits.
+_Waiting = dict[str, Import | None]
+
+
+class EarlyUse(NamedTuple):
+    """`chain` leads from the first module to the one that asks for `name`, each with its line."""
+
+    module: str
+    name: str
+    chain: tuple[tuple[str, int], ...]
+    error: str
+
+
+class _Edge(NamedTuple):
+    statement: Import
+    # Empty if it is computed.
+    source: str
+    # The modules of the wheel that it loads, the outermost package first.
+    loads: list[str]
+
+    @property
+    def named(self) -> str:
+        """What the name that it binds stands for."""
+        return f"{self.source}.{self.statement.member}" if self.statement.member else self.statement.origin
+
+
+class _UndecidedError(Exception):
+    """What follows depends on the handler of a failure, or on a computed module name."""
+
+
+class _FailedError(Exception):
+    def __init__(self, use: EarlyUse) -> None:
+        self.use = use
+
+
+class LoadOrder:
+    """For one environment. Imports that may or may not run there all do if `eager`, and else none does.
+
+    Following `calls` is slow, and so only confirms a failure.
+    """
+
+    def __init__(
+        self, index: Index, environment: Environments, *, eager: bool = False, calls: bool = False
+    ) -> None:
+        self._calls = calls
+        self._index = index
+        self._environment = environment
+        self._eager = eager
+        self._edges: dict[str, list[_Edge]] = {}
+        self._importers: dict[str, set[str]] = {}
+        # Whether some import or early use so far runs in some environments only.
+        self.depends_on_environment = False
+
+    def cycles_from(self, starts: Iterable[str]) -> list[set[str]]:
+        """The groups of modules that import each other, among all that `starts` load."""
+
+        def loaded(module: str) -> list[str]:
+            return list(
+                dict.fromkeys(
+                    [*self._loads(module)[:-1], *(e for edge in self._edges_of(module) for e in edge.loads)]
+                )
+            )
+
+        edges: dict[str, list[str]] = {}
+        for module in reachable(starts, edges.__getitem__):
+            edges[module] = loaded(module)
+        return [group for group in strongly_connected(edges) if len(group) > 1]
+
+    def at_risk(self, group: set[str]) -> set[str]:
+        """The modules of a cycle from which another may take something too early. If none, any order works."""
+        inner = {
+            module: [edge for edge in self._edges_of(module) if not group.isdisjoint(edge.loads)]
+            for module in group
+        }
+        # Each module is most at risk while it waits at its first import into the cycle.
+        waiting = {module: edges[0].statement if edges else None for module, edges in inner.items()}
+        found = set()
+        for module, edges in inner.items():
+            for edge in edges:
+                name = edge.statement.member
+                if edge.named in self._index.modules:
+                    found |= set(edge.loads) if self._reads(module, edge.statement.name) else set()
+                elif name == "" or (edge.source in group and self._is_unbound(edge.source, name, waiting)):
+                    found.add(edge.source)
+        return found
+
+    def _reads(self, module: str, local: str) -> list[AttributeRead]:
+        """What loading takes with a dot from a name that only imports bind."""
+        summary = self._index.namespace(module).summary
+        reads = [read for read in summary.attribute_reads if read.chain[0] == local]
+        return (
+            reads
+            if reads
+            and all(
+                isinstance(each, Import)
+                for each in summary.history[local]
+                if getattr(each, "kind", "") != "amendment"
+            )
+            else []
+        )
+
+    def importers_of(self, module: str) -> set[str]:
+        """Among the modules seen so far."""
+        return self._importers.get(module, set())
+
+    def loaded_by(self, module: str, within: set[str]) -> set[str]:
+        loaded = reachable(
+            [module], lambda name: (e for edge in self._edges_of(name) for e in edge.loads if e in within)
+        )
+        return set(loaded) - {module}
+
+    def first_import(self, module: str, within: set[str] | None = None) -> EarlyUse | None:
+        """What goes wrong if `module` is the first to be imported. Only modules `within` are followed."""
+        try:
+            self._run(module, within)
+        except _FailedError as failure:
+            return failure.use
+        except _UndecidedError:
+            return None
+        return None
+
+    def _run(self, first: str, within: set[str] | None) -> None:
+        done: set[str] = set()
+        waiting: _Waiting = {}
+        stack = [iter(self._loads(first))]
+        while stack:
+            module = next(stack[-1], None)
+            if module is None:
+                stack.pop()
+                done.update(waiting.popitem()[:1] if waiting else ())
+            elif module not in done and module not in waiting and (within is None or module in within):
+                waiting[module] = None
+                stack.append(self._steps(module, waiting))
+
+    def _steps(self, module: str, waiting: _Waiting) -> Iterator[str]:
+        """Yields each module to load, and checks what the import then takes."""
+        for statement, source, loads in self._edges_of(module):
+            if not source:
+                raise _UndecidedError
+            waiting[module] = statement
+            yield from loads
+            name = statement.member
+            is_early = source != module and source in waiting and name not in ("", "*")
+            if (
+                is_early
+                and f"{source}.{name}" not in self._index.modules
+                and self._is_unbound(source, name, waiting)
+            ):
+                self._fail(source, name, statement.line, "ImportError", waiting)
+        for edge in self._edges_of(module):
+            named = self._index.modules.get(edge.named)
+            if edge.statement.name and named and (named.name in waiting or named.is_package):
+                self._check_attributes(module, edge.statement.name, named.name, waiting)
+
+    def _check_attributes(self, module: str, local: str, named: str, waiting: _Waiting) -> None:
+        for (_, *attributes), line, condition in self._reads(module, local):
+            if early := self._early_attribute(module, named, attributes, waiting):
+                self.depends_on_environment |= condition.sure != EVERYWHERE
+                if condition.sure & self._environment:
+                    self._fail(*early, line, "AttributeError", {**waiting, module: None})
+
+    def _early_attribute(
+        self, module: str, owner: str, attributes: list[str], waiting: _Waiting
+    ) -> tuple[str, str] | None:
+        """The first of them that is not there yet, with the module that lacks it."""
+        for name in attributes:
+            inner = f"{owner}.{name}"
+            if inner not in self._index.modules:
+                is_early = owner in waiting and owner != module and self._is_unbound(owner, name, waiting)
+                return (owner, name) if is_early else None
+            # A submodule becomes an attribute of its package only once it has loaded.
+            if inner in waiting and self._never_binds(self._index.namespace(owner), name):
+                return owner, name
+            owner = inner
+        return None
+
+    def _is_unbound(self, module: str, name: str, waiting: _Waiting) -> bool:
+        """Whether the module binds the name, but only after the import at which it waits."""
+        space, current = self._index.namespace(module), waiting[module]
+        position = (current.line, current.statement.column) if current else (0, 0)
+
+        def is_earlier(binding: Binding) -> bool:
+            return binding.condition.possible != 0 and (binding.line, binding.statement.column) < position
+
+        history = space.summary.history
+        if any(map(is_earlier, [*history.get(name, ()), *history.get("__getattr__", ())])):
+            return False
+        stars = self._index.stars
+        for each in filter(is_earlier, space.summary.stars):
+            origin = space.module.absolute(each.module)
+            if origin not in self._index.modules or stars.may_bring(origin, name):
+                return False
+        return name in space.summary.bound or bool(stars.origins(module, name))
+
+    def _never_binds(self, space: Namespace, name: str) -> bool:
+        if name in space.summary.history:
+            return False
+        is_starred = space.summary.stars and self._index.stars.may_bring(space.module.name, name)
+        return not (is_starred or "__getattr__" in space.summary.history)
+
+    def _fail(self, module: str, name: str, line: int, error: str, waiting: _Waiting) -> None:
+        """Unless the module has some way to bind the name besides its statements."""
+        space = self._index.namespace(module)
+        if space.other_means or name in space.summary.declared_global:
+            return
+        if any(each and each.condition.catches(error) for each in waiting.values()):
+            raise _UndecidedError
+        chain = [(importer, each.line if each else line) for importer, each in waiting.items()]
+        raise _FailedError(EarlyUse(module, name, tuple(chain), error))
+
+    def _loads(self, name: str) -> list[str]:
+        modules = self._index.modules
+        return [each for each in (*parents_of(name), name) if each in modules and modules[each].source]
+
+    def _edges_of(self, module: str) -> list[_Edge]:
+        if module not in self._edges:
+            space = self._index.namespace(module)
+            package, edges = package_of(space.path), []
+            for each in space.summary.imports:
+                source = each.source(package)
+                if source.partition(".")[0] not in self._index.modules:
+                    continue
+                self.depends_on_environment |= each.condition.sure not in (0, EVERYWHERE)
+                if self._runs(each.condition):
+                    edges.append(_Edge(each, source, self._loads(each.target(package))))
+                    self._importers.setdefault((edges[-1].loads or [""])[-1], set()).add(module)
+            if self._calls:
+                edges = sorted([*edges, *self._called_by(module)], key=lambda each: each.statement.line)
+            self._edges[module] = edges
+        return self._edges[module]
+
+    def _called_by(self, module: str) -> Iterator[_Edge]:
+        called = CalledImports(self._index)
+        for statement in self._index.namespace(module).summary.statements:
+            for target, condition in called.of(module, statement):
+                if self._runs(condition) and (target or self._eager):
+                    yield _Edge(Import("", statement, target or ""), target or "", self._loads(target or ""))
+
+    def _runs(self, condition: Condition) -> bool:
+        return bool((condition.possible if self._eager else condition.sure) & self._environment)

@@ -1,0 +1,71 @@
+"""The import graph: which files import a module, and which files a module loads."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from wheelgate.python.index.files import Files
+from wheelgate.python.summary.model import Import
+from wheelgate.python.versions.environments import EVERYWHERE, Environments
+from wheelgate.wheel.modules import package_of, parents_of
+
+
+class ImportSite(NamedTuple):
+    path: str
+    statement: Import
+    # The dotted name that it imports.
+    target: str
+    # False if it is in a function, is `lazy`, or is a call of `import_module`.
+    on_load: bool = True
+
+
+class ImportGraph:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._sites: dict[str, list[ImportSite]] = {}
+
+    def imports_of(self, path: str) -> list[ImportSite]:
+        """A file's imports on load."""
+        if path not in self._sites:
+            package, imports = package_of(path), self._files.summary(path).imports
+            self._sites[path] = [ImportSite(path, each, each.target(package)) for each in imports]
+        return self._sites[path]
+
+    def importers(self, name: str) -> list[ImportSite]:
+        """The imports of the dotted `name` or of something below it, other than those in the package `name`."""
+        return self._importers.get(name, [])
+
+    @cached_property
+    def _importers(self) -> dict[str, list[ImportSite]]:
+        importers: dict[str, list[ImportSite]] = {}
+        for path, summary in self._files.summaries.items():
+            package = package_of(path)
+            around = {package, *parents_of(package)}
+            deferred = [
+                ImportSite(path, each, each.target(package), False) for each in summary.deferred_imports
+            ]
+            for site in self.imports_of(path) + deferred:
+                for name in (*parents_of(site.target), site.target):
+                    if name not in around:
+                        importers.setdefault(name, []).append(site)
+        return importers
+
+    def files_loaded(self, name: str) -> Iterator[str]:
+        """The source of a module, and then of the packages that importing it loads first."""
+        for each in (name, *reversed(parents_of(name))):
+            if (module := self._files.modules.get(each)) and module.source:
+                yield module.source
+
+    def surely_loaded(self, starts: Iterable[str]) -> dict[str, Environments]:
+        """Each file that loading `starts` is sure to load, and to fail with, and where that is so."""
+        loaded = dict.fromkeys(starts, EVERYWHERE)
+        pending = list(loaded)
+        while pending:
+            for importer, statement, target, _ in self.imports_of(pending.pop()):
+                condition = statement.condition
+                where = condition.sure & loaded[importer] if condition.failure != "handled" else 0
+                for path in self.files_loaded(target) if where else ():
+                    if where & ~loaded.get(path, 0):
+                        loaded[path] = loaded.get(path, 0) | where
+                        pending.append(path)
+        return loaded

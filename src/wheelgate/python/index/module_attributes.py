@@ -1,0 +1,66 @@
+"""The names that loading takes from the wheel's own modules with a dot, as in `class Job(base.Task)`."""
+
+from collections.abc import Iterator
+
+from wheelgate.memo import once_each
+from wheelgate.python.index.imports import ImportSite
+from wheelgate.python.index.index import Index
+from wheelgate.python.index.targets import OwnModule
+from wheelgate.python.summary.model import ANY_NAME, Import, Statement
+from wheelgate.wheel.modules import package_of, parents_of
+
+
+class Attribute(Import, frozen=True, eq=False):
+    """`module.member`. It asks as much of the module as `from module import member` does."""
+
+
+def attributes_taken(index: Index, path: str) -> Iterator[ImportSite]:
+    """Those that the file is sure to take on load, and does not set itself."""
+    summary = index.summary(path)
+    for (*before, name), line, condition in summary.attribute_reads:
+        owner = ".".join([_module_bound(index, (path, before[0])), *before[1:]])
+        is_own = (before[-1], name) in summary.attributes_set or (
+            before[-1],
+            ANY_NAME,
+        ) in summary.attributes_set
+        if not is_own and _is_plain_module(index, owner):
+            yield ImportSite(
+                path, Attribute("", Statement(condition, "block", line), owner, name), f"{owner}.{name}"
+            )
+
+
+def files_filling(index: Index, module: str) -> list[str]:
+    """The files that import the module, and set attributes of computed names on it."""
+    setters = index.files.setters(module.rpartition(".")[2], ANY_NAME)
+    return [
+        path
+        for path in setters
+        for owner, name in index.summary(path).attributes_set
+        if name == ANY_NAME and _module_bound(index, (path, owner)) == module
+    ]
+
+
+@once_each
+def _module_bound(index: Index, place: tuple[str, str]) -> str:
+    """The one module that a file's global can stand for, or `?`."""
+    path, name = place
+    summary = index.summary(path)
+    named = {
+        (binding.target(package_of(path)) if binding.member else binding.origin)
+        if isinstance(binding, Import)
+        else "?"
+        for binding in summary.history.get(name, ())
+        if getattr(binding, "kind", "") != "amendment"
+    }
+    return named.pop() if len(named) == 1 and not summary.stars else "?"
+
+
+@once_each
+def _is_plain_module(index: Index, name: str) -> bool:
+    """Not one that is compiled or shared, or whose package gives its name to something else."""
+    if name not in index.modules or not index.modules[name].source or index.modules[name].compiled:
+        return False
+    return not index.namespace(name).is_shared and all(
+        index.lookup(parent, inner.rpartition(".")[2]) == OwnModule(inner)
+        for parent, inner in zip(parents_of(name), (*parents_of(name), name)[1:], strict=True)
+    )

@@ -1,0 +1,1 @@
+"""The facts of one file, from one parse. They depend on its bytes alone, and hold no syntax tree."""

@@ -1,0 +1,172 @@
+"""What code mentions, and what a function's body does with `self` and its `**kwargs`."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple
+
+from wheelgate.python.nodes import FunctionNode, dotted, string_of
+from wheelgate.python.summary.model import ANY_NAME, Forwarding, InstanceAttribute, KeywordUse, Uses
+from wheelgate.python.walk import Nodes
+
+_DATA = (
+    ast.Name,
+    ast.JoinedStr,
+    ast.List,
+    ast.ListComp,
+    ast.Dict,
+    ast.DictComp,
+    ast.Set,
+    ast.SetComp,
+    ast.UnaryOp,
+)
+_DATA_MAKERS = ("len", "int", "str", "list", "dict")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_NAMED = [
+    (kind, attrgetter(field))
+    for kind, field in ((ast.Name, "id"), (ast.Attribute, "attr"), (ast.keyword, "arg"), (ast.alias, "name"))
+]
+# They set only the attributes that other code has given an instance.
+_RESTORERS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
+
+
+class AttributeWrite(NamedTuple):
+    """`owner` is the last part of its name."""
+
+    owner: str
+    name: str
+    node: ast.expr
+
+
+def uses_in(nodes: Nodes) -> Uses:
+    names = dict.fromkeys(
+        chain.from_iterable([map(get, nodes[kind]) for kind, get in _NAMED if kind in nodes])
+    )
+    names.pop(None, None)
+    calls = [
+        getattr(node.func, "attr", None) or getattr(node.func, "id", "") for node in nodes.get(ast.Call, ())
+    ]
+    definitions = [definition for kind in _DEFINITIONS if kind in nodes for definition in nodes[kind]]
+    decorators = [
+        dotted(getattr(node, "func", node)) or "?" for each in definitions for node in each.decorator_list
+    ]
+    strings = [node.value for node in nodes.get(ast.Constant, ()) if type(node.value) is str]
+    joined = "\0".join(["", *dict.fromkeys(strings), ""]) if strings else ""
+    return Uses(tuple(names), tuple(dict.fromkeys(calls)), tuple(decorators), joined)
+
+
+def merged_uses(parts: list[Uses]) -> Uses:
+    names, calls, decorators = (
+        tuple(dict.fromkeys(chain.from_iterable(map(attrgetter(field), parts))))
+        for field in ("names", "calls", "decorators")
+    )
+    return Uses(names, calls, decorators, "".join([part.strings for part in parts]))
+
+
+def attribute_writes(nodes: Nodes) -> Iterator[AttributeWrite]:
+    """By assignment, by `setattr`, and through `__dict__`."""
+
+    def write(owner: ast.expr, name: str, node: ast.expr) -> AttributeWrite:
+        owner_name = getattr(owner, "attr", None) or getattr(owner, "id", "")
+        return AttributeWrite(owner_name, ANY_NAME if name == "__dict__" else name, node)
+
+    attributes = nodes[ast.Attribute]
+    yield from [write(node.value, node.attr, node) for node in attributes if type(node.ctx) is ast.Store]
+    for node in [node for node in nodes[ast.Call] if len(node.args) == 3]:
+        match node:
+            case ast.Call(ast.Name("setattr") | ast.Attribute(attr="__setattr__"), [owner, name, _]):
+                yield write(owner, string_of(name) or ANY_NAME, node)
+    if [node for node in attributes if node.attr == "__dict__"]:
+        for node in (*nodes[ast.Subscript], *nodes[ast.Call]):
+            match node:
+                case ast.Subscript(ast.Attribute(owner, "__dict__"), _, ast.Store()) | ast.Call(
+                    ast.Attribute(ast.Attribute(owner, "__dict__"), "update")
+                ):
+                    yield write(owner, ANY_NAME, node)
+
+
+def instance_attributes(parts: Iterable[tuple[ast.AST, Nodes]]) -> dict[str, InstanceAttribute]:
+    """What the statements of a class set on `self` or `cls`."""
+    found: dict[str, InstanceAttribute] = {}
+    for root, nodes in parts:
+        writes = (
+            [write for write in attribute_writes(nodes) if write.owner in ("self", "cls")]
+            if ast.Attribute in nodes or ast.Call in nodes
+            else []
+        )
+        if not writes:
+            continue
+        values = {node.targets[0]: node.value for node in nodes[ast.Assign]}
+        values |= {node.target: node.value for node in nodes[ast.AnnAssign]}
+        inner = [node for kind in (*_DEFINITIONS, ast.Lambda) for node in nodes[kind] if node is not root]
+        for owner, name, node in sorted(writes, key=lambda write: write.node.lineno):
+            if name == ANY_NAME and getattr(root, "name", "") in _RESTORERS:
+                continue
+            is_own = owner == "self" and not any(
+                each.lineno <= node.lineno <= each.end_lineno for each in inner
+            )
+            first = found.get(name) or InstanceAttribute(0, _is_data(values.get(node)))
+            found[name] = InstanceAttribute(first.line or node.lineno * is_own, first.is_data)
+    return found
+
+
+def _is_data(value: ast.expr | None) -> bool:
+    if isinstance(value, ast.Call):
+        return dotted(value.func) in _DATA_MAKERS
+    return isinstance(value, _DATA) or (isinstance(value, ast.Constant) and value.value is not None)
+
+
+def keyword_use(function: FunctionNode, nodes: Nodes, free: set[str]) -> KeywordUse | None:
+    """`free` are the globals that the function uses."""
+    if function.args.kwarg is None:
+        return None
+    collector = function.args.kwarg.arg
+    # Each use that is understood is struck off.
+    mentions = {node for node in nodes[ast.Name] if node.id in (collector, "locals", "vars")}
+    picked, popped, forwarded, rejects = set(), set(), [], False
+    calls = nodes[ast.Call] if mentions else []
+    for call in calls:
+        if call.keywords and (spread := mentions & {given.value for given in call.keywords if not given.arg}):
+            mentions -= spread
+            forwarded.append(_forwarding(call, free))
+    parents = [call for call in calls if getattr(call.func, "value", None) in mentions]
+    for node in (*parents, *nodes[ast.Subscript], *nodes[ast.Compare], *nodes[ast.If]) if mentions else ():
+        match node:
+            case (
+                ast.Call(ast.Attribute(name, "pop" | "get"), [ast.Constant(str(key)), *_])
+                | ast.Subscript(name, ast.Constant(str(key)), ast.Load() | ast.Del())
+                | ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()], [name])
+            ) if name in mentions:
+                picked.add(key)
+                popped |= (
+                    {key} if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "pop" else set()
+                )
+                mentions.remove(name)
+            case ast.Call(ast.Attribute(name, "setdefault"), [ast.Constant(), *_]) | ast.Subscript(
+                name, ast.Constant(), ast.Store()
+            ):
+                mentions.discard(name)
+            case ast.If(name, [*_, ast.Raise() as refusal]) if name in mentions:
+                rejects = True
+                mentions = {
+                    each for each in mentions if not node.lineno <= each.lineno <= (refusal.end_lineno or 0)
+                }
+    return KeywordUse(tuple(sorted(picked)), tuple(sorted(popped)), tuple(forwarded), bool(mentions), rejects)
+
+
+def _forwarding(call: ast.Call, free: set[str]) -> Forwarding:
+    match call.func:
+        case ast.Attribute(ast.Call(ast.Name("super")), method):
+            callee = f"super().{method}"
+        case named:
+            callee = dotted(named) or f"?.{getattr(named, 'attr', '')}"
+    given = [argument for argument in call.args if not isinstance(argument, ast.Starred)]
+    keywords = tuple(keyword.arg for keyword in call.keywords if keyword.arg)
+    return Forwarding(
+        callee,
+        callee.partition(".")[0] not in free,
+        len(given),
+        [*map(dotted, given[:1])] == ["self"],
+        keywords,
+    )

@@ -1,1 +1,0 @@
-"""The oldest Python that can parse a file."""
