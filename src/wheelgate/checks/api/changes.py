@@ -59,14 +59,16 @@ def _identity(change: ApiChange) -> tuple[str, ...]:
     return "lost", change.subject
 
 
-def _preference(change: ApiChange) -> tuple[bool, int, int, str]:
-    """Where it is defined, else the shortest path."""
+def _preference(change: ApiChange) -> tuple[bool, bool, int, int, str]:
+    """Where it was defined, else where it is now, else the shortest path."""
     difference, subject = change.difference, change.subject
     if isinstance(difference, Loss):
-        is_home = difference.owner is not None and difference.owner.dotted == subject.rpartition(".")[0]
+        was_here = is_here = (
+            difference.owner is not None and difference.owner.dotted == subject.rpartition(".")[0]
+        )
     else:
-        is_home = difference.old.dotted == subject
-    return not is_home, subject.count("."), len(subject), subject
+        was_here, is_here = difference.old.dotted == subject, difference.new.dotted == subject
+    return not was_here, not is_here, subject.count("."), len(subject), subject
 
 
 def _is_inherited_loss(index: Index, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]) -> bool:

@@ -1,8 +1,11 @@
 """Changes that leave every call valid: to bases, annotations and defaults."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +15,7 @@ from wheelgate.checks.api.decorators import is_framework_hook
 from wheelgate.checks.api.exporters import is_reachable
 from wheelgate.checks.api.fields import field_of
 from wheelgate.checks.api.subtypes import TypeComparer, Typed, is_structural
-from wheelgate.python.index.annotations import annotation_of, spelled_type
+from wheelgate.python.index.annotations import annotation_of, spelled_options
 from wheelgate.python.index.classes import Ancestor, ancestors_of, standard_class
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Outside
@@ -21,6 +24,9 @@ from wheelgate.python.parsing import parse_expression
 from wheelgate.python.summary.model import Assignment, is_decorated
 from wheelgate.python.summary.signatures import Header, opaque
 from wheelgate.roles.visibility import is_private
+
+_MAX_COMMON_OPTIONS = 3
+_names_in = lru_cache(1 << 14)(re.compile(r"[^\W\d][\w.]*").findall)
 
 
 class Shift(Struct, frozen=True):
@@ -47,15 +53,15 @@ class DriftFinder:
         self._old = old
         self._new = new
         self._types = TypeComparer(old, new)
-        self._changed_types: dict[tuple[str, str, str], bool] = {}
+        self._changed_types: dict[tuple[str, str], dict[str, bool]] = {}
 
     def keeps_types(self, old: Definition, new: Definition, annotations: Iterable[str]) -> bool:
-        """Whether each of these annotations means the same in the two definitions' modules."""
-        known = self._changed_types
-        for text in filter(None, annotations):
-            if (key := (old.module, new.module, text)) not in known:
-                known[key] = self._types.differ(Typed(old.module, text), Typed(new.module, text))
-            if known[key]:
+        """Whether each name in these annotations means the same in the two definitions' modules."""
+        known = self._changed_types.setdefault((old.module, new.module), {})
+        for name in chain.from_iterable(map(_names_in, annotations)):
+            if name not in known:
+                known[name] = self._types.differ(Typed(old.module, name), Typed(new.module, name))
+            if known[name]:
                 return False
         return True
 
@@ -88,7 +94,11 @@ class DriftFinder:
         was, now = _as_written(before.annotation), _as_written(after.annotation)
         if was == now:
             sides = ((self._old, before), (self._new, after))
-            was, now = (spelled_type(annotation_of(index, typed[:2]).options) for index, typed in sides)
+            olds, news = (spelled_options(annotation_of(index, typed[:2]).options) for index, typed in sides)
+            common = {*olds} & {*news}
+            if len(common) > _MAX_COMMON_OPTIONS:
+                olds, news = ([*(each for each in side if each not in common), "…"] for side in (olds, news))
+            was, now = " | ".join(olds), " | ".join(news)
         return Shift(part, was, now)
 
     def _of_parts(

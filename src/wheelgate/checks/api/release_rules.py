@@ -8,11 +8,11 @@ from wheelgate.checks.api.exposure import exposure_of, is_exported_module
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
 from wheelgate.python.index.classes import ancestors_of, members_in
-from wheelgate.python.index.deprecations import deprecation_signs
+from wheelgate.python.index.deprecations import may_newly_deprecate
 from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.targets import Definition, OwnModule, Target, Unknown
-from wheelgate.python.summary.model import Alternatives, Class, Import
+from wheelgate.python.summary.model import Class, Import
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
@@ -122,7 +122,7 @@ def _newly_deprecated(old: Index, new: Index, space: Namespace) -> Iterator[tupl
         return
     for name in sorted(each for each in before.names.keys() & space.names.keys() if not is_private(each)):
         was, bindings = before.summary.bound.get(name, ()), space.summary.bound.get(name, ())
-        if not (_is_hinted(was, bindings) or (space.lazy and not bindings)):
+        if not (may_newly_deprecate(was, bindings) or (space.lazy and not bindings)):
             continue
         earlier, target = old.lookup(module, name), new.lookup(module, name)
         if (now := of_name(new, module, name)).deprecated:
@@ -137,14 +137,10 @@ def _deprecated_members(old: Index, new: Index, before: Target, after: Target) -
     if not (isinstance(before, Definition) and isinstance(after, Definition)):
         return {}
     names = (each for each in after.members if each in before.members and not each.startswith("_"))
-    hinted = (each for each in names if _is_hinted(before.members[each], after.members[each]))
+    hinted = (each for each in names if may_newly_deprecate(before.members[each], after.members[each]))
     found = {each: of_definition(new, after.member(each)) for each in hinted}
     return {
         f".{name}": now
         for name, now in found.items()
         if now.deprecated and not of_definition(old, before.member(name)).deprecated
     }
-
-
-def _is_hinted(before: Alternatives, after: Alternatives) -> bool:
-    return bool((signs := deprecation_signs(after)) and signs - deprecation_signs(before))

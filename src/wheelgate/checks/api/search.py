@@ -11,7 +11,7 @@ from wheelgate.checks.api.exposure import Exposure, exposure_of, offer_of
 from wheelgate.graphs import reachable
 from wheelgate.memo import once_each
 from wheelgate.python.index.index import Index, index_of
-from wheelgate.python.index.targets import Outside, OwnModule, Unknown
+from wheelgate.python.index.targets import Definition, Outside, OwnModule, Target, Unknown
 from wheelgate.python.versions.stdlib import IMPLICIT_NAMES
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
@@ -46,6 +46,7 @@ class _Search:
                 if self._policy_includes or not is_private(name):
                     yield from self._changes_at(module, name)
 
+    @once_each
     def _may_offer_api(self, module: str) -> bool:
         contents, files = self.old.contents, self.old.modules[module]
         if module not in self.new.modules or is_migration(contents, files.path):
@@ -84,9 +85,13 @@ class _Search:
 
     def _changes_at(self, module: str, name: str) -> list[ApiChange]:
         exposure = exposure_of(self.old, module, name)
-        if not exposure or not (differences := self._differences(module, name)):
+        before = self.old.lookup(module, name) if exposure else None
+        if (
+            not exposure
+            or self._is_compared_at_home(module, name, before)
+            or not (differences := self._differences(module, name))
+        ):
             return []
-        before = self.old.lookup(module, name)
         widest, offer = widest_path(self.old, module, name, before), offer_of(self.old, module, name)
         found = (
             self._as_reported(ApiChange(module, name, exposure, each, widest, offer)) for each in differences
@@ -97,6 +102,19 @@ class _Search:
         if changes and not is_lost and exported_path(self.old, module, name, before):
             return [replace(change, offer="exported") for change in changes]
         return changes
+
+    def _is_compared_at_home(self, module: str, name: str, target: Target) -> bool:
+        """Whether both wheels only pass on here what a public module offers where it is defined."""
+        if (
+            not isinstance(target, Definition)
+            or (target.module, target.name) == (module, name)
+            or "." in target.name
+        ):
+            return False
+        home, contents = (target.module, target.name), self.old.contents
+        is_offered = self._may_offer_api(target.module) and is_public(contents, target.dotted, target.path)
+        now = self.new.lookup(module, name) if is_offered and exposure_of(self.old, *home) else None
+        return isinstance(now, Definition) and now == self.new.lookup(*home)
 
     def _is_generated(self, name: str, path: str | None) -> bool:
         contents = self.old.contents

@@ -59,8 +59,8 @@ class TypeComparer:
 
     def differ(self, before: Typed, after: Typed) -> bool:
         """Whether two annotations mean different things, whatever their defaults."""
-        old, new = self._unions(before._replace(default=None), after._replace(default=None))
-        return old != new
+        old, new = annotation_of(self._old, before[:2]).options, annotation_of(self._new, after[:2]).options
+        return old != new and tuple(map(self._in_candidate, old)) != new
 
     def _only_abstracts(self, option: TypeOption, old: Union) -> bool:
         """`Iterable` for `Generator` promises less of what is most likely the same value."""

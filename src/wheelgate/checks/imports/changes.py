@@ -22,7 +22,10 @@ def new_faults(comparison: Comparison) -> list[list[ImportFault]]:
         by_name.setdefault((fault.kind, fault.name), []).append(fault)
     groups = [sorted(faults, key=_rank) for faults in by_name.values()]
     # For each fault of the baseline, whether its top-level package ran into it.
-    shipped = sorted(ImportJudge(old, new).faults() if groups else (), key=lambda fault: fault.at_root)
+    shipped = sorted(
+        ImportJudge(old, new).faults({name for _, name in by_name}) if groups else (),
+        key=lambda fault: fault.at_root,
+    )
     before = {(fault.kind, fault.name): fault.at_root for fault in shipped}
     fresh = []
     for faults in groups:

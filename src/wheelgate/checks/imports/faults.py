@@ -23,7 +23,7 @@ from wheelgate.python.versions.environments import (
 from wheelgate.python.versions.stdlib import standard_environments, standard_name, system_environments
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import lineage, module_name
+from wheelgate.wheel.modules import lineage, module_name, parents_of
 
 # Whoever loads a plugin for one of these tools is running the tool.
 _HOSTS = frozenset({"pytest", "_pytest", "PyInstaller", "mypy", "sphinx", "docutils", "IPython"})
@@ -50,12 +50,18 @@ class ImportJudge:
         self._loading = loading_of(contents)
         self._index = index_of(contents)
 
-    def faults(self) -> Iterator[ImportFault]:
-        """Those of every import on load, and of every name that loading takes from an imported module."""
+    def faults(self, names: set[str] | None = None) -> Iterator[ImportFault]:
+        """Those of every import on load, and of every name that loading takes from an imported module.
+
+        With `names`, only the imports that can have a fault of one of those names are judged.
+        """
         for path in self._loading.code:
             for site in (*self._index.graph.imports_of(path), *attributes_taken(self._index, path)):
-                if site.statement.condition.failure != "handled" and site.statement.condition.possible:
-                    yield from self._faults_of(path, site.statement, site.target)
+                statement, target = site.statement, site.target
+                is_wanted = names is None or target in names or not names.isdisjoint(parents_of(target))
+                is_wanted = is_wanted or statement.member == "*" or target.startswith(".")
+                if is_wanted and statement.condition.failure != "handled" and statement.condition.possible:
+                    yield from self._faults_of(path, statement, target)
 
     def _faults_of(self, path: str, statement: Import, target: str) -> Iterator[ImportFault]:
         source = target.removesuffix(f".{statement.member}") if statement.member else target

@@ -11,6 +11,7 @@ from wheelgate.python.index.index import index_of
 from wheelgate.python.index.module_aliases import supplier_of
 from wheelgate.python.index.module_attributes import files_filling
 from wheelgate.python.index.presence import Presence, presence
+from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import Import
 from wheelgate.python.versions.stdlib import standard_name
@@ -82,6 +83,12 @@ class OwnCode:
     def name_gap(self, module: str, name: str, importer: str) -> Gap | None:
         """For `from module import name` in the file `importer`, where `module` has no gap."""
         contents, dotted = self._contents, f"{module}.{name}"
+        if (
+            dotted not in contents.modules
+            and module in contents.modules
+            and isinstance(self._index.lookup(module, name), Definition | Outside)
+        ):
+            return None
         if self._exists(dotted) or not self._exists(module):
             return None
         if module not in contents.modules:  # A folder that is left with nothing but data.

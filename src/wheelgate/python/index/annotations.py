@@ -50,14 +50,14 @@ def outer_type(place: Definition, annotation: str) -> str:
     return last_part(place.qualified(name)) if name.replace(".", "_").isidentifier() else ""
 
 
-def spelled_type(options: tuple[TypeOption, ...]) -> str:
+def spelled_options(options: tuple[TypeOption, ...]) -> list[str]:
     """With aliases written out."""
     parts = []
     for origin, arguments, literal in options:
         name = last_part(origin.dotted).replace("NoneType", "None") if origin else "Any"
-        inner = literal or ", ".join(map(spelled_type, arguments))
+        inner = literal or ", ".join(" | ".join(spelled_options(each)) for each in arguments)
         parts.append(f"{'Literal' if literal else name}[{inner}]" if inner else name)
-    return " | ".join(dict.fromkeys(parts))
+    return list(dict.fromkeys(parts))
 
 
 class _AnnotationReader:

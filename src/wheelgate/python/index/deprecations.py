@@ -13,7 +13,6 @@ from wheelgate.python.evaluator.issued_warnings import (
     IssuedWarning,
     WarningListener,
     announces_deprecation,
-    may_warn,
 )
 from wheelgate.python.evaluator.library import ExactTables
 from wheelgate.python.index.classes import ancestors_of, declared_member, members_in
@@ -53,17 +52,22 @@ def module_deprecation(index: Index, module: str) -> list[str]:
     return [*_about_the_whole(heard, module), *_documented(space.summary.notice)]
 
 
-def deprecation_signs(bindings: Alternatives) -> set[object]:
-    """Decorators, docstrings and words by which code may announce a deprecation, its members' included."""
-    signs: set[object] = set()
-    for binding in bindings:
-        uses = binding.statement.uses
-        signs.update(word for word in (uses.words if may_warn(uses) else ()) if _TELLING.search(word))
-        if isinstance(binding, Nested):
-            signs.update(binding.decorators, binding.decorator_names, [binding.notice] * bool(binding.notice))
-        for member in binding.block.bindings if isinstance(binding, Class) else ():
-            signs.update((member.name, sign) for sign in deprecation_signs((member,)))
-    return signs
+def may_newly_deprecate(before: Alternatives, after: Alternatives) -> bool:
+    """Whether a name or a member of it has gained a decorator, a notice, or a word that tells of deprecation."""
+    if not (before and after):
+        return bool(after)
+    was, now = before[-1], after[-1]
+    if isinstance(was, Class) and isinstance(now, Class):
+        if any(may_newly_deprecate(was.members.get(name, ()), found) for name, found in now.members.items()):
+            return True
+    elif was.statement.uses != now.statement.uses and any(
+        map(_TELLING.search, now.statement.uses.words - was.statement.uses.words)
+    ):
+        return True
+    return any(
+        getattr(was, field, "") != getattr(now, field, "")
+        for field in ("notice", "decorator_names", "metaclass")
+    )
 
 
 def access_deprecation(index: Index, module: str, name: str) -> list[str]:

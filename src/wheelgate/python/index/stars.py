@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from wheelgate.graphs import reachable
 from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError
-from wheelgate.python.evaluator.values import HOLE, Term, Value, items_of
+from wheelgate.python.evaluator.values import HOLE, Closure, Link, Term, Value, items_of
 from wheelgate.python.index.files import Files
 
 
@@ -41,6 +42,13 @@ class _Imports(NamedTuple):
     passing_on: list[tuple[int, Origin]]
 
 
+class _NearCalls(Library):
+    """A list of names comes from a helper at most. Decorators in the same `if` may go much further."""
+
+    def follows(self, function: Closure, call: Link, depth: int) -> bool:
+        return depth < 2
+
+
 class Stars:
     """With `promised`, a question is about the imports that only a type checker sees."""
 
@@ -57,7 +65,7 @@ class Stars:
     @cached_property
     def interpreter(self) -> Interpreter:
         """For the values that need no knowledge of any library."""
-        return Interpreter(self)
+        return Interpreter(self, _NearCalls())
 
     def listing(self, module: str) -> Listing | None:
         """The `__all__` of the source, or else of the stub."""
@@ -118,7 +126,7 @@ class Stars:
             imports = self._imports_of(importer, promised and importer == module)
             own = [(rank, 0, origin) for rank, origin in imports.names.get(name, ())]
             further = [
-                (rank, 1, origin) for rank, origin in imports.passing_on if name[0] != "_" or not origin.sure
+                (rank, 1, origin) for rank, origin in imports.passing_on if name[:1] != "_" or not origin.sure
             ]
             return [(origin, bool(is_further)) for _, is_further, origin in sorted(own + further)]
 

@@ -28,6 +28,7 @@ from wheelgate.python.versions.stdlib import BUILT_IN, GAINED_KEYWORDS, LATER_BU
 from wheelgate.python.walk import SCOPES, children_of, outer_parts, walk
 
 _LAZY_ANNOTATIONS = (3, 14)
+_PLAIN_TYPES = frozenset({"str", "int", "bool", "float", "bytes"})
 _LAZY_NODES = ("TypeAlias", "TypeVar", "ParamSpec", "TypeVarTuple")
 # An expression, its condition, and whether it is a type in an annotation rather than a value.
 _Evaluated = tuple[Any, Condition, bool]
@@ -218,7 +219,11 @@ class UseFinder:
                 values, types = _evaluated_children(node)
                 if types and annotations and not self._postpones:
                     eager = _where_annotations_run(condition)
-                    pending += [(child, eager, True) for child in reversed(types)]
+                    pending += [
+                        (child, eager, True)
+                        for child in reversed(types)
+                        if getattr(child, "id", "") not in _PLAIN_TYPES
+                    ]
                 pending += [(child, condition, is_type) for child in reversed(values)]
 
     def _branches(
