@@ -6,12 +6,7 @@ from typing import NamedTuple
 from wheelgate.python import stdlib_names
 from wheelgate.python.summary.model import StandardUse, Statement, Summary
 from wheelgate.python.versions.environments import EVERYWHERE, Environments, before
-from wheelgate.python.versions.stdlib import (
-    GAINED_KEYWORDS,
-    standard_environments,
-    standard_name,
-    system_environments,
-)
+from wheelgate.python.versions.stdlib import standard_environments, standard_name, system_environments
 from wheelgate.wheel.tags import Python
 
 _UNION, _GENERIC = (3, 10), (3, 9)
@@ -35,11 +30,8 @@ def missing_features(
     """Those among a file's `uses` that one of `environments` is sure to meet and to lack, uncaught."""
     for use in sorted(uses, key=lambda use: use.statement.line):
         for feature in _features_of(use, environments) if use.condition.sure & environments else ():
-            lack = (
-                0
-                if use.condition.catches(feature.error)
-                else feature.lack & use.condition.sure & environments
-            )
+            is_caught = use.condition.catches(feature.error)
+            lack = 0 if is_caught else feature.lack & use.condition.sure & environments
             if lack and (lack := lack & ~_left_earlier(summary, use.statement, environments)):
                 yield feature._replace(lack=lack)
 
@@ -51,10 +43,8 @@ def _left_earlier(summary: Summary, statement: Statement, environments: Environm
         is_around = other.outer is not None and other.line < statement.line <= other.outer.end_line
         return is_around and frozenset() < other.condition.caught <= statement.condition.caught
 
-    tried = (
-        each for each in summary.imports if each.condition.failure == "handled" and precedes(each.statement)
-    )
-    if not all(standard_name(binding.target("")) for binding in tried):
+    tried = (each for each in summary.imports if each.condition.failure == "handled")
+    if not all(standard_name(binding.target("")) for binding in tried if precedes(binding.statement)):
         return EVERYWHERE
     left = 0
     for use in (use for use in summary.standard_uses if precedes(use.statement)):
@@ -78,12 +68,8 @@ def _features_of(use: StandardUse, environments: Environments) -> Iterator[Featu
             yield Feature("`X | Y` for a union of types", line, before(_UNION), "TypeError", since=_UNION)
         case "subscript" if environments & before(_GENERIC) and stdlib_names.is_generic_class(name):
             yield Feature(f"`{name}[…]`", line, before(_GENERIC), "TypeError", since=_GENERIC)
-        case "keyword" if name in GAINED_KEYWORDS and (
-            since := stdlib_names.keyword_added_in(name, use.detail)
-        ):
-            yield Feature(
-                f"`{name}({use.detail}=…)`", line, _python_3_before(since), "TypeError", since=since
-            )
+        case "keyword" if since := stdlib_names.keyword_added_in(name, use.detail):
+            yield Feature(f"`{name}({use.detail}=…)`", line, _python_3_before(since), "TypeError", since)
 
 
 def _of_module(module: str, line: int) -> Iterator[Feature]:

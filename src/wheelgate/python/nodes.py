@@ -29,6 +29,10 @@ class Aliases(dict[str, str]):
     def qualified(self, node: ast.AST | None) -> str | None:
         return None if (name := dotted(node)) is None else self.expand(name)
 
+    def original(self, node: ast.AST | None) -> str:
+        """The last part of the qualified name."""
+        return last_part(self.qualified(node))
+
 
 def last_part(name: str | None) -> str:
     return (name or "").rpartition(".")[2]
@@ -44,11 +48,8 @@ def unsubscripted(node: ast.expr) -> ast.expr:
 
 def flags_of(keywords: Iterable[ast.keyword]) -> dict[str, bool]:
     """The keyword arguments that are plainly True or False."""
-    return {
-        keyword.arg: keyword.value.value
-        for keyword in keywords
-        if keyword.arg and isinstance(keyword.value, ast.Constant) and isinstance(keyword.value.value, bool)
-    }
+    given = ((keyword.arg, getattr(keyword.value, "value", None)) for keyword in keywords)
+    return {name: value for name, value in given if name and isinstance(value, bool)}
 
 
 def assignments_in(target: ast.expr, value: ast.expr | None) -> Iterator[tuple[ast.expr, ast.expr | None]]:
@@ -101,8 +102,7 @@ def captured_names(pattern: ast.pattern) -> Iterator[str]:
 def definitions_around(node: ast.AST, line: int) -> Iterator[int]:
     """The first line of each function or class that holds a later `line`, the outermost first."""
     for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.match_case) or (
-            isinstance(child, ast.stmt | ast.ExceptHandler) and child.lineno < line <= (child.end_lineno or 0)
-        ):
+        is_around = getattr(child, "lineno", 0) < line <= getattr(child, "end_lineno", line)
+        if is_around and isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
             yield from [child.lineno] if isinstance(child, DefinitionNode) else []
             yield from definitions_around(child, line)

@@ -2,6 +2,7 @@
 
 import ast
 from functools import cached_property
+from typing import cast
 
 from wheelgate.python.nodes import DefinitionNode, FunctionNode
 from wheelgate.python.parsing import decode, parse_at
@@ -24,24 +25,17 @@ class Source:
     def parse(self, statement: Statement) -> ast.stmt:
         """Its columns may differ from those in the file, but its lines do not. Do not change the tree."""
         if statement not in self._trees:
-            text = self.text.between(
-                (statement.line, statement.column), (statement.end_line, statement.end_column)
-            )
-            self._trees[statement] = parse_at(
-                f"({text})" if statement.kind == "expression" else text, statement.line
-            )
+            start, end = (statement.line, statement.column), (statement.end_line, statement.end_column)
+            text = ("({})" if statement.kind == "expression" else "{}").format(self.text.between(start, end))
+            self._trees[statement] = parse_at(text, statement.line)
         return self._trees[statement]
 
     def header(self, definition: Nested) -> DefinitionNode:
         """The definition with an empty body."""
         if definition not in self._trees:
-            line = definition.statement.line
-            self._trees[definition] = parse_at(
-                self.text.between((line, 0), definition.body_start) + "...", line
-            )
-        node = self._trees[definition]
-        assert isinstance(node, DefinitionNode)
-        return node
+            text = self.text.between((definition.statement.line, 0), definition.body_start)
+            self._trees[definition] = parse_at(f"{text}...", definition.statement.line)
+        return cast("DefinitionNode", self._trees[definition])
 
     def body(self, function: Function) -> list[ast.stmt]:
         node = self.parse(function.statement)

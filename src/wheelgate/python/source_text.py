@@ -43,9 +43,8 @@ class SourceText:
 
     def of(self, node: Located) -> str:
         if node.lineno == node.end_lineno:
-            return self._lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode(
-                errors="replace"
-            )
+            line = self._lines[node.lineno - 1]
+            return line[node.col_offset : node.end_col_offset].decode(errors="replace")
         return self.between(start_of(node), end_of(node))
 
     def expression(self, node: ast.expr | None) -> str:
@@ -67,10 +66,8 @@ class SourceText:
     def after(self, node: Located) -> str:
         """The next few tokens, run together."""
         line, column = end_of(node)
-        ahead = [
-            self._lines[line - 1][column : column + _BYTES_AHEAD],
-            *(each[:_BYTES_AHEAD] for each in self._lines[line : line + _LINES_AHEAD]),
-        ]
+        ahead = [self._lines[line - 1][column : column + _BYTES_AHEAD]]
+        ahead += [text[:_BYTES_AHEAD] for text in self._lines[line : line + _LINES_AHEAD]]
         return _squeezed(b"\n".join(ahead)[:_BYTES_AHEAD].decode(errors="replace"))
 
     def is_bare(self, node: ast.Tuple) -> bool:

@@ -13,13 +13,7 @@ from typing import Any
 
 from wheelgate.python.summary.file import summarise
 from wheelgate.python.summary.model import Block, Class, Import
-from wheelgate.python.versions.environments import (
-    EVERYWHERE,
-    Environments,
-    members,
-    on_systems,
-    pythons_in,
-)
+from wheelgate.python.versions.environments import EVERYWHERE, Environments, members, on_systems, pythons_in
 from wheelgate.wheel.tags import PYTHONS, Python
 
 # vermin dates these by when they were documented. Real interpreters had them earlier, or got them in a patch.
@@ -34,10 +28,12 @@ _ABC_ALIASES_REMOVED = (3, 10)
 
 
 @cache
-def _vermin() -> tuple[dict[str, Any], frozenset[str]]:
+def _vermin() -> tuple[dict[Any, Any], frozenset[str]]:
+    """The versions for each name and each pair of a callee and a keyword, and the generic classes."""
     from vermin import Config, rules  # type: ignore[import-untyped]
 
-    return rules.MOD_MEM_REQS(Config()), frozenset(rules.BUILTIN_GENERIC_ANNOTATION_TYPES)
+    dates = {**rules.MOD_MEM_REQS(Config()), **rules.KWARGS_REQS(Config())}
+    return dates, frozenset(rules.BUILTIN_GENERIC_ANNOTATION_TYPES)
 
 
 def added_in(name: str) -> Python | None:
@@ -49,15 +45,8 @@ def added_in(name: str) -> Python | None:
 
 def keyword_added_in(callee: str, keyword: str) -> Python | None:
     """For `slots` of `dataclasses.dataclass`. None as for `added_in`."""
-    _, since = _vermin_keywords().get((callee, keyword), (None, None))
+    _, since = _vermin()[0].get((callee, keyword), (None, None))
     return (since[0], since[1]) if since and since > (3, 0) else None
-
-
-@cache
-def _vermin_keywords() -> dict[tuple[str, str], Any]:
-    from vermin import Config, rules
-
-    return dict(rules.KWARGS_REQS(Config()))
 
 
 def removed_in(name: str) -> Python | None:

@@ -12,9 +12,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SCOPES = frozenset({*_COMPREHENSIONS, *_DEFINITIONS, ast.Lambda})
 _PLAIN_FIELDS = {"ctx", "op", "ops", "arg", "name", "asname", "module", "level", "type_comment", "simple"}
 _PLAIN_FIELDS |= {"conversion", "is_async", "is_lazy", "rest", "kwd_attrs", "str"}
-_OTHER_BINDERS = frozenset(
-    {ast.alias, ast.NamedExpr, ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping}
-)
+_OTHER_BINDERS = {ast.alias, ast.NamedExpr, ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping}
 _LEAVES = (ast.Global, ast.Nonlocal, ast.MatchSingleton)
 
 
@@ -28,27 +26,20 @@ class _ChildFields(dict[type, tuple[str, ...]]):
 _CHILD_FIELDS = _ChildFields()
 
 
-def walk(roots: Iterable[ast.AST], parameters: set[str] | None = None) -> tuple[Nodes, set[str]]:
-    """Every node but docstrings, and the names that the scopes among them look up outside themselves.
-
-    With `parameters`, the roots count as the body of a function that has those.
-    """
+def walk(roots: Iterable[ast.AST]) -> tuple[Nodes, set[str]]:
+    """Every node but docstrings, and the names that the scopes among them look up outside themselves."""
     nodes: Nodes = defaultdict(list)
-    free = _walk_scope(list(roots), nodes, parameters)
+    free = _walk_scope(list(roots), nodes, None)
     for kind in _OTHER_BINDERS.intersection(nodes) if free else ():
         # These are taken to hide a global in all the scopes, not only in their own.
-        free -= {_bound_by(node) for node in nodes[kind]}
+        free.difference_update(map(_bound_by, nodes[kind]))
     return nodes, free
 
 
-def _bound_by(node: Any) -> str:
+def _bound_by(node: Any) -> object:
     if type(node) is ast.alias:
-        return str(node.asname or node.name.partition(".")[0])
-    return str(
-        node.target.id
-        if type(node) is ast.NamedExpr
-        else getattr(node, "name", None) or getattr(node, "rest", "")
-    )
+        return node.asname or node.name.partition(".")[0]
+    return node.target.id if type(node) is ast.NamedExpr else vars(node).get("name") or vars(node).get("rest")
 
 
 def _walk_scope(pending: list[Any], nodes: Nodes, parameters: set[str] | None) -> set[str]:
@@ -68,9 +59,7 @@ def _walk_scope(pending: list[Any], nodes: Nodes, parameters: set[str] | None) -
             nodes[kind].append(node)
             scopes.append(node)
             pending += outer_parts(node)
-        elif (
-            kind is not ast.Expr or type(node.value) is not constant_type or type(node.value.value) is not str
-        ):
+        elif kind is not ast.Expr or type(getattr(node.value, "value", None)) is not str:
             nodes[kind].append(node)
             for field in child_fields[kind]:
                 if type(value := getattr(node, field)) is list:

@@ -114,7 +114,7 @@ def _sql_migrations(contents: Contents) -> Iterator[tuple[str, Kind]]:
         folder = name.folder.lower()
         placed = re.search(_MIGRATION_FOLDER, folder)
         evident = name.is_distinctive or (placed and (name.version or name.pair in with_rollback))
-        if evident or ((placed or name.version) and contents.containing(re.compile(_TOOL_MARKER), [path])):
+        if evident or ((placed or name.version) and contents.containing(_TOOL_MARKER, [path])):
             yield path, "sql"
         elif name.version and (folder.rpartition("/")[2] in DATABASE_FOLDERS or _may_be_step(contents, path)):
             doubtful.append(path)
@@ -153,9 +153,8 @@ def _holds_fixtures(contents: Contents, folder: str) -> bool:
 
 
 def _is_app_in_use(contents: Contents, folder: str) -> bool:
-    return (
-        is_django_app(contents, folder) and not is_test_code(contents, folder) and _is_used(contents, folder)
-    )
+    is_app = is_django_app(contents, folder) and not is_test_code(contents, folder)
+    return is_app and _is_used(contents, folder)
 
 
 def _is_used(contents: Contents, folder: str) -> bool:

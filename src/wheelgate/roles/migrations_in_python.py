@@ -14,6 +14,8 @@ from wheelgate.wheel.modules import module_name
 
 Tool = Literal["alembic", "django", "yoyo"]
 
+_DJANGO_ATTRIBUTES = ("operations", "dependencies", "replaces")
+
 
 @once
 def python_folders(contents: Contents) -> dict[str, list[str]]:
@@ -63,27 +65,19 @@ def _own_tool(contents: Contents, path: str, hint: Tool) -> Tool | None:
         return hint if hint == "alembic" or _is_numbered(path) else None
     if "revision" in summary.bound and "down_revision" in summary.bound:
         # A revision may import its ids from a module that holds nothing else.
-        is_ids = "upgrade" not in summary.bound and index_of(contents).graph.importers(
-            module_name(path) or path
-        )
-        return None if is_ids else "alembic"
+        importers = index_of(contents).graph.importers
+        return None if "upgrade" not in summary.bound and importers(module_name(path) or path) else "alembic"
     if "Migration" in summary.bound and _is_django(contents, path, summary):
         return "django"
     calls = (each for name in ("step", "group", "transaction") for each in summary.using(name))
-    is_yoyo = "yoyo" in _packages(summary) and (
-        "steps" in summary.bound or any(each.callee for each in calls)
-    )
-    return "yoyo" if is_yoyo else None
+    has_steps = "steps" in summary.bound or any(statement.callee for statement in calls)
+    return "yoyo" if has_steps and "yoyo" in _packages(summary) else None
 
 
 def _is_django(contents: Contents, path: str, summary: Summary) -> bool:
     classes = [each for each in summary.bound["Migration"] if isinstance(each, Class)]
-    declared = {name for each in classes for name in each.block.bound} & {
-        "operations",
-        "dependencies",
-        "replaces",
-    }
-    signs = ("django" in _packages(summary), _is_numbered(path), bool(declared))
+    declared = any(name in each.block.bound for each in classes for name in _DJANGO_ATTRIBUTES)
+    signs = ("django" in _packages(summary), _is_numbered(path), declared)
     is_in_folder = signs[1] or path.rpartition("/")[0].endswith("migrations")
     return bool(classes and sum(signs) > 1) or (is_in_folder and _extends_django(contents, path))
 

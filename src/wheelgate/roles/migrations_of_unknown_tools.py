@@ -32,7 +32,7 @@ _RUNNER = (
 )
 _OTHER_LANGUAGES = (".js", ".ts", ".sh", ".cql", ".cypher", ".edgeql", ".surql", ".ddl", ".hcl")
 _DATA = (".xml", ".yaml", ".yml", ".json")
-_CHANGE_SET = re.compile(rb"(?s)databaseChangeLog.*?changeSet")
+_CHANGE_SET = rb"(?s)databaseChangeLog.*?changeSet"
 
 
 def likely_scripts(contents: Contents, known: Collection[str]) -> Iterator[str]:

@@ -62,10 +62,18 @@ class Comparison:
         return [path for path in self.new.paths if path in self.old and path not in self.unchanged]
 
     @cached_property
+    def arrived(self) -> list[str]:
+        """The added paths and the changed ones."""
+        return [*self.added, *self.changed]
+
+    @cached_property
+    def touched(self) -> list[str]:
+        return [*self.arrived, *self.removed]
+
+    @cached_property
     def has_other_code(self) -> bool:
         """Whether the file of any module differs. If none does, no Python needs reading."""
-        paths = (*self.added, *self.changed, *self.removed)
-        return any(path.endswith((".py", ".pyi")) or module_name(path) for path in paths)
+        return any(path.endswith((".py", ".pyi")) or module_name(path) for path in self.touched)
 
 
 def _is_analysed(path: str) -> bool:

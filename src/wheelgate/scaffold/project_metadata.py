@@ -14,7 +14,7 @@ from packaging.utils import InvalidName, canonicalize_name
 
 from wheelgate.errors import WheelgateError
 from wheelgate.policy.document import policy_text
-from wheelgate.python.nodes import dotted, last_part
+from wheelgate.python.nodes import dotted
 from wheelgate.python.parsing import parse_expression
 from wheelgate.python.source import Source
 from wheelgate.python.summary.file import summarise
@@ -109,7 +109,7 @@ def _setup_arguments(path: Path) -> dict[str, object]:
         return {}
     arguments: dict[str, object] = {}
     for node in (node for part in summary.statements for node in ast.walk(source.parse(part))):
-        if isinstance(node, ast.Call) and last_part(summary.aliases.qualified(node.func)) == "setup":
+        if isinstance(node, ast.Call) and summary.aliases.original(node.func) == "setup":
             for keyword in node.keywords:
                 named = summary.bound.get(dotted(keyword.value) or "", ())
                 value = next(

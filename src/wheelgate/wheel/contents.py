@@ -1,9 +1,10 @@
 """A wheel as the checks see it: each fact is worked out once for each distinct content."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
-from typing import Protocol, TypeVar, cast
+from typing import TypeVar, cast
 
 from wheelgate.globs import matches_any
 from wheelgate.plaintext import byte_size
@@ -28,12 +29,6 @@ class UnreadableError(Exception):
         self.line = line
 
 
-class Pattern(Hashable, Protocol):
-    """Such as a regular expression."""
-
-    def search(self, content: bytes, /) -> object: ...
-
-
 class FactCache:
     """Shared by every wheel of a run, so that platform wheels and nightlies reuse each other's work."""
 
@@ -41,7 +36,6 @@ class FactCache:
         self.facts: dict[tuple[Hashable, ...], object] = {}
         # For each fact that other cores are working on, the stream in which it will come.
         self.expected: dict[tuple[Hashable, ...], Iterator[tuple[tuple[Hashable, ...], object]]] = {}
-        self.searches: dict[bytes | Pattern, dict[bytes, bool]] = {}
 
 
 class Contents:
@@ -115,20 +109,9 @@ class Contents:
         fact = self.outcome(path, extract, *arguments)
         return None if isinstance(fact, UnreadableError) else fact
 
-    def containing(self, needle: bytes | Pattern, paths: Iterable[str]) -> list[str]:
-        """Those of `paths` whose bytes hold `needle`. That tells what kind a file is, never what changed in it."""
-        known = self.cache.searches.setdefault(needle, {})
-        found = []
-        for path in paths:
-            digest = self.digest(path)
-            if digest not in known:
-                content = self.read(path) if self.size(path) <= MAX_SOURCE_BYTES else b""
-                known[digest] = (
-                    needle in content if isinstance(needle, bytes) else bool(needle.search(content))
-                )
-            if known[digest]:
-                found.append(path)
-        return found
+    def containing(self, pattern: bytes, paths: Iterable[str]) -> list[str]:
+        """Those of `paths` whose bytes match. That tells what kind a file is, never what changed in it."""
+        return [path for path in paths if self.fact(path, _matches, pattern)]
 
     def _holder(self, path: str) -> Wheel:
         return self.candidate.wheel if self.candidate and path in self.shared else self.wheel
@@ -158,6 +141,10 @@ def preparing(cache: FactCache, questions: Iterable[Question]) -> Iterator[None]
         finally:
             for key in keys:
                 cache.expected.pop(key, None)
+
+
+def _matches(content: bytes, pattern: bytes) -> bool:
+    return re.search(pattern, content) is not None
 
 
 def _run_task(task: _Task) -> object:

@@ -3,7 +3,7 @@
 import ast
 
 from wheelgate.graphs import reachable
-from wheelgate.python.index.classes import ancestors_of, declared_member, members_in
+from wheelgate.python.index.classes import declared_member, owners_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import dotted, own_nodes
@@ -32,8 +32,7 @@ def _callee(
         case ast.Call(ast.Attribute(ast.Name("self" | "cls"), name)) if heir:
             return declared_member(index, heir, name)
         case ast.Call(ast.Attribute(ast.Call(ast.Name("super")), name)) if heir:
-            owners = [each for each in ancestors_of(index, heir) if name in members_in(each)]
-            found = [each.member(name) for each in owners if isinstance(each, Definition)]
+            found = [owner.member(name) for owner in owners_of(index, heir, name)]
             names = [each.dotted for each in found]
             return next(iter(found[names.index(caller.dotted) + 1 if caller.dotted in names else 0 :]), None)
         case ast.Call(called) if path := dotted(called):

@@ -10,7 +10,7 @@ from wheelgate.checks.api.removed_modules import removed_modules
 from wheelgate.checks.api.search import api_changes
 from wheelgate.memo import once
 from wheelgate.plaintext import shorten, some_of
-from wheelgate.python.index.classes import Ancestor, ancestors_of, members_in
+from wheelgate.python.index.classes import Ancestor, ancestors_of, class_around, owners_of
 from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.presence import presence
 from wheelgate.python.index.targets import Definition
@@ -27,10 +27,8 @@ def cause_of(comparison: Comparison, change: ApiChange | str) -> str:
 @once
 def _shared_causes(comparison: Comparison) -> dict[ApiChange | str, str]:
     siblings: dict[str, list[str]] = {}
-    for each in removed_modules(comparison):
-        siblings.setdefault(each.module.name.rpartition(".")[0] or each.module.name, []).append(
-            each.module.name
-        )
+    for name in (each.module.name for each in removed_modules(comparison)):
+        siblings.setdefault(name.rpartition(".")[0] or name, []).append(name)
     modules: dict[str, str] = {}
     for parent, names in siblings.items():
         listed = some_of([f"`{last_part(name)}`" for name in names])
@@ -50,20 +48,13 @@ def _shared_causes(comparison: Comparison) -> dict[ApiChange | str, str]:
 
 
 def _of_drift(old: Index, drift: Drift) -> str:
-    parts = some_of(
-        [
-            ("the result" if each.part == "return" else f"`{each.part}`")
-            + f" to `{shorten(each.after, 40)}`" * bool(each.after)
-            for each in drift.shifts
-        ]
-    )
+    titles = {each: "the result" if each.part == "return" else f"`{each.part}`" for each in drift.shifts}
+    parts = some_of([titles[each] + f" to `{shorten(each.after, 40)}`" * bool(each.after) for each in titles])
     if drift.aspect == "base":
         return f"Classes no longer descend from {parts}."
-    owner_name, _, name = drift.old.name.rpartition(".")
-    owner = old.resolve(drift.old.module, owner_name) if owner_name else None
-    if not isinstance(owner, Definition):
+    if not (owner := class_around(old, drift.old)):
         return ""
-    root = _first_to_have(old, owner, name)
+    root = _first_to_have(old, owner, name := last_part(drift.old.name))
     return f"In `{name}`, classes based on `{root.dotted}` changed the {drift.aspect} of {parts}."
 
 
@@ -84,19 +75,16 @@ def _of_loss(comparison: Comparison, change: ApiChange, loss: Loss, modules: dic
 
 def _of_alteration(comparison: Comparison, altered: Alteration) -> str:
     old, new = index_of(comparison.old), index_of(comparison.new)
-    owner_name, _, name = altered.old.name.rpartition(".")
-    owner = old.resolve(altered.old.module, owner_name) if owner_name else None
-    if not isinstance(owner, Definition):
+    if not (owner := class_around(old, altered.old)):
         return ""
     if altered.old.generated:
         changed = (each for each in reversed(ancestors_of(old, owner)) if _has_other_fields(old, new, each))
         return f"The fields of `{next(changed, owner).dotted}` changed."
-    before, after = (
-        {*each.functions[-1].signature} if each.functions else set() for each in (altered.old, altered.new)
-    )
+    sides = (altered.old, altered.new)
+    before, after = ({*side.functions[-1].signature} if side.functions else set() for side in sides)
     differing = {each.name for each in before ^ after} or {*(altered.how.dropped if altered.how else ())}
     names = some_of([f"`{each}`" for each in sorted(differing)])
-    root = _first_to_have(old, owner, name)
+    root = _first_to_have(old, owner, name := last_part(altered.old.name))
     return f"Classes based on `{root.dotted}` changed {f'{names} in ' * bool(names)}`{name}`."
 
 
@@ -109,5 +97,4 @@ def _has_other_fields(old: Index, new: Index, ancestor: Ancestor) -> bool:
 
 
 def _first_to_have(index: Index, owner: Definition, name: str) -> Definition:
-    having = (each for each in reversed(ancestors_of(index, owner)) if name in members_in(each))
-    return next((each for each in having if isinstance(each, Definition)), owner)
+    return [owner, *owners_of(index, owner, name)][-1]

@@ -63,9 +63,7 @@ def _preference(change: ApiChange) -> tuple[bool, bool, int, int, str]:
     """Where it was defined, else where it is now, else the shortest path."""
     difference, subject = change.difference, change.subject
     if isinstance(difference, Loss):
-        was_here = is_here = (
-            difference.owner is not None and difference.owner.dotted == subject.rpartition(".")[0]
-        )
+        was_here = is_here = getattr(difference.owner, "dotted", "") == subject.rpartition(".")[0]
     else:
         was_here, is_here = difference.old.dotted == subject, difference.new.dotted == subject
     return not was_here, not is_here, subject.count("."), len(subject), subject
@@ -74,9 +72,7 @@ def _preference(change: ApiChange) -> tuple[bool, bool, int, int, str]:
 def _is_inherited_loss(index: Index, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]) -> bool:
     match change.difference:
         case Loss(old=Definition() as old, owner=Definition() as owner):
-            return any(
-                ("lost", each.dotted, old.dotted) in reported for each in ancestors_of(index, owner)[1:]
-            )
+            return any(("lost", it.dotted, old.dotted) in reported for it in ancestors_of(index, owner)[1:])
         case Drift(aspect="base", old=old, shifts=shifts):
             above = (reported.get(("base", each.dotted)) for each in ancestors_of(index, old)[1:])
             drifts = (each.difference for each in above if each and isinstance(each.difference, Drift))

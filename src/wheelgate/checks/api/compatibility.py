@@ -70,16 +70,9 @@ def incompatibility(old: Definition, new: Definition, *, is_awaited: bool = Fals
     if example := _call_that_breaks(old, new):
         dropped = _dropped(old, new)
         is_late = not _call_that_breaks(old, new, _USUALLY_BY_POSITION)
-        return Incompatibility(
-            "parameters", example, *sides, doubt, dropped, _excuse(old, new, dropped), is_late
-        )
-    if (
-        not doubt
-        and "." in new.name
-        and _is_unbound(first)
-        and _has_receiver(new, second)
-        and not _is_unbound(second)
-    ):
+        excuse = _excuse(old, new, dropped)
+        return Incompatibility("parameters", example, *sides, doubt, dropped, excuse, is_late)
+    if not doubt and _is_unbound(first) and _has_receiver(new, second) and not _is_unbound(second):
         return Incompatibility("form", "`{}(…)` on the class now fails: it needs an instance", *sides)
     return None
 
@@ -99,9 +92,7 @@ def shape_of(definition: Definition) -> Shape | None:
         makers = (decorators.is_property_maker(each.name) for each in functions[0].decorators)
         return "property" if any(makers) else "function"
     values = [each for each in definition.bindings if isinstance(each, Assignment)]
-    if any(
-        each.callee and decorators.is_property_maker(definition.qualified(each.callee)) for each in values
-    ):
+    if any(it.callee and decorators.is_property_maker(definition.qualified(it.callee)) for it in values):
         return "property"
     is_data = values and all(each.kind == "literal" or is_declared_only(definition, each) for each in values)
     return "attribute" if is_data else None
@@ -147,9 +138,7 @@ def _call_that_breaks(old: Definition, new: Definition, by_position: int | None 
     changed = {each.name for each in set(olds[0]) ^ set(news[0])}
     if by_position is not None:
         olds = [_with_late_keywords(each, by_position) for each in olds]
-    if any(
-        decorators.adapts(each, changed) for each in after[0].decorators if each not in before[0].decorators
-    ):
+    if any(decorators.adapts(it, changed) for it in after[0].decorators if it not in before[0].decorators):
         return ""
     broken = breaking_call(olds, news)
     if broken and len(olds) == 1 and len(news) == 1:
@@ -164,9 +153,7 @@ def _with_late_keywords(signature: Signature, by_position: int) -> Signature:
     late = {*[each for each in signature if each.optional and each.kind == "either"][by_position:]}
     if not late:
         return signature
-    return tuple(
-        replace(each, kind="keyword") if each in late else each for each in signature if each.kind != "*"
-    )
+    return tuple(replace(it, kind="keyword") if it in late else it for it in signature if it.kind != "*")
 
 
 def _is_only_marked_static(old: Header, new: Header) -> bool:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from wheelgate.checks.api.fields import DataField, fields_of
 from wheelgate.memo import once_each
-from wheelgate.python.index.classes import Ancestor, ancestors_of
+from wheelgate.python.index.classes import ancestors_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import last_part
@@ -22,14 +22,12 @@ _ATTRS_DECORATORS = frozenset({"s", "attrs", "attributes", "define", "frozen", "
 @once_each
 def constructor_of(index: Index, owner: Definition) -> Definition | None:
     """None if it comes from outside the wheel, or cannot be told."""
-    ancestors = ancestors_of(index, owner)
     fallback = None
-    for ancestor in ancestors:
+    for ancestor in ancestors_of(index, owner):
         if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
-            inherited = _inherited_style(ancestors)
-            return (
-                fallback if not inherited or (fallback and inherited == "tuple") else _generated(index, owner)
-            )
+            inherited = record_style(index, owner)
+            is_generated = inherited and not (fallback and inherited == "tuple")
+            return _generated(index, owner) if is_generated else fallback
         style, flags = _decorated_style(ancestor, code)
         if "__init__" in ancestor.members:
             return ancestor.member("__init__")
@@ -47,7 +45,7 @@ def has_fields(index: Index, owner: Definition) -> bool:
     """Whether the class's annotations become attributes of its instances."""
     code = owner.as_class
     decorated = code and _decorated_style(owner, code)[0]
-    return bool(decorated or _inherited_style(ancestors_of(index, owner)))
+    return bool(decorated or record_style(index, owner))
 
 
 def _decorated_style(owner: Definition, code: Class) -> tuple[Style | None, dict[str, bool]]:
@@ -61,12 +59,8 @@ def _decorated_style(owner: Definition, code: Class) -> tuple[Style | None, dict
 
 
 def record_style(index: Index, owner: Definition) -> Style | None:
-    """`tuple` for a named tuple, and `dict` for a `TypedDict`."""
-    return _inherited_style(ancestors_of(index, owner))
-
-
-def _inherited_style(ancestors: list[Ancestor]) -> Style | None:
-    outside = [each.dotted for each in ancestors if isinstance(each, Outside)]
+    """By its base from outside: `tuple` for a named tuple, and `dict` for a `TypedDict`."""
+    outside = [each.dotted for each in ancestors_of(index, owner) if isinstance(each, Outside)]
     if len(outside) != 1:
         return None
     library, name = outside[0].partition(".")[0], last_part(outside[0])
@@ -78,10 +72,9 @@ def _inherited_style(ancestors: list[Ancestor]) -> Style | None:
 
 
 def _generated(index: Index, owner: Definition) -> Definition | None:
-    ancestors = ancestors_of(index, owner)
-    inherited = _inherited_style(ancestors)
+    inherited = record_style(index, owner)
     parameters: dict[str, Parameter | None] = {}
-    for ancestor in reversed(ancestors):
+    for ancestor in reversed(ancestors_of(index, owner)):
         if not isinstance(ancestor, Definition) or (code := ancestor.as_class) is None:
             continue
         style, flags = _decorated_style(ancestor, code)
@@ -96,22 +89,18 @@ def _generated(index: Index, owner: Definition) -> Definition | None:
             break
     taken = sorted(filter(None, parameters.values()), key=lambda each: each.kind == "keyword")
     # A model ignores unknown keywords unless it is told otherwise.
-    return _made_up(
-        owner, [*taken, Parameter("data", "**", True)] if inherited in ("pydantic", "dict") else taken
-    )
+    collector = [Parameter("data", "**", True)] if inherited in ("pydantic", "dict") else []
+    return _made_up(owner, taken + collector)
 
 
 def _fields(fields: list[DataField], style: Style, flags: dict[str, bool]) -> list[DataField]:
     annotated = [each for each in fields if each.annotated]
     if style == "dict":
-        is_total = flags.get("total", True)
-        return [
-            replace(
-                each,
-                optional="NotRequired" in each.qualifiers or not (is_total or "Required" in each.qualifiers),
-            )
-            for each in annotated
-        ]
+        required = {
+            each.name for each in annotated if flags.get("total", True) or "Required" in each.qualifiers
+        }
+        required -= {each.name for each in annotated if "NotRequired" in each.qualifiers}
+        return [replace(each, optional=each.name not in required) for each in annotated]
     if style != "attrs" or (flags["auto_attribs"] and len(annotated) == len(fields)):
         return annotated
     return [each for each in fields if each.specifier]

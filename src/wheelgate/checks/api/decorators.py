@@ -28,12 +28,7 @@ def is_property_maker(name: str) -> bool:
 def is_framework_hook(definition: Definition) -> bool:
     """By a decorator, or by a default such as `Depends(…)`."""
     headers = definition.functions
-    called = (
-        default.partition("(")[0].strip()
-        for header in headers
-        for default in header.defaults
-        if "(" in default
-    )
+    called = (text.partition("(")[0].strip() for header in headers for text in header.defaults if "(" in text)
     return any(
         each.last in _FRAMEWORK
         or each.last.endswith(("_command", "_route", "_fixture"))

@@ -107,12 +107,9 @@ def said_by_module(index: Index, module: str) -> Deprecation:
 def _offered(old: Index, module: str) -> list[str]:
     """What its package passes on, else what it defines. Constants cannot warn, so they count last."""
     space = old.namespace(module)
+    public = (name for name in space.summary.bound | space.declared if not name.startswith("_"))
     names = [
-        name
-        for name in space.summary.bound | space.declared
-        if not name.startswith("_")
-        and exposure_of(old, module, name)
-        and f"{module}.{name}" not in old.modules
+        name for name in public if exposure_of(old, module, name) and f"{module}.{name}" not in old.modules
     ]
     parent = module.rpartition(".")[0]
     if passed_on := [name for name in names if parent and exposure_of(old, parent, name)]:

@@ -28,7 +28,7 @@ from wheelgate.python.index.index import Index
 from wheelgate.python.index.records import as_record
 from wheelgate.python.index.targets import Definition, Outside, Target, Unknown
 from wheelgate.python.nodes import last_part
-from wheelgate.python.summary.model import Assignment, Binding, Import, Statement, is_by_product
+from wheelgate.python.summary.model import Assignment, Import, Statement, is_by_product
 from wheelgate.roles.visibility import is_special
 
 _CONSTRUCTORS = ("__init__", "__new__")
@@ -43,14 +43,13 @@ _MACHINERY = frozenset(
     for name in group.split()
 )
 # Python falls back on the second for the first.
-_FALLBACKS = {
-    "__contains__": "__iter__",
-    "__iter__": "__getitem__",
-    "__bool__": "",
-    "__reversed__": "__getitem__",
-}
+_FALLBACKS = {"__contains__": "__iter__", "__bool__": ""}
+_FALLBACKS |= dict.fromkeys(("__iter__", "__reversed__"), "__getitem__")
 # Inner classes and attributes by which a class configures its framework.
 _CONFIGURATION = frozenset({"Meta", "Config", "Media", "model_config"})
+_READ_ONLY = Incompatibility(
+    "form", "`{} = …` now fails: the property lost its setter", "a property", "a read-only property"
+)
 _MAX_NESTING = 8
 _NOBODY: Ancestor = Outside("")
 # The old and the new class on which a method is looked up.
@@ -122,14 +121,11 @@ class Differ:
         if how and how.aspect == "async":
             sides = zip((self._old, self._new), (before, after), heirs, strict=True)
             how = incompatibility(before, after, is_awaited=all(gives_coroutine(*each) for each in sides))
-        if (
-            how := how
-            or keyword_break(self._old, self._new, before, after)
-            or (override_break(self._new, before, after) if is_changed else None)
-        ):
+        how = how or keyword_break(self._old, self._new, before, after)
+        if how := how or (override_break(self._new, before, after) if is_changed else None):
             yield Alteration(member, before, after, how)
         if is_changed or not self._drifts.keeps_types(
-            before, after, (*headers[0].annotations, headers[0].returns)
+            before, after, *headers[0].annotations, headers[0].returns
         ):
             yield from self._drifts.of_function(member, before, after)
 
@@ -151,10 +147,7 @@ class Differ:
             old, new = declared_member(self._old, before, name), declared_member(self._new, after, name)
             member = f"{prefix}.{name}"
             if old and new and lost_setter(self._old, self._new, before, after, name):
-                example = "`{} = …` now fails: the property lost its setter"
-                yield Alteration(
-                    member, old, new, Incompatibility("form", example, "a property", "a read-only property")
-                )
+                yield Alteration(member, old, new, _READ_ONLY)
                 continue
             if old and new and not old.is_callable and has_fields(self._old, before):
                 yield from self._drifts.of_field(member, old, new)
@@ -166,83 +159,63 @@ class Differ:
             is_found = found is not None and not isinstance(found, Unknown)
             doubt = found if isinstance(found, Unknown) else None
             if is_found and (old or (before.as_class and name in before.as_class.attributes)):
-                yield from self.between(
-                    old or member_of(self._old, before, name), found, member, (before, after)
-                )
+                earlier = old or member_of(self._old, before, name)
+                yield from self.between(earlier, found, member, (before, after))
             elif not is_found and old and self._is_missed(before, old, after, doubt):
                 yield Loss(member, old, doubt, before, after)
             elif not is_found and (not old or is_declared_only(old, old.bindings[0])):
-                yield from self._lost_attribute(before, after, member, old, doubt)
+                yield from self._lost_attribute(Loss(member, old, doubt, before, after), before, after)
 
-    def _lost_attribute(
-        self,
-        before: Definition,
-        after: Definition,
-        member: str,
-        declared: Definition | None,
-        doubt: Unknown | None,
-    ) -> Iterator[Loss]:
+    def _lost_attribute(self, loss: Loss, before: Definition, after: Definition) -> Iterator[Loss]:
         """One that a method set on `self`."""
-        name = last_part(member)
+        name, doubt = last_part(loss.member), loss.doubt
         for ancestor in ancestors_of(self._old, before) if not doubt or doubt.chance != "likely" else ():
-            code = ancestor.as_class if isinstance(ancestor, Definition) else None
-            if isinstance(ancestor, Definition) and code and name in _set_on_self(ancestor):
+            if (
+                isinstance(ancestor, Definition)
+                and (code := ancestor.as_class)
+                and name in _set_on_self(ancestor)
+            ):
                 place = Statement(code.condition, "simple", code.attributes[name].line)
-                old = declared or ancestor.inner(name, (Assignment(name, place, "value"),))
-                is_told = declared or _documents(ancestor.source.docstring(code), name)
-                yield Loss(
-                    member,
-                    old,
-                    doubt or self._standard_base(after),
-                    before,
-                    after,
-                    "" if is_told else "instance",
-                )
+                old = loss.old or ancestor.inner(name, (Assignment(name, place, "value"),))
+                is_told = loss.old or _documents(ancestor.source.docstring(code), name)
+                doubt = doubt or self._standard_base(after)
+                yield Loss(loss.member, old, doubt, before, after, "" if is_told else "instance")
                 return
 
     def _standard_base(self, heir: Definition) -> Unknown | None:
         """What such a base sets on its instances cannot be seen on its class."""
         for each in ancestors_of(self._new, heir):
-            if (
-                isinstance(each, Outside)
-                and "__init__" in vars(found := standard_class(each) or object)
-                and found.__module__ != "builtins"
-            ):
+            found = (isinstance(each, Outside) and standard_class(each)) or object
+            if "__init__" in vars(found) and found.__module__ != "builtins":
                 return Unknown("possible", f"its base `{each.dotted}`")
         return None
 
     def _changed_members(self, before: Definition, after: Definition) -> set[str]:
         """A member can only differ if it does in some pair of ancestors, which many subclasses share."""
         names: set[str] = set()
-        for pair in zip_longest(
-            ancestors_of(self._old, before), ancestors_of(self._new, after), fillvalue=_NOBODY
-        ):
+        olds, news = ancestors_of(self._old, before), ancestors_of(self._new, after)
+        for pair in zip_longest(olds, news, fillvalue=_NOBODY):
             if pair not in self._changed:
                 self._changed[pair] = set(self._changed_in(*pair))
             names |= self._changed[pair]
         return names
 
     def _changed_in(self, old: Ancestor, new: Ancestor) -> Iterator[str]:
-        olds, news = members_in(old), members_in(new)
-        yield from filter(
-            self._is_compared, (olds.keys() ^ news.keys()) | (_set_on_self(old) - _set_on_self(new))
-        )
+        olds, news = members_in(old).keys(), members_in(new).keys()
+        yield from filter(self._is_compared, (olds ^ news) | (_set_on_self(old) - _set_on_self(new)))
         if isinstance(old, Definition) and isinstance(new, Definition):
-            for name in filter(self._is_compared, olds.keys() & news.keys()):
+            for name in filter(self._is_compared, olds & news):
                 was, now = old.member(name), new.member(name)
-                if (
-                    was.as_class
-                    or self.between(was, now)
-                    or has_setter(old, name) > has_setter(new, name)
-                    or (
-                        isinstance(field := was.bindings[-1], Assignment)
-                        and (
-                            _field_form(field) != _field_form(now.bindings[-1])
-                            or not self._drifts.keeps_types(was, now, [field.annotation])
-                        )
-                    )
-                ):
+                is_altered = was.as_class or self.between(was, now) or self._is_other_field(was, now)
+                if is_altered or has_setter(old, name) > has_setter(new, name):
                     yield name
+
+    def _is_other_field(self, old: Definition, new: Definition) -> bool:
+        if not isinstance(was := old.bindings[-1], Assignment):
+            return False
+        now = new.bindings[-1]
+        is_alike = isinstance(now, Assignment) and (was.annotation, was.value) == (now.annotation, now.value)
+        return not (is_alike and self._drifts.keeps_types(old, new, was.annotation))
 
     def _is_compared(self, name: str) -> bool:
         if is_special(name):
@@ -274,10 +247,8 @@ class Differ:
         )
         if after - before:
             return True
-        if (
-            any(isinstance(each, Assignment) and not each.header and not each.callee for each in old.bindings)
-            and old.name[-1].islower()
-        ):
+        is_data = any(type(each) is Assignment and not (each.header or each.callee) for each in old.bindings)
+        if is_data and old.name[-1].islower():
             return bool(after) and not has_fields(self._old, owner)  # An option that the base reads.
         overrides = any(each.last.startswith("override") for f in old.functions for each in f.decorators)
         return bool(after) and (overrides or calls_its_base(old.body, last_part(old.name)))
@@ -285,16 +256,8 @@ class Differ:
 
 def _set_on_self(ancestor: Ancestor) -> set[str]:
     """The public attributes that the class's own methods set."""
-    code = ancestor.as_class if isinstance(ancestor, Definition) else None
-    return (
-        {name for name, found in code.attributes.items() if found.line and name[0] not in "_*"}
-        if code
-        else set()
-    )
-
-
-def _field_form(binding: Binding) -> tuple[str, str] | None:
-    return (binding.annotation, binding.value) if isinstance(binding, Assignment) else None
+    attributes = code.attributes if (code := getattr(ancestor, "as_class", None)) else {}
+    return {name for name, attribute in attributes.items() if attribute.line and name[0] not in "_*"}
 
 
 def _for_records(
@@ -304,9 +267,8 @@ def _for_records(
     before, after = (each.functions[0].signature for each in (old, new))
     if how and style == "dict":
         required = [f"`{each.name}`" for each in after if not each.optional and each not in before]
-        return how._replace(
-            aspect="keys", example=f"A `{{}}` now needs the key {some_of(required)}", dropped=()
-        )
+        example = f"A `{{}}` now needs the key {some_of(required)}"
+        return how._replace(aspect="keys", example=example, dropped=())
     if not how and style == "tuple" and len(before) < len(after):
         example = f"`{{}}` now has {len(after) - 1} fields, not {len(before) - 1}"
         excuse = "Only code that unpacks it fails."

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
@@ -24,6 +24,8 @@ from wheelgate.python.parsing import parse_expression
 from wheelgate.python.summary.model import Assignment, is_decorated
 from wheelgate.python.summary.signatures import Header, opaque
 from wheelgate.roles.visibility import is_private
+
+_Pairs = dict[str, tuple[Typed, Typed]]
 
 _MAX_COMMON_OPTIONS = 3
 _names_in = lru_cache(1 << 14)(re.compile(r"[^\W\d][\w.]*").findall)
@@ -55,7 +57,7 @@ class DriftFinder:
         self._types = TypeComparer(old, new)
         self._changed_types: dict[tuple[str, str], dict[str, bool]] = {}
 
-    def keeps_types(self, old: Definition, new: Definition, annotations: Iterable[str]) -> bool:
+    def keeps_types(self, old: Definition, new: Definition, *annotations: str) -> bool:
         """Whether each name in these annotations means the same in the two definitions' modules."""
         known = self._changed_types.setdefault((old.module, new.module), {})
         for name in chain.from_iterable(map(_names_in, annotations)):
@@ -77,9 +79,8 @@ class DriftFinder:
         returns = Typed(old.module, before.returns), Typed(new.module, after.returns)
         is_comparable = before.is_async == after.is_async and _wrappers(before) == _wrappers(after)
         is_wider = is_comparable and self._is_reannotated(*returns) and self._types.widens(*returns)
-        yield from self._of_parts(
-            member, old, new, pairs, [self._retyped("return", *returns)] if is_wider else []
-        )
+        result = [self._retyped("return", *returns)] if is_wider else []
+        yield from self._of_parts(member, old, new, pairs, result)
 
     def of_field(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
         before, after = _field(self._old, old), _field(self._new, new)
@@ -102,17 +103,11 @@ class DriftFinder:
         return Shift(part, was, now)
 
     def _of_parts(
-        self,
-        member: str,
-        old: Definition,
-        new: Definition,
-        pairs: dict[str, tuple[Typed, Typed]],
-        result: list[Shift],
+        self, member: str, old: Definition, new: Definition, pairs: _Pairs, result: list[Shift]
     ) -> Iterator[Drift]:
+        retyped = {name: pair for name, pair in pairs.items() if self._is_reannotated(*pair)}
         narrowed = [
-            self._retyped(name, *pair)
-            for name, pair in pairs.items()
-            if self._is_reannotated(*pair) and self._types.narrows(*pair)
+            self._retyped(name, *pair) for name, pair in retyped.items() if self._types.narrows(*pair)
         ]
         if narrowed or result:
             yield Drift(member, old, new, "type", (*narrowed, *result))
@@ -133,11 +128,8 @@ class DriftFinder:
         unread = [each for each in after if isinstance(each, Outside) and not standard_class(each)]
         # A new base from outside has probably taken the place of the old one.
         is_replaced = any(each not in before for each in unread)
-        lost = [
-            each
-            for each in missing
-            if not (is_replaced and isinstance(each, Outside)) and self._is_lost(each, after)
-        ]
+        kept = [base for base in missing if is_replaced and isinstance(base, Outside)]
+        lost = [base for base in missing if base not in kept and self._is_lost(base, after)]
         if lost:
             doubt = unread[0].dotted if unread and all(isinstance(each, Outside) for each in lost) else None
             shifts = tuple(Shift(_title(each)) for each in lost)
@@ -147,9 +139,8 @@ class DriftFinder:
         """A base that is itself gone has its own finding."""
         if isinstance(base, Definition):
             now = self._new.resolve(base.module, base.name)
-            if not (isinstance(now, Definition) and now.as_class) or now.dotted in {
-                each.dotted for each in ancestors
-            }:
+            names = {ancestor.dotted for ancestor in ancestors}
+            if not (isinstance(now, Definition) and now.as_class) or now.dotted in names:
                 return False
             return not is_structural(self._new, now) and is_reachable(self._old, base)
         if (wanted := standard_class(base)) is None:
@@ -164,9 +155,7 @@ class DriftFinder:
     def _is_registered(self, owner: Definition) -> bool:
         """With an abstract class, as `Mapping.register(Owner)` does."""
         statements = self._new.summary(owner.path).using(owner.name)
-        is_called = any(
-            each.kind == "simple" and "register" in "".join(each.uses.calls) for each in statements
-        )
+        is_called = any(it.kind == "simple" and "register" in "".join(it.uses.calls) for it in statements)
         return is_called or any(is_decorated(binding, "register") for binding in owner.bindings)
 
 
@@ -194,21 +183,15 @@ def _field(index: Index, member: Definition) -> Typed | None:
 
 def _wrappers(function: Header) -> set[str]:
     """The decorators that may turn what it returns into something else."""
-    names = opaque(function.decorators) | {
-        each.last for each in function.decorators if "contextmanager" in each.last
-    }
-    return {name for name in names if not name.endswith("property")}
+    managers = {each.last for each in function.decorators if "contextmanager" in each.last}
+    return {name for name in opaque(function.decorators) | managers if not name.endswith("property")}
 
 
 def _as_written(annotation: str) -> str:
     """Without its layout and quotes. One that is too deep to print stays as it is."""
     with suppress(RecursionError):
         annotation = ast.unparse(parse_expression(annotation) or ast.Constant(None))
-    return (
-        annotation[1:-1]
-        if annotation[0] == annotation[-1] == "'" and annotation.count("'") == 2
-        else annotation
-    )
+    return quoted[1] if (quoted := re.fullmatch("'([^']*)'", annotation)) else annotation
 
 
 def _are_other_literals(before: ast.expr, after: ast.expr) -> bool:

@@ -48,9 +48,8 @@ def _possible_exports(index: Index) -> dict[str, list[tuple[str, str]]]:
             for name in space.names:
                 places.setdefault(name, []).append((module, name))
             for binding in space.summary.bindings:
-                if (
-                    original := getattr(binding, "member", "") or getattr(binding, "alias", "")
-                ) and original != binding.name:
+                original = getattr(binding, "member", "") or getattr(binding, "alias", "")
+                if original and original != binding.name:
                     places.setdefault(original, []).append((module, binding.name))
     return places
 

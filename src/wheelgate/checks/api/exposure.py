@@ -52,9 +52,7 @@ def exposure_of(index: Index, module: str, name: str, follows_stars: bool = True
         return _imported(index, space, name, imports[0], exposure)
     if name in _PLUMBING_NAMES or all(map(_is_plumbing, bound.bindings)):
         return None
-    is_variable = name.islower() and all(
-        isinstance(each, Assignment) and not each.header for each in bound.bindings
-    )
+    is_variable = name.islower() and all(type(it) is Assignment and not it.header for it in bound.bindings)
     if exposure.standing == "top" and is_variable and space.summary.times_named(name) > 1:
         return Exposure("top", "It may have been only a working variable.")
     return exposure
@@ -90,20 +88,16 @@ def is_exported_module(index: Index, module: str) -> bool:
         return True
     names = (*index.stars.listed(module), *index.namespace(module).summary.bound)
     starred = index.stars.names(module) if index.modules[module].is_package else ()
-    return any(
-        offer_of(index, module, each) == "exported" for each in (*names, *starred) if not is_private(each)
-    )
+    return any(offer_of(index, module, it) == "exported" for it in (*names, *starred) if not is_private(it))
 
 
 def _starred(index: Index, module: str, name: str) -> Exposure | None:
     """A star import passes on what its origin offers. The origins already reach through further stars."""
-    found = (
-        each for promised in (False, True) for each in index.stars.origins(module, name, promised=promised)
+    origins = (
+        it for promised in (False, True) for it in index.stars.origins(module, name, promised=promised)
     )
-    origins = [each.module for each in found if each.sure]
-    return next(
-        filter(None, (exposure_of(index, origin, name, follows_stars=False) for origin in origins)), None
-    )
+    exposures = (exposure_of(index, it.module, name, follows_stars=False) for it in origins if it.sure)
+    return next(filter(None, exposures), None)
 
 
 def _imported(
@@ -115,15 +109,12 @@ def _imported(
     is_module = not binding.member or f"{origin}.{binding.member}" in index.modules
     is_module = is_module and isinstance(index.lookup(module, name), OwnModule)
     if not space.module.is_package:
-        is_meant = (
-            _is_facade(space) or any(map(is_private, origin.split("."))) or space.summary.excuses_imports
-        )
+        is_from_private = any(map(is_private, origin.split(".")))
+        is_meant = _is_facade(space) or is_from_private or space.summary.excuses_imports
         return exposure if is_meant and not is_module and not space.summary.times_named(name) else None
     if not space.summary.times_named(name):
         return exposure
-    if is_module:
-        return None
-    if not f"{origin}.".startswith(f"{module}."):
+    if is_module or not f"{origin}.".startswith(f"{module}."):
         return None
     if name in space.summary.bound and re.search(_HELPER_MODULE, origin.removeprefix(module)):
         doubt = "It may have been imported only for the package's own use."

@@ -59,11 +59,8 @@ def field_of(index: Index, place: Definition, binding: Assignment) -> DataField 
     nullable, qualifiers = outer in _NULLABLE, frozenset([outer])
     if value is None:  # An alias of `Annotated` may hold the default.
         meaning = annotation_of(index, (place.module, annotation))
-        calls, nullable, qualifiers = (
-            meaning.metadata,
-            nullable or NONE in meaning.options,
-            qualifiers | meaning.qualifiers,
-        )
+        calls, qualifiers = meaning.metadata, qualifiers | meaning.qualifiers
+        nullable = nullable or NONE in meaning.options
     specified = [(last_part(called), call) for called, call in calls if last_part(called) in _SPECIFIERS]
     if not specified:
         plain = DataField(name, value is not None, nullable=nullable, default=value, qualifiers=qualifiers)

@@ -11,7 +11,7 @@ from wheelgate.checks.api.exporters import is_reachable
 from wheelgate.memo import once_each
 from wheelgate.plaintext import some_of
 from wheelgate.python.evaluator.bodies import is_placeholder, names_used
-from wheelgate.python.index.classes import ancestors_of, declared_member
+from wheelgate.python.index.classes import ancestors_of, class_around, declared_member
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.summary.model import Forwarding, KeywordUse, is_decorated
@@ -19,6 +19,7 @@ from wheelgate.python.summary.signatures import opaque
 
 # Forwarding may go in circles, or fan out at each step.
 _MAX_STEPS = 24
+_RECEIVERS = ("self", "cls")
 
 
 class Fate(NamedTuple):
@@ -33,14 +34,12 @@ def keyword_break(old: Index, new: Index, before: Definition, after: Definition)
         return None
     (name, fate), *others = sorted(lost.items(), key=lambda each: each[1].outcome == "leaked")
     place = "it" if fate.place == after else f"`{fate.place.name}`, to which it is passed on,"
-    example = (
-        f"`{{}}({name}=…)` "
-        + {
-            "refused": f"now fails: {place} takes no `{name}`",
-            "ignored": f"now has no effect: {place} collects `{name}` and never reads it",
-            "leaked": f"may now fail: it no longer pops `{name}`, and passes it on to code outside the wheel",
-        }[fate.outcome]
-    )
+    outcomes = {
+        "refused": f"now fails: {place} takes no `{name}`",
+        "ignored": f"now has no effect: {place} collects `{name}` and never reads it",
+        "leaked": f"may now fail: it no longer pops `{name}`, and passes it on to code outside the wheel",
+    }
+    example = f"`{{}}({name}=…)` {outcomes[fate.outcome]}"
     if others:
         example += f". It also lost {some_of([f'`{each}`' for each, _ in others])}"
     aspect: Literal["leak", "keywords"] = "leak" if fate.outcome == "leaked" else "keywords"
@@ -107,17 +106,14 @@ def _fate(index: Index, start: Definition, name: str) -> Fate:
 def _fates(index: Index, start: Definition, name: str) -> Iterator[Fate]:
     pending = [start]
     for definition in pending:
+        is_start = definition is start
         if name in _keywords(definition):
             yield Fate("taken", definition)
-        elif _may_be_adapted(definition, name, is_start=definition is start) or len(pending) > _MAX_STEPS:
+        elif _may_be_adapted(definition, name, is_start=is_start) or len(pending) > _MAX_STEPS:
             yield Fate("unknown", definition)
         elif not _collects(definition):
             yield Fate("refused", definition)
-        elif (
-            not (use := _use(definition))
-            or use.escapes
-            or _is_left_to_others(definition, definition is start)
-        ):
+        elif not (use := _use(definition)) or use.escapes or _is_left_to_others(definition, is_start):
             yield Fate("unknown", definition)
         elif name in use.picked:
             yield Fate("taken", definition)
@@ -147,10 +143,9 @@ def _had_effect(taker: Definition, name: str) -> bool:
 
 
 def _callee(index: Index, caller: Definition, call: Forwarding) -> Definition | None:
-    class_name, (receiver, _, name) = caller.name.rpartition(".")[0], call.callee.rpartition(".")
-    owner = index.resolve(caller.module, class_name) if class_name else None
+    (receiver, _, name), owner = call.callee.rpartition("."), class_around(index, caller)
     found: object = None
-    if receiver == "super()" and isinstance(owner, Definition):
+    if receiver == "super()" and owner:
         for ancestor in ancestors_of(index, owner)[1:]:
             if not isinstance(ancestor, Definition):
                 return None
@@ -158,7 +153,7 @@ def _callee(index: Index, caller: Definition, call: Forwarding) -> Definition | 
                 return constructor_of(index, ancestor)
             if name in ancestor.members:
                 return ancestor.member(name)
-    elif receiver in ("self", "cls") and isinstance(owner, Definition):
+    elif receiver in ("self", "cls") and owner:
         found = declared_member(index, owner, name)
     elif not call.is_local:
         found = index.resolve(caller.module, call.callee)
@@ -184,9 +179,5 @@ def _collects(definition: Definition) -> bool:
 
 
 def _keywords(definition: Definition) -> list[str]:
-    parameters = (each for header in definition.functions for each in header.signature)
-    return [
-        each.name
-        for each in parameters
-        if each.kind in ("either", "keyword") and each.name not in ("self", "cls")
-    ]
+    named = (each for header in definition.functions for each in header.signature)
+    return [each.name for each in named if each.kind in ("either", "keyword") and each.name not in _RECEIVERS]

@@ -37,11 +37,7 @@ class Moves:
 
     def of_module(self, module: Module, inner: list[Module]) -> str | None:
         """A package has moved if most of what it held has, and to one place."""
-        holders = [
-            each
-            for each in (module, *inner)
-            if each.compiled or (each.source and self._has_code(each.source))
-        ]
+        holders = [it for it in (module, *inner) if it.compiled or (it.source and self._has_code(it.source))]
         votes: Counter[str] = Counter()
         for each in holders:
             if home := self._of_file(each):
@@ -52,20 +48,14 @@ class Moves:
         return not path.endswith("__init__.py") or bool(_names_in(self._old, path))
 
     def _of_file(self, module: Module) -> str | None:
-        namesakes = self._namesakes.get(last_part(module.name), [])
+        namesakes = self._namesakes.get(stem := last_part(module.name), [])
         if not module.source:
             return namesakes[0] if len(namesakes) == 1 else None
         if self._old.size(module.source) and (copies := self._copies.get(self._old.digest(module.source))):
-            return (
-                copies[0] if len(copies) == 1 else next((each for each in copies if each in namesakes), None)
-            )
+            return copies[0] if len(copies) == 1 else next(filter(namesakes.__contains__, copies), None)
         names = _names_in(self._old, module.source)
         votes = Counter(home for name, old in names.items() for home in self._homes_of(name, old))
-        best = max(
-            votes,
-            key=lambda home: (votes[home], last_part(home) == last_part(module.name), home),
-            default=None,
-        )
+        best = max(votes, key=lambda home: (votes[home], last_part(home) == stem, home), default=None)
         return best if best and votes[best] * 2 > len(names) else None
 
     @cached_property
@@ -95,7 +85,7 @@ class Moves:
 
 @once
 def moves_in(comparison: Comparison) -> Moves:
-    return Moves(comparison.old, comparison.new, [*comparison.added, *comparison.changed])
+    return Moves(comparison.old, comparison.new, comparison.arrived)
 
 
 def _resembles(old: Binding, new: Binding) -> bool:

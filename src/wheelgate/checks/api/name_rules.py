@@ -125,11 +125,8 @@ def _place(comparison: Comparison, change: ApiChange, loss: Loss) -> tuple[str, 
     path = loss.heir.path if loss.heir else comparison.new.modules[change.module].path
     line, old = loss.heir.line if loss.heir else None, loss.old
     space = index_of(comparison.old).namespace(change.module)
-    if (
-        not loss.member
-        and (bound := space.bound(change.name) or space.promised(change.name))
-        and bound.path == path
-    ):
+    bound = space.bound(change.name) or space.promised(change.name)
+    if not loss.member and bound and bound.path == path:
         return path, None, bound.bindings[0].line
     if isinstance(old, Definition) and presence(comparison.new, old.module, old.name) != "yes":
         if old.path == path:
@@ -161,10 +158,8 @@ def _whereabouts(comparison: Comparison, change: ApiChange, loss: Loss) -> str:
     if isinstance(old, Definition) and presence(comparison.new, old.module, old.name) == "yes":
         return f": it is still at `{old.dotted}`" if is_public(comparison.new, old.dotted, old.path) else ""
     home = moves_in(comparison).of_name(change.name, old.bindings[0]) if isinstance(old, Definition) else None
-    is_found = (
-        home and home != change.module and is_public(comparison.new, home, comparison.new.modules[home].path)
-    )
-    return f": it moved to `{home}.{change.name}`" if is_found else ""
+    is_found = home and is_public(comparison.new, home, comparison.new.modules[home].path)
+    return f": it moved to `{home}.{change.name}`" if is_found and home != change.module else ""
 
 
 def _may_supply(comparison: Comparison, doubt: Unknown, name: str) -> bool:

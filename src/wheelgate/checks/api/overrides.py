@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wheelgate.checks.api.compatibility import Incompatibility, described
 from wheelgate.plaintext import some_of
+from wheelgate.python.index.classes import class_around
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import dotted, last_part
@@ -29,8 +30,7 @@ def _newly_passed(new: Index, before: Definition, after: Definition) -> list[str
     old, now = before.functions[0], after.functions[0]
     known = {each.name for each in old.signature} | {each.kind for each in old.signature}
     gained = {each.name for each in now.signature if each.name not in known and "*" not in each.kind}
-    owner = new.resolve(after.module, class_name) if gained else None
-    code = owner.as_class if isinstance(owner, Definition) else None
+    code = owner.as_class if gained and (owner := class_around(new, after)) else None
     if code is None or now.has("final") or "final" in map(last_part, code.decorator_names):
         return []
     passed: set[str] = set()
@@ -41,11 +41,8 @@ def _newly_passed(new: Index, before: Definition, after: Definition) -> list[str
     for keyword in gained - passed if "**" not in known else ():
         for path, summary in new.files.summaries.items():
             is_user = name in summary.uses.calls and keyword in summary.uses.names
-            if (
-                is_user
-                and summary is not before.index.files.summary(path)
-                and not is_test_code(new.contents, path)
-            ):
+            is_changed_user = is_user and summary is not before.index.files.summary(path)
+            if is_changed_user and not is_test_code(new.contents, path):
                 calls = _calls(new.files.source(path), summary, name, keyword)
                 passed |= {keyword} & {each.arg for call in calls for each in call.keywords}
     return sorted(gained & passed)

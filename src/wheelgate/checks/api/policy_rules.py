@@ -17,10 +17,8 @@ def _unmatched_public_globs(comparison: Comparison) -> Iterator[Note]:
     for key, patterns in (("include", settings.include), ("exclude", settings.exclude)):
         for pattern in patterns:
             if not any(_names_something(side, pattern) for side in (comparison.new, comparison.old)):
-                yield Note(
-                    f"`public.{key}` has `{pattern}`, which matches nothing in the wheels.",
-                    needs_every_pair=True,
-                )
+                text = f"`public.{key}` has `{pattern}`, which matches nothing in the wheels."
+                yield Note(text, needs_every_pair=True)
 
 
 def _names_something(contents: Contents, pattern: str) -> bool:
@@ -31,12 +29,8 @@ def _names_something(contents: Contents, pattern: str) -> bool:
         if stem.startswith(f"{name}.") or name.startswith(stem):
             space = index_of(contents).namespace(name)
             for local, bindings in (space.declared | space.summary.bound).items():
-                members = [
-                    f"{local}.{each}"
-                    for owner in bindings
-                    if isinstance(owner, Class)
-                    for each in owner.block.bound
-                ]
+                classes = (owner for owner in bindings if isinstance(owner, Class))
+                members = [f"{local}.{member}" for owner in classes for member in owner.block.bound]
                 if any(matches(f"{name}.{each}", pattern) for each in (local, *members)):
                     return True
     return False

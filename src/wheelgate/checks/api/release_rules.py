@@ -34,11 +34,8 @@ def _api_news(comparison: Comparison) -> Iterator[ReleaseNote]:
         space = new.namespace(module)
         if module not in old.modules:
             is_topmost = all(each in old.modules for each in parents_of(module))
-            if (
-                is_topmost
-                and is_public(new.contents, module, space.module.path)
-                and is_exported_module(new, module)
-            ):
+            is_offered = is_topmost and is_public(new.contents, module, space.module.path)
+            if is_offered and is_exported_module(new, module):
                 yield _added(f"The {'package' if space.module.is_package else 'module'} `{module}`.")
             continue
         for path in _new_paths(old, new, space):
@@ -58,11 +55,7 @@ def _added(text: str) -> ReleaseNote:
 
 def _changed_modules(comparison: Comparison) -> list[str]:
     new = comparison.new
-    named = {
-        name
-        for name in map(module_name, (*comparison.added, *comparison.changed))
-        if name and name in new.modules
-    }
+    named = {name for name in map(module_name, comparison.arrived) if name and name in new.modules}
     paths = {name: new.modules[name].path for name in sorted(named)}
     return [
         name
@@ -77,9 +70,8 @@ def _new_paths(old: Index, new: Index, space: Namespace) -> Iterator[str]:
     module, before = space.module.name, old.namespace(space.module.name)
     names = space.names.keys() - before.names.keys()
     if "." in module and not space.module.is_package:  # It exports an import only by listing it.
-        names -= {
-            each.name for each in space.summary.bindings if isinstance(each, Import)
-        } - new.stars.listed(module)
+        imported = {binding.name for binding in space.summary.bindings if isinstance(binding, Import)}
+        names -= imported - new.stars.listed(module)
     for name in sorted(names):
         if not name.startswith("_") and exposure_of(new, module, name):
             target = new.lookup(module, name)
@@ -87,9 +79,7 @@ def _new_paths(old: Index, new: Index, space: Namespace) -> Iterator[str]:
             if path and not _is_known(_at(old, path)):  # Else it only moved.
                 yield path
     for name, was, now in _changed_classes(before, space):
-        gained = [
-            each for each in now.block.bound if each not in was.block.history and not each.startswith("_")
-        ]
+        gained = [it for it in now.block.bound if it not in was.block.history and not it.startswith("_")]
         owner = new.lookup(module, name) if gained else None
         path = exported_above(new, module, name, owner) if gained else None
         if path and isinstance(owner, Definition) and isinstance(earlier := _at(old, path), Definition):
@@ -138,9 +128,5 @@ def _deprecated_members(old: Index, new: Index, before: Target, after: Target) -
         return {}
     names = (each for each in after.members if each in before.members and not each.startswith("_"))
     hinted = (each for each in names if may_newly_deprecate(before.members[each], after.members[each]))
-    found = {each: of_definition(new, after.member(each)) for each in hinted}
-    return {
-        f".{name}": now
-        for name, now in found.items()
-        if now.deprecated and not of_definition(old, before.member(name)).deprecated
-    }
+    found = {name: now for name in hinted if (now := of_definition(new, after.member(name))).deprecated}
+    return {f".{it}": found[it] for it in found if not of_definition(old, before.member(it)).deprecated}

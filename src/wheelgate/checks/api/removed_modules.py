@@ -5,7 +5,7 @@ from typing import NamedTuple
 from wheelgate.memo import once
 from wheelgate.python.index.index import index_of
 from wheelgate.python.index.module_aliases import aliases_of, supplier_of
-from wheelgate.roles.migrations import migration_paths
+from wheelgate.roles.migrations import is_migration, migration_paths
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
@@ -77,8 +77,7 @@ def _importable(contents: Contents) -> set[str]:
 
 
 def is_missed(old: Contents, module: Module) -> bool:
-    has_code = module.has_code
-    return has_code and is_public(old, module.name, module.path) and module.path not in migration_paths(old)
+    return module.has_code and is_public(old, module.name, module.path) and not is_migration(old, module.path)
 
 
 def _newly_compiled_parent(old: Contents, new: Contents, name: str) -> str | None:

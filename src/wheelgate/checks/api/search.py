@@ -39,10 +39,8 @@ class _Search:
     def run(self) -> Iterator[ApiChange]:
         starred = self._changed_by_star_imports()
         for module in filter(self._may_offer_api, self.old.modules):
-            for name in {
-                **self.old.namespace(module).names,
-                **dict.fromkeys(sorted(starred.get(module, ()))),
-            }:
+            names = self.old.namespace(module).names | dict.fromkeys(sorted(starred.get(module, ())))
+            for name in names:
                 if self._policy_includes or not is_private(name):
                     yield from self._changes_at(module, name)
 
@@ -68,10 +66,7 @@ class _Search:
                 importers.setdefault(origin, []).append(module)
         offered = {name for origin in importers for name in old.stars.offered_by(origin)}
         changed: dict[str, set[str]] = {}
-        for module in old.modules.keys() & {
-            *importers,
-            *(name for names in importers.values() for name in names),
-        }:
+        for module in old.modules.keys() & set(importers).union(*importers.values()):
             names: set[str] = set()
             if _star_setup(old, module) != _star_setup(new, module):
                 names = {*old.stars.names(module), *old.stars.names(module, promised=True)}
@@ -86,17 +81,13 @@ class _Search:
     def _changes_at(self, module: str, name: str) -> list[ApiChange]:
         exposure = exposure_of(self.old, module, name)
         before = self.old.lookup(module, name) if exposure else None
-        if (
-            not exposure
-            or self._is_compared_at_home(module, name, before)
-            or not (differences := self._differences(module, name))
-        ):
+        if not exposure or self._is_compared_at_home(module, name, before):
+            return []
+        if not (differences := self._differences(module, name)):
             return []
         widest, offer = widest_path(self.old, module, name, before), offer_of(self.old, module, name)
-        found = (
-            self._as_reported(ApiChange(module, name, exposure, each, widest, offer)) for each in differences
-        )
-        changes = [*filter(None, found)]
+        found = (ApiChange(module, name, exposure, each, widest, offer) for each in differences)
+        changes = [*filter(None, map(self._as_reported, found))]
         # A lost name breaks one path. Any other change shows on all of them.
         is_lost = isinstance(differences[0], Loss) and not differences[0].member
         if changes and not is_lost and exported_path(self.old, module, name, before):
@@ -105,11 +96,7 @@ class _Search:
 
     def _is_compared_at_home(self, module: str, name: str, target: Target) -> bool:
         """Whether both wheels only pass on here what a public module offers where it is defined."""
-        if (
-            not isinstance(target, Definition)
-            or (target.module, target.name) == (module, name)
-            or "." in target.name
-        ):
+        if not isinstance(target, Definition) or target.dotted == f"{module}.{name}" or "." in target.name:
             return False
         home, contents = (target.module, target.name), self.old.contents
         is_offered = self._may_offer_api(target.module) and is_public(contents, target.dotted, target.path)
@@ -141,10 +128,8 @@ class _Search:
     def _as_reported(self, change: ApiChange) -> ApiChange | None:
         """None for a change that is harmless, private, made up for elsewhere or in generated code."""
         difference, space = change.difference, self.old.namespace(change.module)
-        if not all(
-            is_public(self.old.contents, name, space.module.path)
-            for name in (change.subject, f"{change.module}.{change.name}")
-        ):
+        names = (change.subject, f"{change.module}.{change.name}")
+        if not all(is_public(self.old.contents, name, space.module.path) for name in names):
             return None
         if not isinstance(difference, Loss):
             is_harmless = isinstance(difference, Alteration) and not difference.how
@@ -164,11 +149,6 @@ def _star_setup(index: Index, module: str) -> object:
     """What decides which names a module takes in by star imports, and whether it passes them on."""
     if module not in index.modules:
         return None
-    listing, stars = index.stars.listing(module), index.stars
-    is_lazy = bool(index.namespace(module).dynamic_means)
-    return (
-        stars.imported_by(module),
-        stars.imported_by(module, promised=True),
-        listing and listing.closed,
-        is_lazy,
-    )
+    listing, is_lazy = index.stars.listing(module), bool(index.namespace(module).dynamic_means)
+    origins = [index.stars.imported_by(module, promised) for promised in (False, True)]
+    return origins, listing and listing.closed, is_lazy

@@ -1,6 +1,6 @@
 """Whether a property can be assigned to."""
 
-from wheelgate.python.index.classes import ancestors_of, members_in
+from wheelgate.python.index.classes import owners_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.summary.model import Binding, Function
@@ -15,19 +15,12 @@ def has_setter(owner: Definition, name: str) -> bool:
 
 def lost_setter(old: Index, new: Index, before: Definition, after: Definition, name: str) -> bool:
     """Only a plain `@property` is sure to refuse, and only if the class does not handle assignment itself."""
-    was, now = _owner(old, before, name), _owner(new, after, name)
-    if not (was and now and has_setter(was, name)) or _owner(new, after, "__setattr__"):
+    was, now = owners_of(old, before, name), owners_of(new, after, name)
+    if not (was and now and has_setter(was[0], name)) or owners_of(new, after, "__setattr__"):
         return False
-    decorators = [[each.name for each in header.decorators] for header in now.member(name).functions]
-    return len(_history(now, name)) == len(decorators) > 0 and all(
-        each == ["property"] for each in decorators
-    )
+    decorators = [[each.name for each in header.decorators] for header in now[0].member(name).functions]
+    return decorators == [["property"]] * len(_history(now[0], name)) != []
 
 
 def _history(owner: Definition, name: str) -> list[Binding]:
     return code.block.history.get(name, []) if (code := owner.as_class) else []
-
-
-def _owner(index: Index, heir: Definition, name: str) -> Definition | None:
-    owners = (each for each in ancestors_of(index, heir) if name in members_in(each))
-    return next((each for each in owners if isinstance(each, Definition)), None)

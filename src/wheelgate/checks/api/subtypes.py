@@ -15,7 +15,7 @@ Union = tuple[TypeOption, ...]
 # Type checkers take the first for the second.
 _PROMOTIONS = ((int, float), (int, complex), (float, complex), (bytearray, bytes), (memoryview, bytes))
 # Their arguments are the types of their items, which a caller passes in or gets out.
-_CONTAINERS = (
+_CONTAINERS = {
     "list",
     "set",
     "frozenset",
@@ -25,9 +25,7 @@ _CONTAINERS = (
     "Iterator",
     "Mapping",
     "Collection",
-)
-
-
+}
 _INSTANCE_HOOKS = frozenset({"__subclasshook__", "__instancecheck__", "__subclasscheck__"})
 
 
@@ -53,9 +51,8 @@ class TypeComparer:
     def widens(self, before: Typed, after: Typed) -> bool:
         """Nobody uses the result of a function that returned None."""
         old, new = self._unions(before, after)
-        return old != (NONE,) and self._has_misfit(
-            tuple(each for each in new if not self._only_abstracts(each, old)), old
-        )
+        concrete = tuple(option for option in new if not self._only_abstracts(option, old))
+        return old != (NONE,) and self._has_misfit(concrete, old)
 
     def differ(self, before: Typed, after: Typed) -> bool:
         """Whether two annotations mean different things, whatever their defaults."""
@@ -99,8 +96,7 @@ class TypeComparer:
         if taken.literal:  # A plain `str` that became a list of its choices is only documented better.
             return bool(given.literal) and given.literal != taken.literal
         kinds = [
-            standard_class(each) if isinstance(each, Outside) else None
-            for each in (given.origin, taken.origin)
+            standard_class(it) if isinstance(it, Outside) else None for it in (given.origin, taken.origin)
         ]
         is_container = all(each and each.__name__ in _CONTAINERS for each in kinds)
         if not is_container or len(given.arguments) != len(taken.arguments):

@@ -22,16 +22,8 @@ from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import absolute, lineage, package_of
 
 # What a tool takes from a migration's module, which may only import it.
-_TAKEN = (
-    "*",
-    "upgrade",
-    "downgrade",
-    "Migration",
-    "revision",
-    "down_revision",
-    "depends_on",
-    "branch_labels",
-)
+_REVISION_IDS = ("revision", "down_revision", "depends_on", "branch_labels")
+_TAKEN = ("*", "upgrade", "downgrade", "Migration", *_REVISION_IDS)
 # The inner modules whose names these packages also offer themselves.
 _INNER_MODULES = (
     r"^(sqlalchemy)(?:\.(?:sql|schema|types|sqltypes|expression|elements))+(?=\.)"
@@ -49,11 +41,9 @@ def code_digest(contents: Contents, path: str, dialect: str = "") -> str | None:
     """None if the file cannot be parsed."""
     if path.endswith(".py"):
         return contents.fact(path, _of_python)
-    return (
-        contents.fact(path, _of_sql, DIALECTS.get(dialect, ""))
-        if is_sql(path)
-        else contents.fact(path, _of_text)
-    )
+    if is_sql(path):
+        return contents.fact(path, _of_sql, DIALECTS.get(dialect, ""))
+    return contents.fact(path, _of_text)
 
 
 def _hashed(words: object) -> str:
@@ -137,9 +127,8 @@ def _meaning(contents: Contents, name: str) -> _Meaning:
     member = name[len(module) + 1 :]
     target = index_of(contents).resolve(module, member) if module and member else None
     if isinstance(target, Definition):
-        return _Meaning(
-            target.dotted, tuple(code_of(target.source.parse(each.statement)) for each in target.bindings)
-        )
+        code = tuple(code_of(target.source.parse(binding.statement)) for binding in target.bindings)
+        return _Meaning(target.dotted, code)
     return _Meaning(re.sub(_INNER_MODULES, r"\1\2\3", target.dotted if isinstance(target, Outside) else name))
 
 

@@ -30,11 +30,6 @@ def interpreter_of(contents: Contents) -> Interpreter:
     return Interpreter(index_of(contents).stars, DatabaseLibraries())
 
 
-def isolated_interpreter() -> Interpreter:
-    """It reads one file by itself, so its results hold in every wheel."""
-    return Interpreter(None, DatabaseLibraries())
-
-
 def global_of(interpreter: Interpreter, module: Scope, name: str, default: Value = None) -> Value:
     """What a tool finds under the name in a migration's module, where a star import may have put it."""
     value = interpreter.look_up(name, module)

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
-from wheelgate.checks.database.frameworks import global_of, interpreter_of, isolated_interpreter
-from wheelgate.memo import once
+from wheelgate.checks.database.frameworks import global_of, interpreter_of
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import HOLE, ClassValue, Term, Value, as_text, items_of, options_of
 from wheelgate.python.index.index import index_of
-from wheelgate.python.summary.model import Summary
 from wheelgate.wheel.contents import Contents, UnreadableError
 
 Declared = TypeVar("Declared")
@@ -34,6 +32,7 @@ class DjangoHeader(NamedTuple):
     run_before: tuple[Key, ...]
 
 
+_SWAPPABLE = ("swappable_dependency", "dependency")
 UNKNOWN_ALEMBIC = AlembicHeader(HOLE, (HOLE,), (), ())
 UNKNOWN_DJANGO = DjangoHeader(((HOLE, HOLE),), (), ())
 
@@ -47,28 +46,13 @@ def django_header(contents: Contents, path: str) -> DjangoHeader:
 
 
 def _read(contents: Contents, path: str, read: Callable[[_LookUp], Declared]) -> Declared | None:
-    if (summary := index_of(contents).summary(path)).error:
-        return None
+    interpreter, source = interpreter_of(contents), index_of(contents).files.source(path)
     try:
-        known = _headers_alone(summary)
-        if read not in known:
-            known[read] = read(isolated_interpreter().load(index_of(contents).files.source(path)).get)
-        header = cast("Declared", known[read])
-        if HOLE in str(header):
-            interpreter = interpreter_of(contents)
-            header = read(
-                partial(global_of, interpreter, interpreter.load(index_of(contents).files.source(path), path))
-            )
+        look_up = partial(global_of, interpreter, interpreter.load(source, path))
+        return None if source.summary.error else read(look_up)
     except (TooMuchWorkError, RecursionError):
         contents.unreadable.setdefault(path, UnreadableError("its module takes too many steps to follow"))
         return None
-    return header
-
-
-@once
-def _headers_alone(_: Summary) -> dict[object, object]:
-    """Read without the file's imports, so that they hold in every wheel that has the file."""
-    return {}
 
 
 def _alembic_header(look_up: _LookUp) -> AlembicHeader:
@@ -94,11 +78,7 @@ def _of_class(migration: Value) -> DjangoHeader:
 
     def keys(name: str) -> tuple[Key, ...]:
         listed = (option for item in items_of(migration.get(name)) for option in options_of(item))
-        return tuple(
-            _key(each)
-            for each in listed
-            if not (isinstance(each, Term) and each.find("swappable_dependency", "dependency"))
-        )
+        return tuple(_key(each) for each in listed if not (isinstance(each, Term) and each.find(*_SWAPPABLE)))
 
     dependencies = UNKNOWN_DJANGO.dependencies if is_inherited else keys("dependencies")
     return DjangoHeader(dependencies, keys("replaces"), keys("run_before"))

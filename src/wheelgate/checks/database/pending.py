@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @once
 def migration_changes(comparison: Comparison) -> "MigrationChanges | None":
     """None if no migration file differs, as in most builds. Then the readers are not even imported."""
-    if not (comparison.added or comparison.changed or comparison.removed):
+    if not comparison.touched:
         return None
     if {*migration_kinds(comparison.old), *migration_kinds(comparison.new)} <= comparison.unchanged:
         return None

@@ -62,9 +62,7 @@ def _does_something(function: Value) -> bool:
 
 def read_yoyo(interpreter: Interpreter, module: BlockScope) -> Reading:
     nodes = (
-        module.source.parse(each)
-        for each in module.block.statements
-        if each.kind == "simple" and not each.outer
+        module.source.parse(it) for it in module.block.statements if it.kind == "simple" and not it.outer
     )
     bare = [node.value for node in nodes if isinstance(node, ast.Expr)]
     pending = [*(interpreter.evaluate(node, module) for node in bare), *items_of(module.get("steps"))][::-1]
@@ -76,9 +74,7 @@ def read_yoyo(interpreter: Interpreter, module: BlockScope) -> Reading:
             case Term(last=call) if call.name == "step":
                 action = call.get("apply", 0)
                 found += (
-                    _call(interpreter, action).steps
-                    if isinstance(action, Closure)
-                    else statement_steps(action)
+                    _call(interpreter, action).steps if type(action) is Closure else statement_steps(action)
                 )
                 reversible &= call.get("rollback", 1) is not None
             case Term(last=call) if call.name in ("group", "transaction"):

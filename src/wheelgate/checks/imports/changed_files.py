@@ -10,7 +10,7 @@ from wheelgate.wheel.pythons import claim_of
 @once
 def changed_code(comparison: Comparison) -> list[str]:
     """The added and changed files that something is meant to load."""
-    return loading_of(comparison.new).code_among([*comparison.added, *comparison.changed])
+    return loading_of(comparison.new).code_among(comparison.arrived)
 
 
 @once
@@ -22,10 +22,8 @@ def more_widely_loaded(comparison: Comparison) -> set[str]:
         return set(loading_of(new).code)
     if not comparison.has_other_code:
         return set()
-    earlier, supported = loading_of(old).with_root, supported_environments(new)
-    wider = (
-        path for path, where in loading_of(new).with_root.items() if where & supported & ~earlier.get(path, 0)
-    )
+    earlier, later = loading_of(old).with_root, loading_of(new).with_root
+    wider = (path for path in later if later[path] & supported_environments(new) & ~earlier.get(path, 0))
     return set(loading_of(new).code_among(wider))
 
 

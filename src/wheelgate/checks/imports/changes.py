@@ -22,11 +22,8 @@ def new_faults(comparison: Comparison) -> list[list[ImportFault]]:
         by_name.setdefault((fault.kind, fault.name), []).append(fault)
     groups = [sorted(faults, key=_rank) for faults in by_name.values()]
     # For each fault of the baseline, whether its top-level package ran into it.
-    shipped = sorted(
-        ImportJudge(old, new).faults({name for _, name in by_name}) if groups else (),
-        key=lambda fault: fault.at_root,
-    )
-    before = {(fault.kind, fault.name): fault.at_root for fault in shipped}
+    shipped = ImportJudge(old, new).faults({name for _, name in by_name}) if groups else ()
+    before = {(it.kind, it.name): it.at_root for it in sorted(shipped, key=lambda fault: fault.at_root)}
     fresh = []
     for faults in groups:
         # A fault is new all the same if the top-level package now runs into it and did not before.

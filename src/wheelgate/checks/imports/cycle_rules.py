@@ -62,17 +62,11 @@ def _failures(
         if not (at_risk := order.at_risk(group)):
             continue
         # A package loads before its modules, so those that share one in the group start the same way.
-        entries = sorted(each for each in group if group.isdisjoint(parents_of(each)))
-        loaded_by_entry = {
-            module
-            for entry in entries
-            if contents.modules[entry].is_package
-            for module in order.loaded_by(entry, group)
-            if module.startswith(f"{entry}.")
+        entries = [it for it in group if group.isdisjoint(parents_of(it)) and contents.modules[it].is_package]
+        inner = {
+            it for entry in entries for it in order.loaded_by(entry, group) if it.startswith(f"{entry}.")
         }
-        tried = sorted(group - loaded_by_entry, key=lambda module: (module not in at_risk, module))[
-            :_MAX_ENTRIES
-        ]
+        tried = sorted(group - inner, key=lambda module: (module not in at_risk, module))[:_MAX_ENTRIES]
         for module in (each for each in sorted(tried) if order.first_import(each, group)):
             for first in _ways_in(contents, order, module, environment):
                 if use := order.first_import(first):
@@ -86,13 +80,11 @@ def _ways_in(contents: Contents, order: LoadOrder, module: str, environment: Env
     def is_way_in(name: str) -> bool:
         path = contents.modules[name].source or ""
         is_offered = is_public(contents, name, path) and not is_auxiliary_file(contents, path)
-        is_loaded = loading_of(contents).audience(path, must_succeed) & environment
+        is_loaded = loading_of(contents).environments_loading(path, must_succeed) & environment
         return (is_offered or name in entry_modules(contents)) and bool(is_loaded)
 
-    return filter(
-        is_way_in,
-        reachable([module], lambda name: () if is_way_in(name) else sorted(order.importers_of(name))),
-    )
+    nearest = reachable([module], lambda name: () if is_way_in(name) else sorted(order.importers_of(name)))
+    return filter(is_way_in, nearest)
 
 
 def _is_new(comparison: Comparison, before: LoadOrder, first: str, use: EarlyUse) -> bool:
@@ -121,6 +113,5 @@ def _violation(contents: Contents, first: str, use: EarlyUse, is_certain: bool) 
         f"`{subject if subject in contents.modules else use.module}` is still loading, before that name is bound."
     )
     chain = " → ".join(f"`{step}:{number}`" for step, number in steps)
-    return Violation(
-        subject, message, "", path, line, (f"The chain of imports: {chain}",), uncertain=not is_certain
-    )
+    details = (f"The chain of imports: {chain}",)
+    return Violation(subject, message, "", path, line, details, uncertain=not is_certain)

@@ -62,8 +62,7 @@ def entry_point_broken(comparison: Comparison) -> Iterator[Violation]:
     compiled module or a `__getattr__` may supply is no finding.
     """
     old, new = comparison.old, comparison.new
-    paths = (*comparison.added, *comparison.changed, *comparison.removed)
-    if not any(path in (ENTRY_POINTS, METADATA) or module_name(path) for path in paths):
+    if not any(path in (ENTRY_POINTS, METADATA) or module_name(path) for path in comparison.touched):
         return
     before = {(each.key, each.target) for each in entry_points_of(old) or ()}
     for each in entry_points_of(new) or ():

@@ -82,7 +82,7 @@ class ImportJudge:
         """False for an undeclared import in a module that is only ever loaded on a condition, or tried."""
         if fault.kind == "missing" or fault.at_root:
             return True
-        return bool(fault.environments & self._loading.audience(fault.path, is_counted_on))
+        return bool(fault.environments & self._loading.environments_loading(fault.path, is_counted_on))
 
     def _names_taken(self, source: str, statement: Import) -> tuple[str, ...]:
         """A star import fails if `__all__` lists something that is not there."""
@@ -97,16 +97,13 @@ class ImportJudge:
     def _missing(self, gap: Gap, path: str, statement: Import) -> Iterator[ImportFault]:
         contents, loading = self._contents, self._loading
         environments = statement.condition.possible & supported_environments(contents)
-        if (
-            not environments
-            or self._is_ignored(gap.name)
-            or not (environments := environments & loading.audience(path, may_run))
-        ):
+        environments &= loading.environments_loading(path, may_run)
+        if not environments or self._is_ignored(gap.name):
             return
-        sure = environments & statement.condition.sure & loading.audience(path, must_succeed)
-        is_optional = not environments & loading.audience(path, must_succeed)
-        if is_optional and not is_public(contents, module_name(path) or "", path):
+        required = environments & loading.environments_loading(path, must_succeed)
+        if not required and not is_public(contents, module_name(path) or "", path):
             return
+        sure = required & statement.condition.sure
         # Among compiled wheels, a module that nothing imports may be there for another platform's sake.
         doubtful = any(module.compiled for module in contents.modules.values()) and not (
             self._own.was_shipped(gap.name) or loading.is_reached(path)

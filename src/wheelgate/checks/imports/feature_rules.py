@@ -36,9 +36,8 @@ def feature_too_new(comparison: Comparison) -> Iterator[Violation]:
     for path, lacks in python_lacks(comparison).items():
         first, pythons = lacks[0].feature, pythons_in(lacks[0].where)
         if first.since:
-            fault = (
-                f"which needs Python {dotted(first.since)}, but {claim.origin} allows {dotted(pythons[0])}"
-            )
+            allowed = f"{claim.origin} allows {dotted(pythons[0])}"
+            fault = f"which needs Python {dotted(first.since)}, but {allowed}"
         else:
             fault = f"which Python {dotted(first.removed or ())} removed, but the wheel installs there"
         doubt = soften_for_python(comparison, path, pythons)

@@ -128,13 +128,11 @@ def _violation(comparison: Comparison, faults: list[ImportFault], lack: str) -> 
 def _unmatched_import_globs(comparison: Comparison) -> Iterator[Note]:
     for pattern in comparison.settings.imports.ignore:
         if not any(_is_imported(side, pattern) for side in (comparison.new, comparison.old)):
-            yield Note(
-                f"`imports.ignore` has `{pattern}`, which matches no import on load.", needs_every_pair=True
-            )
+            text = f"`imports.ignore` has `{pattern}`, which matches no import on load."
+            yield Note(text, needs_every_pair=True)
 
 
 def _is_imported(contents: Contents, pattern: str) -> bool:
-    targets = {
-        site.target for path in contents.python_paths for site in index_of(contents).graph.imports_of(path)
-    }
+    graph = index_of(contents).graph
+    targets = {site.target for path in contents.python_paths for site in graph.imports_of(path)}
     return any(matches(name, pattern) for target in targets for name in lineage(target))

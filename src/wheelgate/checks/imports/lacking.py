@@ -43,21 +43,15 @@ def new_unavailable_features(comparison: Comparison) -> list[Lack]:
     wider = more_widely_loaded(comparison)
     for path in sorted({*changed_code(comparison), *wider}):
         summary, earlier = index_of(new).summary(path), shipped_as(comparison, path)
-        shipped = set(
-            map(_without_place, index_of(old).summary(None if path in wider else earlier).standard_uses)
-        )
+        before = index_of(old).summary(None if path in wider else earlier)
+        shipped = set(map(_without_place, before.standard_uses))
         uses = [use for use in summary.standard_uses if _without_place(use) not in shipped]
         lacking = missing_features(summary, uses, _judged_in(new))
         if features := [each for each in lacking if not _is_supplied(new, each)]:
-            open_to = _audience(new, path) & ~(
-                _failing(old, earlier) & _audience(old, earlier) if earlier else 0
-            )
+            failed = _failing(old, earlier) & _relied_on(old, earlier) if earlier else 0
+            open_to = _relied_on(new, path) & ~failed
             found += [Lack(path, each, each.lack & open_to) for each in features if each.lack & open_to]
-    return [
-        each
-        for each in found
-        if each.feature.since or each.feature.removed or _is_unportable(comparison, each)
-    ]
+    return [it for it in found if it.feature.since or it.feature.removed or _is_unportable(comparison, it)]
 
 
 def python_lacks(comparison: Comparison) -> dict[str, list[Lack]]:
@@ -103,9 +97,8 @@ def _is_supplied(contents: Contents, feature: Feature) -> bool:
     if standard_name(name) and name.partition(".")[0] in contents.modules:
         return True
     if feature.name.startswith("the module"):
-        return bool(providers_of(contents).of(name)) or any(
-            each.name == name for each in registrations(index_of(contents))
-        )
+        registered = (registration.name for registration in registrations(index_of(contents)))
+        return bool(providers_of(contents).of(name)) or name in registered
     if feature.error == "TypeError" or standard_name(name) == name:
         return False
     *_, owner, member = f"builtins.{name}".split(".")
@@ -113,9 +106,11 @@ def _is_supplied(contents: Contents, feature: Feature) -> bool:
     return not all(is_test_code(contents, path) for path in setters)
 
 
-def _audience(contents: Contents, path: str) -> Environments:
+def _relied_on(contents: Contents, path: str) -> Environments:
     loading = loading_of(contents)
-    return loading.audience(path, runs_ungated) & loading.audience(path, is_counted_on)
+    return loading.environments_loading(path, runs_ungated) & loading.environments_loading(
+        path, is_counted_on
+    )
 
 
 @once_each
@@ -131,11 +126,8 @@ def _is_unportable(comparison: Comparison, lack: Lack) -> bool:
     new = comparison.new
     if claimed_systems(new) or not (lack.path in comparison.old or lack.path in loading_of(new).with_root):
         return False
-    return not all(
-        _lacks_at_root_in(comparison.old, lack.where & on_systems([system]))
-        for system in SYSTEMS
-        if lack.where & on_systems([system])
-    )
+    systems = filter(None, (lack.where & on_systems([system]) for system in SYSTEMS))
+    return not all(_lacks_at_root_in(comparison.old, where) for where in systems)
 
 
 def _lacks_at_root(old: Contents, python: Python) -> bool:
@@ -161,15 +153,10 @@ def _does_not_parse(old: Contents, python: Python) -> bool:
 
 def _optional_package(contents: Contents, path: str) -> str | None:
     """One that the file imports on load, and that the base install does not bring."""
-    for each in (
-        index_of(contents).summary(path).imports if path not in loading_of(contents).with_root else ()
-    ):
+    is_optional = path not in loading_of(contents).with_root
+    for each in index_of(contents).summary(path).imports if is_optional else ():
         top = each.module.partition(".")[0]
-        is_foreign = top and top not in contents.modules and not standard_name(top)
-        if (
-            is_foreign
-            and each.condition.sure
-            and all(need.extras for need in providers_of(contents).of(each.module))
-        ):
+        is_foreign = top and each.condition.sure and top not in contents.modules and not standard_name(top)
+        if is_foreign and all(need.extras for need in providers_of(contents).of(each.module)):
             return top
     return None

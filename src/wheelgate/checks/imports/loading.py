@@ -42,7 +42,7 @@ class Loading:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._index = index_of(contents)
-        self._audiences: dict[Measure, dict[str, Environments]] = {}
+        self._known: dict[Measure, dict[str, Environments]] = {}
 
     @cached_property
     def with_root(self) -> dict[str, Environments]:
@@ -53,9 +53,8 @@ class Loading:
         contents = self._contents
         tops = [path for path in contents.python_paths if path.endswith("/__init__.py") or "/" not in path]
         roots = [path for path in tops if self.is_root(path)]
-        named = [
-            path for path in roots if canonicalize_name(module_name(path) or "") == contents.metadata.project
-        ]
+        project = contents.metadata.project
+        named = [path for path in roots if canonicalize_name(module_name(path) or "") == project]
         return self._index.graph.surely_loaded(named or roots)
 
     def is_root(self, path: str) -> bool:
@@ -76,15 +75,15 @@ class Loading:
             return not module.compiled
         return self._index.summary(module.source).extends_path
 
-    def audience(self, path: str, measure: Measure) -> Environments:
+    def environments_loading(self, path: str, measure: Measure) -> Environments:
         """Where the file can be loaded at all: everywhere, unless each import of it is guarded."""
         steps = partial(self._possible_steps, measure=measure)
-        known = self._audiences.setdefault(measure, {})
+        known = self._known.setdefault(measure, {})
         return _search(path, steps, known, 0 if is_auxiliary_file(self._contents, path) else EVERYWHERE)
 
     def is_code(self, path: str) -> bool:
         """Whether anything is meant to load the file."""
-        return not is_auxiliary_file(self._contents, path) or bool(self.audience(path, may_run))
+        return not is_auxiliary_file(self._contents, path) or bool(self.environments_loading(path, may_run))
 
     @cached_property
     def code(self) -> list[str]:
@@ -93,14 +92,9 @@ class Loading:
     def code_among(self, paths: Iterable[str]) -> list[str]:
         """The Python files that something is meant to load, and that the policy does not ignore."""
         contents = self._contents
-        sources = [path for path in paths if path.endswith(".py") and not path.startswith(".")]
-        return [
-            path
-            for path in sources
-            if (module_name(path) or is_migration(contents, path))
-            and not contents.is_ignored(path)
-            and self.is_code(path)
-        ]
+        sources = (path for path in paths if path.endswith(".py") and not path.startswith("."))
+        loadable = (path for path in sources if module_name(path) or is_migration(contents, path))
+        return [path for path in loadable if not contents.is_ignored(path) and self.is_code(path)]
 
     def _possible_steps(self, path: str, measure: Measure) -> Steps:
         contents, name = self._contents, module_name(path) or ""

@@ -17,7 +17,7 @@ from wheelgate.python.summary.model import Import
 from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.roles.tests import is_test_code
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import Module, lineage, package_of
+from wheelgate.wheel.modules import Module, lineage, package_of, parents_of
 
 
 class Gap(NamedTuple):
@@ -47,11 +47,8 @@ class OwnCode:
         if parent and not self._is_shared(parent):
             return True
         named_like_project = canonicalize_name(parent) == self._contents.metadata.project
-        claimed = (
-            providers_of(self._contents).extending(missing)
-            if parent
-            else providers_of(self._contents).of(missing)
-        )
+        providers = providers_of(self._contents)
+        claimed = providers.extending(missing) if parent else providers.of(missing)
         return (self.was_shipped(missing) or named_like_project) and not claimed
 
     @once_each
@@ -61,9 +58,8 @@ class OwnCode:
         if (missing := self._first_missing(module)) is None:
             return None
         parent = missing.rpartition(".")[0]
-        supplier = supplier_of(
-            self._index, missing, index_of(self._other) if self.was_shipped(missing) else None
-        )
+        since = index_of(self._other) if self.was_shipped(missing) else None
+        supplier = supplier_of(self._index, missing, since)
         if supplier and supplier.is_certain:
             return None
         if self.was_shipped(missing):
@@ -83,11 +79,8 @@ class OwnCode:
     def name_gap(self, module: str, name: str, importer: str) -> Gap | None:
         """For `from module import name` in the file `importer`, where `module` has no gap."""
         contents, dotted = self._contents, f"{module}.{name}"
-        if (
-            dotted not in contents.modules
-            and module in contents.modules
-            and isinstance(self._index.lookup(module, name), Definition | Outside)
-        ):
+        is_plain = dotted not in contents.modules and module in contents.modules
+        if is_plain and isinstance(self._index.lookup(module, name), Definition | Outside):
             return None
         if self._exists(dotted) or not self._exists(module):
             return None
@@ -113,11 +106,8 @@ class OwnCode:
         contents = self._contents
         if not (folder := _inner_names(contents).get(name)):
             return False
-        around = [
-            importer,
-            *self._index.graph.files_loaded(package_of(importer)),
-            *self._index.graph.files_loaded(folder),
-        ]
+        loaded = self._index.graph.files_loaded
+        around = [importer, *loaded(package_of(importer)), *loaded(folder)]
         return any(self._index.summary(path).edits_search_path for path in around) or _has_path_file(contents)
 
     def was_shipped(self, name: str) -> bool:
@@ -129,9 +119,7 @@ class OwnCode:
         return module in self._other.modules and presence(self._other, module, last) == "yes"
 
     def _first_missing(self, module: str) -> str | None:
-        parts = module.split(".")
-        names = (".".join(parts[: n + 1]) for n in range(len(parts)))
-        return next((name for name in names if not self._exists(name)), None)
+        return next((name for name in (*parents_of(module), module) if not self._exists(name)), None)
 
     def _exists(self, name: str) -> bool:
         module = self._contents.modules.get(name)
@@ -143,19 +131,13 @@ class OwnCode:
 
     def _is_shared(self, package: str) -> bool:
         """Whether it is a namespace package, and was one before: otherwise its `__init__` got lost."""
-        while package:
-            for side in (self._contents, self._other):
-                if package in side.modules and not loading_of(side).is_namespace(package):
-                    return False
-            package = package.rpartition(".")[0]
-        return True
+        found = ((side, name) for name in lineage(package) for side in (self._contents, self._other))
+        return all(loading_of(side).is_namespace(name) for side, name in found if name in side.modules)
 
     def _may_be_virtual(self, parent: str) -> bool:
         """Whether `parent` can conjure up submodules, as `six` and compiled modules do."""
         modules = self._contents.modules
-        while parent and not _has_code(modules.get(parent)):
-            parent = parent.rpartition(".")[0]
-        if not parent:
+        if not (parent := next((name for name in lineage(parent) if _has_code(modules.get(name))), "")):
             return False
         space = self._index.namespace(parent)
         # Only a trick gives a module submodules.
@@ -169,9 +151,8 @@ class OwnCode:
         """By other code. An empty module with a stub is there for nothing else."""
         contents = self._contents
         is_blank = contents.modules[module].stub and not self._index.namespace(module).summary.bindings
-        return bool(is_blank) or not all(
-            is_test_code(contents, e) for e in files_filling(self._index, module)
-        )
+        fillers = files_filling(self._index, module)
+        return bool(is_blank) or not all(is_test_code(contents, path) for path in fillers)
 
     def _binds(self, module: str, name: str) -> bool:
         return name in self._index.namespace(module).summary.bound

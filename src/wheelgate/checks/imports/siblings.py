@@ -7,6 +7,7 @@ from packaging.version import InvalidVersion, Version
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of, must_succeed
 from wheelgate.checks.imports.own_code import Gap, OwnCode
+from wheelgate.graphs import reachable
 from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
 from wheelgate.python.versions.environments import supported_environments
@@ -29,11 +30,8 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
             if is_shipped_elsewhere(comparison, gap.name, lacking=sibling):
                 continue
             loading, condition = loading_of(new), statement.condition
-            if (
-                where := condition.possible
-                & supported_environments(new)
-                & loading.audience(path, must_succeed)
-            ):
+            loaded = supported_environments(new) & loading.environments_loading(path, must_succeed)
+            if where := condition.possible & loaded:
                 at_root = bool(condition.sure & where & loading.with_root.get(path, 0))
                 is_certain = gap.certain and bool(condition.sure & where)
                 fault = ImportFault("missing", gap.name, path, statement.line, where, at_root, is_certain)
@@ -51,9 +49,7 @@ def is_shipped_elsewhere(comparison: Comparison, module: str, lacking: Compariso
     if not homes or not (lacking is comparison or module in lacking.old.modules):
         return bool(homes)
     needs = {each.metadata.project: needs_of(each) for each in wheels}
-    required = {comparison.new.metadata.project}
-    while more := {name for project in required for name in needs.get(project, ())} - required:
-        required |= more
+    required = reachable([comparison.new.metadata.project], lambda project: needs.get(project, ()))
     return not homes.isdisjoint(required)
 
 
@@ -78,12 +74,7 @@ def _gap(sibling: OwnCode, contents: Contents, site: ImportSite) -> Gap | None:
     statement, target = site.statement, site.target
     source = statement.source(package_of(site.path))
     is_ours = target in contents.modules or (source in contents.modules and contents.modules[source].source)
-    if (
-        is_ours
-        or statement.condition.failure == "handled"
-        or source.startswith(".")
-        or not sibling.owns(source)
-    ):
+    if is_ours or statement.condition.failure == "handled" or source[:1] == "." or not sibling.owns(source):
         return None
     if gap := sibling.module_gap(source):
         return gap

@@ -43,19 +43,15 @@ def source_invalid(comparison: Comparison) -> Iterator[Violation]:
     for path in changed_code(comparison):
         if index_of(new).summary(path).error or (error := new.fact(path, compile_error)) is None:
             continue
-        if (
-            (earlier := shipped_as(comparison, path))
-            and not index_of(old).summary(earlier).error
-            and old.fact(earlier, compile_error)
-        ):
+        earlier = shipped_as(comparison, path)
+        if earlier and not index_of(old).summary(earlier).error and old.fact(earlier, compile_error):
             continue
         reason, line = error
         is_script = reason.endswith("'await' outside function") and not loading_of(new).is_reached(path)
-        is_counted = loading_of(new).audience(path, runs_ungated) & supported_environments(new)
+        is_counted = loading_of(new).environments_loading(path, runs_ungated) & supported_environments(new)
         is_certain = is_counted and sys.version_info[:2] <= max(running_pythons(new)) and not is_script
-        yield Violation(
-            path, f"`{path}` does not compile: {reason}.", "", path, line, uncertain=not is_certain
-        )
+        message = f"`{path}` does not compile: {reason}."
+        yield Violation(path, message, "", path, line, uncertain=not is_certain)
 
 
 @rule(
@@ -101,10 +97,10 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
             failing = _failing_on_load(new, path, uses)
             was = _unbound_uses(old, earlier, name) if earlier else []
             if not was or (failing and not _failing_on_load(old, earlier or "", was)):
-                is_fatal = bool(failing) and (path in old or loading_of(new).is_reached(path))
-                yield _undefined(
-                    f"{module}.{name}", path, (failing or uses)[0], is_fatal and not may_be_given
+                is_fatal = (
+                    bool(failing) and not may_be_given and (path in old or loading_of(new).is_reached(path))
                 )
+                yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
         for name in sorted({use.name for use in unbound if use.is_early} - PYTHON_2_BUILT_IN):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
                 is_fatal = path in old or loading_of(new).is_reached(path)
@@ -120,15 +116,13 @@ def _may_come_from_runner(comparison: Comparison, path: str, name: str, uses: li
         return False
     spans = [range(each.line, each.end_line + 1) for each in summary.nested]
     is_used_at_top = any(not any(use.line in span for span in spans) for use in uses)
-    if not (
-        _is_in_script_folder(path) or (is_used_at_top and any(each.callee for each in summary.statements))
-    ):
+    is_run = is_used_at_top and any(statement.callee for statement in summary.statements)
+    if not (is_run or _is_in_script_folder(path)):
         return False
     # Python itself loads these, and supplies no names.
     is_entry = path.endswith(("/__init__.py", "/__main__.py")) or module in entry_modules(new)
-    return not (
-        is_entry or canonicalize_name(module) == new.metadata.project or index_of(new).graph.importers(module)
-    )
+    is_entry |= canonicalize_name(module) == new.metadata.project
+    return not (is_entry or index_of(new).graph.importers(module))
 
 
 def _is_in_script_folder(path: str) -> bool:
@@ -143,9 +137,8 @@ def _lies_among_scripts(contents: Contents, path: str) -> bool:
 def _listed_and_unbound(comparison: Comparison, module: str, path: str) -> Iterator[Violation]:
     old, new = comparison.old, comparison.new
     summary = index_of(new).summary(path)
-    if "__all__" not in summary.bound or not (
-        names := index_of(new).stars.listed(module) - {*summary.history}
-    ):
+    names = index_of(new).stars.listed(module) if "__all__" in summary.bound else frozenset()
+    if not (names := names.difference(summary.history)):
         return
     for name in sorted(names - index_of(old).stars.listed(module) if module in old.modules else names):
         if presence(new, module, name) == "no" or "." in name:
@@ -191,7 +184,7 @@ def _unbound_uses(contents: Contents, path: str, name: str) -> list[UnboundUse]:
 
 def _failing_on_load(contents: Contents, path: str, uses: list[UnboundUse]) -> list[UnboundUse]:
     sure = [each for each in uses if each.on_load and each.condition.sure & supported_environments(contents)]
-    return sure if sure and loading_of(contents).audience(path, is_counted_on) else []
+    return sure if sure and loading_of(contents).environments_loading(path, is_counted_on) else []
 
 
 def _undefined(

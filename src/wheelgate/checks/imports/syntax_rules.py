@@ -50,7 +50,7 @@ def syntax_too_new(comparison: Comparison) -> Iterator[Violation]:
 
 
 def _failing(contents: Contents, path: str, form: Form, pythons: tuple[Python, ...]) -> set[Python]:
-    loading = pythons_in(loading_of(contents).audience(path, runs_ungated))
+    loading = pythons_in(loading_of(contents).environments_loading(path, runs_ungated))
     return {python for python in pythons if form.fails_on(python) and python in loading}
 
 

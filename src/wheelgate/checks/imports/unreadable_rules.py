@@ -47,15 +47,9 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
     only imported on other Pythons. Tests, examples and templates that nothing imports are not needed at all.
     """
     old, new = comparison.old, comparison.new
-    is_metadata = all(
-        path.startswith(DIST_INFO) for path in (*comparison.added, *comparison.changed, *comparison.removed)
-    )
+    is_metadata = all(path.startswith(DIST_INFO) for path in comparison.touched)
     needed = [] if is_metadata else _needed_python(comparison)
-    paths = [
-        path
-        for path in sorted({*needed, *new.unreadable})
-        if not (is_metadata and path in comparison.unchanged)
-    ]
+    paths = sorted({*needed, *new.unreadable}.difference(comparison.unchanged if is_metadata else ()))
     errors = {path: error for path in paths if (error := _error_in(new, path))}
     if too_new := [path for path in errors if _needs_newer_interpreter(new, path)]:
         yield _python_too_old(new, too_new)
@@ -81,20 +75,12 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
 def _needed_python(comparison: Comparison) -> list[str]:
     """The changed code, stubs and migrations, and the files that those import."""
     new, index = comparison.new, index_of(comparison.new)
-    code, touched = changed_code(comparison), (*comparison.added, *comparison.changed)
-    stubs = [
-        path
-        for path in touched
-        if path.endswith(".pyi") and module_name(path) and not is_auxiliary_file(new, path)
-    ]
-    targets = {
-        site.target
-        for path in code
-        for site in index.graph.imports_of(path)
-        if site.statement.condition.possible
-    }
+    code, stubs = changed_code(comparison), [path for path in comparison.arrived if path.endswith(".pyi")]
+    stubs = [path for path in stubs if module_name(path) and not is_auxiliary_file(new, path)]
+    sites = (site for path in code for site in index.graph.imports_of(path))
+    targets = {site.target for site in sites if site.statement.condition.possible}
     imported = (next(index.graph.files_loaded(target), "") for target in targets)
-    return [*code, *stubs, *filter(None, imported), *migration_paths(new).intersection(touched)]
+    return [*code, *stubs, *filter(None, imported), *migration_paths(new).intersection(comparison.arrived)]
 
 
 def _error_in(contents: Contents, path: str) -> UnreadableError | None:
@@ -143,4 +129,4 @@ def _matters(contents: Contents, path: str, error: UnreadableError) -> bool:
         lines = contents.read(path).splitlines()[error.line - 1 : error.line]
         if any(re.search(_PLACEHOLDER, line) for line in lines):
             return False
-    return _RUNNING in pythons_in(loading.audience(path, runs_ungated))
+    return _RUNNING in pythons_in(loading.environments_loading(path, runs_ungated))

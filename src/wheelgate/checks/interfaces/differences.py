@@ -92,9 +92,7 @@ class Differences:
         comparison = self._comparison
         spelled = "[-_]".join(map(re.escape, re.split("[-_]", name.strip("-"))))
         pattern = re.compile(rf"""(?:["'/|\0]-*|^){spelled}(?:["'/|(.:\0]| ?=)""", re.I | re.M)
-        touched = [
-            path for path in (*comparison.added, *comparison.changed) if path.endswith((".py", *_DATA))
-        ]
+        touched = [path for path in comparison.arrived if path.endswith((".py", *_DATA))]
         return any(map(pattern.search, comparison.added)) or any(
             _mentions(comparison.new, path, pattern) - _mentions(comparison.old, path, pattern)
             for path in touched
@@ -139,11 +137,8 @@ def _mentions(contents: Contents, path: str, pattern: re.Pattern[str]) -> set[ob
         lines = contents.read(path).decode(errors="replace").splitlines() if is_there else ()
         return {line.strip() for line in lines if pattern.search(line)}
     summary = index_of(contents).summary(path)
-    named = (
-        each.name
-        for each in summary.bindings
-        if not isinstance(each, Import) and pattern.match(f"{each.name}\0")
-    )
+    defined = (binding.name for binding in summary.bindings if not isinstance(binding, Import))
+    named = (name for name in defined if pattern.match(f"{name}\0"))
     return {*named, *(each.uses for each in summary.all_statements() if pattern.search(each.uses.strings))}
 
 

@@ -120,23 +120,16 @@ class Framework(Library, Observer):
     def run_unreached(self, *, only_on_imported: bool = False) -> None:
         """Runs the files that register things, and are imported in a way that was not followed."""
         # A decorator of the wheel's own may do the registering.
-        functions = (
-            each for scope in self.interpreter.scopes if scope.has_run for each in scope.block.nested.values()
-        )
+        scopes = self.interpreter.modules_run.values()
+        functions = (nested for scope in scopes for nested in scope.block.nested.values())
         helpers = sorted({each.name for each in functions if isinstance(each, Function) and _registers(each)})
         patterns = [re.compile(rf"@(?:\w+\.)*(?:{'|'.join(helpers)})")] if helpers else []
         for pattern in (self.markers.registers, *patterns):
             for path, summary in self.index.files.summaries.items():
-                owners = {
-                    each.lstrip("@").partition(".")[0]
-                    for each in filter(pattern.fullmatch, applied_at_top(summary))
-                }
-                name = module_name(path)
-                if (
-                    not (owners and name)
-                    or name in self.interpreter.modules_run
-                    or is_auxiliary_file(self.contents, path)
-                ):
+                applied = filter(pattern.fullmatch, applied_at_top(summary))
+                owners, name = {each.lstrip("@").partition(".")[0] for each in applied}, module_name(path)
+                is_new = owners and name not in self.interpreter.modules_run
+                if not (is_new and name) or is_auxiliary_file(self.contents, path):
                     continue
                 # A file that only fills groups of its own matters if something asks for those.
                 histories = (summary.history.get(owner) for owner in owners)
@@ -160,9 +153,8 @@ class Framework(Library, Observer):
     def base_of(self, instance: Term) -> Native | None:
         self.instantiated.add(instance.origin)
         for base in instance.origin.foreign if instance.origin else ():
-            if base.root in self.packages and isinstance(
-                made := self.construct(base.called((), {})), Builder
-            ):
+            made = self.construct(base.called((), {})) if base.root in self.packages else None
+            if isinstance(made, Builder):
                 made.instance = instance
                 return made
         return None
@@ -170,9 +162,8 @@ class Framework(Library, Observer):
     def is_external(self, value: Value) -> bool:
         """Whether it comes from a third party's package."""
         root = value.root if isinstance(value, Term) else ""
-        return (
-            root.isidentifier() and root not in sys.stdlib_module_names and root not in self.contents.modules
-        )
+        is_known = root in sys.stdlib_module_names or root in self.contents.modules
+        return root.isidentifier() and not is_known
 
     def call(self, term: Term) -> Value:
         call = term.last
@@ -208,9 +199,7 @@ class Framework(Library, Observer):
 
 def doubts_on(function: Closure) -> set[Doubt]:
     marks = items_of(function.attributes.get(DOUBTS))
-    return {
-        Doubt(str(each[0]), bool(each[1])) for each in marks if isinstance(each, tuple) and len(each) == 2
-    }
+    return {Doubt(str(it[0]), bool(it[1])) for it in marks if isinstance(it, tuple) and len(it) == 2}
 
 
 def is_model(value: Value) -> bool:

@@ -89,15 +89,10 @@ def _consulted(_: Comparison) -> list[InterfaceChanges]:
     return []
 
 
-@once
-def _touched(comparison: Comparison) -> list[str]:
-    return [*comparison.added, *comparison.changed, *comparison.removed]
-
-
 def _may_differ(comparison: Comparison, markers: Markers) -> bool:
     """Only the baseline can have something to lose."""
     old = comparison.old
-    is_touched = any(e.endswith(".py") or e.startswith((ENTRY_POINTS, SCRIPTS)) for e in _touched(comparison))
+    is_touched = any(e.endswith(".py") or e.startswith((ENTRY_POINTS, SCRIPTS)) for e in comparison.touched)
     paths = (path for path in old.paths if path.endswith(".py") or path.startswith(SCRIPTS))
     return is_touched and any(uses_framework(index_of(old).summary(path), markers) for path in paths)
 
@@ -105,9 +100,8 @@ def _may_differ(comparison: Comparison, markers: Markers) -> bool:
 @once
 def _commands(comparison: Comparison) -> InterfaceChanges:
     found = Differences(comparison)
-    if any(each.is_script for each in entry_points_of(comparison.old) or ()) and _may_differ(
-        comparison, COMMANDS
-    ):
+    has_scripts = any(each.is_script for each in entry_points_of(comparison.old) or ())
+    if has_scripts and _may_differ(comparison, COMMANDS):
         from wheelgate.checks.interfaces.commands.comparison import compare
 
         compare(comparison, found)
@@ -127,7 +121,7 @@ def _routes(comparison: Comparison) -> InterfaceChanges:
 def _protobuf(comparison: Comparison) -> InterfaceChanges:
     found = Differences(comparison)
     sides = comparison.old, comparison.new
-    touched = [path for path in _touched(comparison) if path.endswith("_pb2.py")]
+    touched = [path for path in comparison.touched if path.endswith("_pb2.py")]
     was = _descriptors(comparison.old, touched)
     if not was.items() <= _descriptors(comparison.new, touched if was else []).items():
         from wheelgate.checks.interfaces.protobuf.comparison import Declarations, compare

@@ -41,24 +41,20 @@ def applied_at_top(summary: Summary) -> list[str]:
     """The decorators, each with its `@`, and the calls for effect that stand outside any other statement."""
     plain = [statement for statement in summary.statements if not statement.outer]
     definitions = filter(None, map(summary.nested.get, plain))
-    return [
-        *(f"@{each.name}" for nested in definitions for each in nested.decorators),
-        *(each.callee for each in plain if each.callee),
-    ]
+    decorators = [f"@{each.name}" for nested in definitions for each in nested.decorators]
+    return decorators + [statement.callee for statement in plain if statement.callee]
 
 
 def may_be_loaded(index: Index, module: str) -> bool:
     """Whether a file imports it, or loads modules by name and is in its package or names it or that."""
     if index.graph.importers(module):
         return True
-    loaders = {
-        path for path, summary in index.files.summaries.items() if not _LOADERS.isdisjoint(summary.uses.names)
-    }
+    summaries = index.files.summaries
+    loaders = {path for path in summaries if not _LOADERS.isdisjoint(summaries[path].uses.names)}
     *package, name = module.split(".")
     is_beside = any(path.rpartition("/")[0] == "/".join(package) for path in loaders)
-    return is_beside or any(
-        loaders.intersection(index.files.mentioning(word)) for word in (name, *package[1:][-1:])
-    )
+    naming = (index.files.mentioning(word) for word in (name, *package[1:][-1:]))
+    return is_beside or any(map(loaders.intersection, naming))
 
 
 COMMANDS = Markers(

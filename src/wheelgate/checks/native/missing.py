@@ -13,6 +13,7 @@ from wheelgate.checks.native.binaries import (
     target_machines,
 )
 from wheelgate.checks.native.loader import Linkage, Loader, loader_of
+from wheelgate.python.index.index import index_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.requirements import needs_of
 from wheelgate.wheel.tags import Machine
@@ -27,7 +28,8 @@ _PROVIDED = {
     "win": r"(?i)(?:python\d+t?|vcruntime140(?:_1)?|ucrtbase|api-ms-win-.*|msvcrt|dbghelp|d3dcompiler_47)\.dll",
 }
 _REDISTRIBUTABLE = r"(?i)(?:msvc[pr]|vcomp|concrt)\d+(?:_\w+)?\.dll"
-_LOADS_BY_HAND = re.compile(rb"DLL\b|LoadLibrary|load_library|dlopen")
+_LOADS_BY_HAND = r"DLL\b|LoadLibrary|load_library|dlopen"
+_LISTS_FOLDERS = frozenset({"glob", "iglob", "rglob", "listdir", "iterdir"})
 
 
 class Missing(NamedTuple):
@@ -182,10 +184,9 @@ def _supplier(comparison: Comparison, loader: Loader, links: list[Linkage]) -> s
 
 def _loading_by_hand(comparison: Comparison, stem: str, present: str | None) -> str | None:
     """A source file that may open it by name, or all that its folder holds. Only new code can know a new place."""
-    contents = comparison.new
-    sources = [path for path in contents.python_paths if present or path not in comparison.unchanged]
-    words = [stem.removeprefix("lib").encode()] + ([b"glob(", b"listdir(", b"iterdir("] if present else [])
-    loading = contents.containing(_LOADS_BY_HAND, sources)
-    return next(
-        (path for path in loading if any(word in contents.read(path).lower() for word in words)), None
-    )
+    for path, summary in index_of(comparison.new).files.summaries.items():
+        words = summary.uses.text if present or path not in comparison.unchanged else ""
+        is_listed = present and not _LISTS_FOLDERS.isdisjoint(summary.uses.calls)
+        if re.search(_LOADS_BY_HAND, words) and (is_listed or stem.removeprefix("lib") in words.lower()):
+            return path
+    return None

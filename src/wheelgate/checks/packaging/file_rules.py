@@ -210,7 +210,7 @@ def sensitive_file_added(comparison: Comparison) -> Iterator[Violation]:
     """
     old, new = comparison.old, comparison.new
     hooks = {file_kinds.without_versions(path) for path in comparison.removed if path.endswith(".pth")}
-    for path in sorted([*comparison.added, *comparison.changed]):
+    for path in sorted(comparison.arrived):
         if file_kinds.runs_at_start(path):
             if path not in old and file_kinds.without_versions(path) not in hooks:
                 yield Violation(

@@ -41,11 +41,7 @@ def license_changed(comparison: Comparison) -> Iterator[Violation]:
         yield _changed("The licence", before[0], after[0], METADATA)
     elif old_text and new_text and not old_text.agrees(new_text):
         yield _changed("The text of the licence", old_text, new_text, has[0])
-    elif (
-        had
-        and not has
-        and not {*map(old.digest, had)} & {*map(new.digest, comparison.added + comparison.changed)}
-    ):
+    elif had and not has and not {*map(old.digest, had)} & {*map(new.digest, comparison.arrived)}:
         yield Violation(
             "License",
             f"The wheel no longer ships a licence file: it had {some_of([f'`{path}`' for path in had], 3)}.",

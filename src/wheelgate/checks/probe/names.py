@@ -12,7 +12,7 @@ from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, all_rules
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import lineage
+from wheelgate.wheel.modules import Module, lineage
 
 REMOVAL_RULES = ("module-removed", "export-removed", "name-removed")
 
@@ -52,12 +52,12 @@ def _is_opaque(contents: Contents, module: str) -> bool:
     if contents.modules[module].compiled:
         return True
     space = index_of(contents).namespace(module)
-    starred = (
-        contents.modules[each]
-        for each in index_of(contents).stars.imported_by(module)
-        if each in contents.modules
-    )
+    starred = _starred(contents, module)
     return bool(space.lazy or space.dynamic_means) or any(each.compiled for each in starred)
+
+
+def _starred(contents: Contents, module: str) -> Iterator[Module]:
+    return filter(None, map(contents.modules.get, index_of(contents).stars.imported_by(module)))
 
 
 def present_names(comparison: Comparison, probed: Probed) -> set[str]:
@@ -117,10 +117,6 @@ def confirmed(suspect: Violation) -> Violation:
 def _is_unread(contents: Contents, module: str, name: str) -> bool:
     """If a statement binds the name, `check` has already judged whether it was API."""
     space = index_of(contents).namespace(module)
-    sources = [
-        each
-        for each in index_of(contents).stars.imported_by(module)
-        if each in contents.modules and contents.modules[each].source
-    ]
+    sources = [origin.name for origin in _starred(contents, module) if origin.source]
     is_bound = space.bound(name) or any(presence(contents, each, name) == "yes" for each in sources)
     return not (contents.modules[module].source and is_bound)

@@ -78,8 +78,8 @@ class Evaluator(ABC):
                 return tuple(self._elements(elements, scope))
             case ast.List(elements) | ast.Set(elements):
                 return self._elements(elements, scope)
-            case ast.Dict(keys, values):
-                return self._entries(keys, values, scope)
+            case ast.Dict():
+                return self._entries(node, scope)
             case ast.JoinedStr(parts):
                 combinations = _combinations([self.evaluate(part, scope) for part in parts])
                 return self._built([operations.joined(list(map(as_text, each))) for each in combinations])
@@ -109,10 +109,8 @@ class Evaluator(ABC):
                 return either([self.evaluate(each, scope) for each in taken])
             case ast.Subscript(owner, key):
                 return self._item(self.evaluate(owner, scope), key, scope)
-            case (
-                ast.ListComp(element, loops) | ast.SetComp(element, loops) | ast.GeneratorExp(element, loops)
-            ):
-                return [self._element(element, inner) for inner in self._loops(loops, scope.child())]
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                return [self._element(node.elt, it) for it in self._loops(node.generators, scope.child())]
             case ast.DictComp(key, element, loops):
                 rounds = self._loops(loops, scope.child())
                 return {_key(self._element(key, inner)): self._element(element, inner) for inner in rounds}
@@ -146,18 +144,14 @@ class Evaluator(ABC):
             return owner if name == "value" else UNKNOWN  # The value of an enum's member.
         if owner.state and name in owner.state.attributes:
             return owner.state.attributes[name]
-        return self.inherited(
-            owner, owner.origin.lineage if owner.origin and len(owner.links) == 1 else [], name
-        )
+        classes = owner.origin.lineage if owner.origin and len(owner.links) == 1 else []
+        return self.inherited(owner, classes, name)
 
     def inherited(self, owner: Term, classes: list[ClassValue], name: str) -> Value:
         """The member of a class or an instance, as the first of `classes` to have it gives it."""
         if (definer := next((each for each in classes if each.scope.has(name)), None)) is None:
-            return (
-                owner.state.base.attribute(name)
-                if owner.state and owner.state.base
-                else owner.then(Link(name))
-            )
+            base = owner.state.base if owner.state else None
+            return base.attribute(name) if base else owner.then(Link(name))
         member = definer.scope.get(name)
         if not isinstance(member, Closure) or member.is_decorated("staticmethod"):
             return member
@@ -199,9 +193,8 @@ class Evaluator(ABC):
 
     def _item(self, owner: Value, index: ast.expr, scope: Scope) -> Value:
         if isinstance(index, ast.Slice) and index.step is None:
-            return operations.part(
-                owner, self.evaluate(index.lower, scope), self.evaluate(index.upper, scope)
-            )
+            lower, upper = self.evaluate(index.lower, scope), self.evaluate(index.upper, scope)
+            return operations.part(owner, lower, upper)
         key = self.evaluate(index, scope)
         if isinstance(owner, ClassValue) and self.library.keeps_type_arguments:
             return owner.given(key)
@@ -226,11 +219,9 @@ class Evaluator(ABC):
                 found.append(self.evaluate(node, scope))
         return found
 
-    def _entries(
-        self, keys: list[ast.expr | None], values: list[ast.expr], scope: Scope
-    ) -> dict[Value, Value]:
+    def _entries(self, display: ast.Dict, scope: Scope) -> dict[Value, Value]:
         entries: dict[Value, Value] = {}
-        for key, node in zip(keys, values, strict=True):
+        for key, node in zip(display.keys, display.values, strict=True):
             value = self.evaluate(node, scope)
             if key:
                 entries[_key(self.evaluate(key, scope))] = value

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Protocol
@@ -73,16 +73,11 @@ class Interpreter(Walker):
         self._wheel = wheel
         self._modules = wheel.files.modules if wheel else {}
         self._scopes: dict[str, BlockScope] = {}
-        self.modules_run: set[str] = set()
+        self.modules_run: dict[str, BlockScope] = {}
         self._tables: set[tuple[Scope, str]] = set()
         self._stack: list[ast.AST] = []
         # The path and name of each function whose body was walked.
         self.followed: set[tuple[str, str]] = set()
-
-    @property
-    def scopes(self) -> Iterable[BlockScope]:
-        """Those of the files that were looked into."""
-        return self._scopes.values()
 
     def annotation(self, text: str, scope: Scope) -> Value:
         """What a type in quotes stands for."""
@@ -108,13 +103,11 @@ class Interpreter(Walker):
             nested = scope.block.nested.get(step)
             match nested, nested and source.header(nested):
                 case Class() as code, ast.ClassDef() as node:
-                    self._define_class(
-                        node, BlockScope(source, code.block, scope.path, frame, self._run), frame
-                    )
+                    body = BlockScope(source, code.block, scope.path, frame, self._run)
+                    self._define_class(node, body, frame)
                 case Function() as code, ast.FunctionDef() | ast.AsyncFunctionDef() as node:
-                    frame.names[code.name] = self._decorated(
-                        Closure(node, frame, code), node.decorator_list, frame
-                    )
+                    function = Closure(node, frame, code)
+                    frame.names[code.name] = self._decorated(function, node.decorator_list, frame)
                 case _:
                     self._block([source.parse(step)], frame)
 
@@ -129,7 +122,7 @@ class Interpreter(Walker):
         for name in (*parents_of(module), module):
             is_new = name not in self.modules_run and name in self._modules
             if is_new and self.library.runs_on_import(name) and (scope := self._scope_of(name)):
-                self.modules_run.add(name)
+                self.modules_run[name] = scope
                 self.fuel += scope.source.summary.size
                 with self._or_giving_up(f"the module {name}", scope):
                     scope.run_all(partial(self._run_import, scope))
@@ -166,11 +159,8 @@ class Interpreter(Walker):
         if self.library.trusts_tables and name in scope.block.bound:
             return UNKNOWN
         value = scope.get(name)
-        if (
-            self.library.doubts_registries
-            and isinstance(value, list | dict)
-            and (scope, name) not in self._tables
-        ):
+        is_registry = self.library.doubts_registries and isinstance(value, list | dict)
+        if is_registry and (scope, name) not in self._tables:
             operations.call_method(value, Link("update", (UNKNOWN,), {}))
             self._tables.add((scope, name))
         return value
@@ -250,9 +240,7 @@ class Interpreter(Walker):
             if made.defines("__init__") or instance.state.base:
                 self.call(self.attribute(instance, "__init__"), args, kwargs)
             else:  # As a dataclass or a named tuple does.
-                fields = dict.fromkeys(
-                    name for each in reversed(made.lineage) for name in each.scope.annotated()
-                )
+                fields = {name: None for it in reversed(made.lineage) for name in it.scope.annotated()}
                 instance.state.attributes.update([*zip(fields, args, strict=False), *kwargs.items()])
         return instance
 

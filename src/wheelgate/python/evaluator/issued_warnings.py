@@ -21,9 +21,9 @@ from wheelgate.python.evaluator.values import (
     Value,
     options_of,
 )
-from wheelgate.python.nodes import last_part
+from wheelgate.python.nodes import string_of
 from wheelgate.python.source import Source
-from wheelgate.python.summary.model import Function, Uses
+from wheelgate.python.summary.model import Function
 
 # Only code with one of these words is evaluated, and only helpers that are named with one are followed.
 _HINT = re.compile(r"(?i)warn|deprecat|removed|legacy|obsolete")
@@ -49,18 +49,17 @@ class IssuedWarning(NamedTuple):
     parameters: frozenset[str] = frozenset()
 
 
+Heard = list[IssuedWarning]
+
+
 def announces_deprecation(name: str) -> bool:
     """Whether a helper or decorator of this name deprecates the whole of its caller or function."""
     return bool(re.search("(?i)deprecat|obsolete", name)) and not _PARTIAL.search(name)
 
 
-def may_warn(uses: Uses) -> bool:
-    return _HINT.search(" ".join([*uses.names, uses.strings])) is not None
-
-
 class WarningListener(Interpreter):
-    def _listen(self, source: Source, path: str, run: Callable[[Scope], object]) -> list[IssuedWarning]:
-        self._heard: list[IssuedWarning] = []
+    def _listen(self, source: Source, path: str, run: Callable[[Scope], object]) -> Heard:
+        self._heard: Heard = []
         # For each undecided branch around the current statement, the parameters that its test uses.
         self._tests: list[frozenset[str]] = []
         # While it is set, only helpers and the calls that are handed this value are followed.
@@ -69,9 +68,7 @@ class WarningListener(Interpreter):
             run(self.load(source, path).child())
         return self._heard
 
-    def on_call(
-        self, source: Source, path: str, function: Function, tracked: str = ""
-    ) -> list[IssuedWarning]:
+    def on_call(self, source: Source, path: str, function: Function, tracked: str = "") -> Heard:
         """Calls that are handed the `tracked` parameter are followed too."""
 
         def run(scope: Scope) -> None:
@@ -80,10 +77,12 @@ class WarningListener(Interpreter):
             self._tracked = scope.names.get(tracked, UNKNOWN)
             self._block(source.body(function), scope)
 
-        return self._listen(source, path, run) if tracked or may_warn(function.statement.uses) else []
+        return (
+            self._listen(source, path, run) if tracked or _HINT.search(function.statement.uses.text) else []
+        )
 
-    def on_import(self, source: Source, path: str) -> list[IssuedWarning]:
-        hinted = (each for each in source.summary.statements if each.callee and may_warn(each.uses))
+    def on_import(self, source: Source, path: str) -> Heard:
+        hinted = (each for each in source.summary.statements if each.callee and _HINT.search(each.uses.text))
         outermost = dict.fromkeys(each.outer or each for each in hinted)
 
         def run(scope: Scope) -> None:
@@ -92,7 +91,7 @@ class WarningListener(Interpreter):
 
         return self._listen(source, path, run)
 
-    def on_access(self, source: Source, path: str, name: str) -> list[IssuedWarning]:
+    def on_access(self, source: Source, path: str, name: str) -> Heard:
         """Those of the module's `__getattr__`."""
 
         def run(scope: Scope) -> None:
@@ -101,9 +100,7 @@ class WarningListener(Interpreter):
 
         return self._listen(source, path, run)
 
-    def through(
-        self, source: Source, path: str, wrapper: ast.expr, *, decorates: bool
-    ) -> list[IssuedWarning]:
+    def through(self, source: Source, path: str, wrapper: ast.expr, *, decorates: bool) -> Heard:
         """Those that a decorator adds to each call, or that the function which `wrapper` makes issues."""
 
         def run(scope: Scope) -> None:
@@ -143,7 +140,7 @@ class WarningListener(Interpreter):
     def _for_effect(self, node: ast.expr, scope: Scope) -> None:
         if self._observer is None or not isinstance(node, ast.Call):
             return super()._for_effect(node, scope)
-        name = last_part(scope.source.summary.aliases.qualified(node.func)) or getattr(node.func, "attr", "")
+        name = scope.source.summary.aliases.original(node.func) or getattr(node.func, "attr", "")
         if isinstance(local := scope.names.get(name), Term):  # It is imported in the function.
             name = local.last.name
         first = len(self._heard)
@@ -195,9 +192,7 @@ class WarningListener(Interpreter):
         values = (scope.names.get(each.id) for each in nodes if isinstance(each, ast.Name))
         roots = {each.root for value in values for each in options_of(value) if isinstance(each, Term)}
         names = {root.removeprefix(_PARAMETER) for root in roots if root.startswith(_PARAMETER)}
-        quoted = {
-            each.value for each in nodes if isinstance(each, ast.Constant) and isinstance(each.value, str)
-        }
+        quoted = {text for node in nodes if (text := string_of(node)) is not None}
         return frozenset(names | quoted if names - {"self", "cls"} else ())
 
 

@@ -29,21 +29,8 @@ MAX_ITEMS = 50_000
 _MAX_RANGE = 100
 
 _TEXT_METHODS = frozenset(
-    {
-        "lower",
-        "upper",
-        "strip",
-        "lstrip",
-        "rstrip",
-        "split",
-        "startswith",
-        "endswith",
-        "partition",
-        "rpartition",
-        "rsplit",
-        "removeprefix",
-        "removesuffix",
-    }
+    {"lower", "upper", "strip", "lstrip", "rstrip", "split", "rsplit", "startswith", "endswith"}
+    | {"partition", "rpartition", "removeprefix", "removesuffix"}
 )
 
 
@@ -67,9 +54,8 @@ def truth(value: Value) -> bool | None:
     """None if it depends on the run. A list may have been filled under a condition, so it always does."""
     if isinstance(value, str) and HOLE in value:
         return True if value.strip(HOLE) else None
-    return (
-        bool(value) if is_plain(value) or isinstance(value, tuple | Closure | ClassValue | Native) else None
-    )
+    is_known = is_plain(value) or isinstance(value, tuple | Closure | ClassValue | Native)
+    return bool(value) if is_known else None
 
 
 def operate(operator: ast.operator, left: Value, right: Value) -> Value:
@@ -82,24 +68,23 @@ def operate(operator: ast.operator, left: Value, right: Value) -> Value:
         return bounded(left + items_of(right))
     if isinstance(operator, ast.BitOr) and isinstance(left, dict):
         return left | entries_of(right)
-    if isinstance(operator, ast.BitOr) and all(
-        isinstance(each, Term | ClassValue | None) for each in (left, right)
-    ):
+    are_types = all(isinstance(side, Term | ClassValue | None) for side in (left, right))
+    if isinstance(operator, ast.BitOr) and are_types:
         return Term("typing", (Link("Union"), Link("[]", ((left, right),), {})))
     if isinstance(operator, ast.Mod) and isinstance(left, str):
         values = iter(right if isinstance(right, tuple) else [right])
         named = right if isinstance(right, dict) else {}
-        return _substituted(
-            r"%(?:\((\w+)\))?[-\d.]*([a-z%])",
-            left,
-            lambda found: (
+
+        def field(found: re.Match[str]) -> Value:
+            return (
                 "%"
                 if found[2] == "%"
                 else named.get(found[1], UNKNOWN)
                 if found[1]
                 else next(values, UNKNOWN)
-            ),
-        )
+            )
+
+        return _substituted(r"%(?:\((\w+)\))?[-\d.]*([a-z%])", left, field)
     return UNKNOWN
 
 
@@ -113,10 +98,8 @@ def compare(operator: ast.cmpop, left: Value, right: Value) -> Value:
             return (left == right) != negated
         if right is None and isinstance(operator, ast.Eq) and isinstance(left, Term):
             return left.then(Link("__eq__", (None,), {}))  # An ORM makes a condition of it.
-        if right is None and (
-            isinstance(left, str | list | tuple | dict | Closure | ClassValue | Native)
-            or _is_constructed(left)
-        ):
+        is_object = isinstance(left, str | list | tuple | dict | Closure | ClassValue | Native)
+        if right is None and (is_object or _is_constructed(left)):
             return negated
     return UNKNOWN
 
@@ -136,14 +119,9 @@ def item(owner: Value, key: Value) -> Value:
 
 
 def part(owner: Value, lower: Value, upper: Value) -> Value:
-    is_known = isinstance(owner, list | tuple) or is_certain(owner)
-    if (
-        isinstance(owner, list | tuple | str)
-        and is_known
-        and isinstance(lower, int | None)
-        and isinstance(upper, int | None)
-    ):
-        return owner[lower:upper]
+    is_known = isinstance(owner, list | tuple) or (isinstance(owner, str) and HOLE not in owner)
+    if is_known and isinstance(lower, int | None) and isinstance(upper, int | None):
+        return cast("str", owner)[lower:upper]
     return item(owner, UNKNOWN)
 
 
@@ -153,9 +131,8 @@ def call_method(owner: Value, call: Link) -> Value:
     first = call.get("", 0)
     match owner, call.name:
         case list() as items, "append" | "add" | "insert" if call.args:
-            items.insert(
-                first if call.name == "insert" and isinstance(first, int) else len(items), call.args[-1]
-            )
+            is_placed = call.name == "insert" and isinstance(first, int)
+            items.insert(cast("int", first) if is_placed else len(items), call.args[-1])
         case list() as items, "extend" | "update":
             items += items_of(first)
             bounded(items)
@@ -254,9 +231,7 @@ def call_function(term: Term) -> Value:
             return _Wraps(wrapped)
         case "callable", [Closure() | ClassValue() | str() | None as value]:
             return isinstance(value, Closure | ClassValue)
-        case "isinstance", [str() | Closure() | None as value, Term(root="builtins") as kind] if (
-            kind.last.name == "str"
-        ):
+        case "isinstance", [str() | Closure() | None as value, Term(root="builtins", last=Link("str"))]:
             return isinstance(value, str)
         case "partial", [Closure() as function, *args]:
             return function.bound(tuple(args), call.kwargs)

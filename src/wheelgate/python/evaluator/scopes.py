@@ -12,20 +12,14 @@ from wheelgate.python.summary.model import Assignment, Binding, Block, Import, N
 
 # What is run at once: an outermost statement, or one name of an import, since each may load another module.
 Unit = Statement | Import
+_Run = Callable[["BlockScope", Unit, Scope], None]
 _END = (1 << 62, 0)
 
 
 class BlockScope(Scope):
     """`run` walks one unit of the block in a frame."""
 
-    def __init__(
-        self,
-        source: Source,
-        block: Block,
-        path: str,
-        parent: Scope | None,
-        run: Callable[["BlockScope", Unit, Scope], None],
-    ) -> None:
+    def __init__(self, source: Source, block: Block, path: str, parent: Scope | None, run: _Run) -> None:
         super().__init__(source, path, parent)
         self.block = block
         self._run = run
@@ -33,7 +27,6 @@ class BlockScope(Scope):
         self._done: set[Unit] = set()
         # A statement sees only what those before it have bound.
         self._position = _END
-        self.has_run = False
 
     def own_names(self) -> list[str]:
         return list(self.block.bound)
@@ -66,7 +59,6 @@ class BlockScope(Scope):
 
     def run_all(self, on_import: Callable[[Import], None]) -> None:
         """Runs what may have an effect: calls, decorators and compound statements. The rest still waits."""
-        self.has_run = True
         bindings: dict[Statement, list[Binding]] = {}
         for each in self.block.bindings:
             bindings.setdefault(each.statement, []).append(each)
@@ -108,10 +100,8 @@ def _position_of(unit: Unit) -> tuple[int, int]:
 
 @once
 def _annotations(block: Block) -> dict[str, ast.expr]:
-    assignments = (each for each in block.bindings if isinstance(each, Assignment))
-    return {
-        each.name: annotation for each in assignments if (annotation := parse_expression(each.annotation))
-    }
+    written = ((each.name, each.annotation) for each in block.bindings if isinstance(each, Assignment))
+    return {name: node for name, text in written if (node := parse_expression(text))}
 
 
 @once

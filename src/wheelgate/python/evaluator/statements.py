@@ -76,13 +76,9 @@ class Walker(Evaluator):
                 for each in targets:
                     self.bind(each, value, scope)
             case ast.Tuple(targets) | ast.List(targets):
+                options = [option for option in options_of(value) if _may_unpack(option, len(targets))]
                 for position, each in enumerate(targets):
-                    fitting = [
-                        option
-                        for option in options_of(value)
-                        if not isinstance(option, list | tuple) or len(option) == len(targets)
-                    ]
-                    self.bind(each, either(operations.item(o, position) for o in fitting or [UNKNOWN]), scope)
+                    self.bind(each, either(operations.item(o, position) for o in options or [UNKNOWN]), scope)
             case ast.Starred(inner):
                 self.bind(inner, UNKNOWN, scope)
             case ast.Subscript(owner, key):
@@ -163,9 +159,8 @@ class Walker(Evaluator):
         with self.observed_by(None):
             bases = [each for base in node.bases for each in options_of(self.evaluate(base, scope))]
             keywords = {each.arg or HOLE: self.evaluate(each.value, scope) for each in node.keywords}
-        scope.names[node.name] = self._decorated(
-            ClassValue(node.name, body, bases, keywords), node.decorator_list, scope
-        )
+        made = ClassValue(node.name, body, bases, keywords)
+        scope.names[node.name] = self._decorated(made, node.decorator_list, scope)
 
     def _decorated(self, value: Value, decorators: list[ast.expr], scope: Scope) -> Value:
         """A decorator that cannot be followed is taken to leave what it decorates as it is."""
@@ -186,11 +181,9 @@ class Walker(Evaluator):
         match node:
             case ast.If(test, body, orelse):
                 known = self._holds(test, scope)
-                return (
-                    self._branches([body, orelse], scope)
-                    if known is None
-                    else self._block(body if known else orelse, scope)
-                )
+                if known is None:
+                    return self._branches([body, orelse], scope)
+                return self._block(body if known else orelse, scope)
             case ast.With(items, body) | ast.AsyncWith(items, body):
                 for each in items:
                     entered = self.evaluate(each.context_expr, scope)
@@ -204,9 +197,8 @@ class Walker(Evaluator):
                 self.evaluate(test, scope)
                 self._branches([body, orelse], scope)
             case ast.Try(body, handlers, orelse, last) | ast.TryStar(body, handlers, orelse, last):
-                leaving = self._branches(
-                    [body + orelse, *(handler.body for handler in handlers)], scope, chained=True
-                )
+                bodies = [body + orelse, *(handler.body for handler in handlers)]
+                leaving = self._branches(bodies, scope, chained=True)
                 return self._block(last, scope) or leaving
             case ast.Match(subject, cases):
                 return self._branches(self._cases(self.evaluate(subject, scope), cases, scope), scope)
@@ -266,3 +258,7 @@ class Walker(Evaluator):
 def _has_raised(node: ast.stmt, scope: Scope) -> bool:
     targets = (each for target in getattr(node, "targets", ()) for each in ast.walk(target))
     return any(isinstance(each, ast.Name) and scope.names.get(each.id) is RAISES for each in targets)
+
+
+def _may_unpack(value: Value, count: int) -> bool:
+    return not isinstance(value, list | tuple) or len(value) == count

@@ -6,7 +6,7 @@ from copy import copy
 from typing import NamedTuple, TypeAlias
 
 from wheelgate.graphs import method_resolution_order
-from wheelgate.python.nodes import FunctionNode, last_part
+from wheelgate.python.nodes import FunctionNode
 from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Function
 
@@ -154,10 +154,8 @@ class Scope:
 class Closure:
     """A function of the wheel's, with any arguments that are already bound to it."""
 
-    def __init__(
-        self, node: FunctionNode | ast.Lambda, scope: Scope, binding: Function | None = None
-    ) -> None:
-        """With `binding`, the node is only its header, and the body is parsed if it is called."""
+    def __init__(self, node: FunctionNode | ast.Lambda, scope: Scope, code: Function | None = None) -> None:
+        """With `code`, the node is only its header, and the body is parsed if it is called."""
         self.node = node
         self.scope = scope
         self.args: tuple[Value, ...] = ()
@@ -165,12 +163,12 @@ class Closure:
         self.name: str = getattr(node, "name", "lambda")
         # Decorators keep things here. `__wrapped__` is the function that `functools.wraps` was given.
         self.attributes: dict[str, Value] = {}
-        self._binding = binding
+        self._code = code
 
     @property
     def body(self) -> list[ast.stmt]:
-        if self._binding:
-            return self.scope.source.body(self._binding)
+        if self._code:
+            return self.scope.source.body(self._code)
         return [ast.Return(self.node.body)] if isinstance(self.node, ast.Lambda) else self.node.body
 
     def bound(self, args: tuple[Value, ...], kwargs: dict[str, Value] | None = None) -> "Closure":
@@ -180,9 +178,7 @@ class Closure:
 
     def is_decorated(self, name: str) -> bool:
         decorators = getattr(self.node, "decorator_list", [])
-        return any(
-            last_part(self.scope.source.summary.aliases.qualified(each)) == name for each in decorators
-        )
+        return any(self.scope.source.summary.aliases.original(each) == name for each in decorators)
 
 
 class ClassValue:
@@ -196,9 +192,8 @@ class ClassValue:
         self.bases = inside = [base for base in bases if isinstance(base, ClassValue)]
         self.lineage: list[ClassValue] = method_resolution_order(self, [base.lineage for base in inside])
         outside = [base for base in bases if isinstance(base, Term)]
-        self.foreign: list[Term] = list(
-            dict.fromkeys([*outside, *(t for base in inside for t in base.foreign)])
-        )
+        outside += (ancestor for base in inside for ancestor in base.foreign)
+        self.foreign: list[Term] = list(dict.fromkeys(outside))
 
     @property
     def members(self) -> dict[str, Value] | None:
@@ -240,11 +235,8 @@ def options_of(value: Value) -> list[Value]:
 
 
 def either(values: Iterable[Value]) -> Value:
-    options = {
-        (type(option), option) if is_plain(option) else id(option): option
-        for value in values
-        for option in options_of(value)
-    }
+    every = (option for value in values for option in options_of(value))
+    options = {(type(option), option) if is_plain(option) else id(option): option for option in every}
     kept = [each for each in options.values() if each is not RAISES] or list(options.values())
     if len(kept) > MAX_OPTIONS:
         kept = [*kept[: MAX_OPTIONS - 1], UNKNOWN]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.nodes import DefinitionNode, dotted, last_part, string_of
+from wheelgate.python.nodes import DefinitionNode, dotted, string_of
 from wheelgate.python.summary.conditions import Condition, Guards
 from wheelgate.python.summary.file import IMPORTERS
 from wheelgate.python.summary.flow import imports_in, steps_in_function
@@ -40,7 +40,7 @@ class CalledImports:
     ) -> Iterator[CalledImport]:
         space = self._index.namespace(module)
         for call in (node for node in ast.walk(root) if isinstance(node, ast.Call) and condition.possible):
-            if last_part(space.summary.aliases.qualified(call.func)) in IMPORTERS:
+            if space.summary.aliases.original(call.func) in IMPORTERS:
                 written = string_of(call.args[0]) if call.args else None
                 yield CalledImport(written and space.module.absolute(written), condition)
             elif depth < _MAX_DEPTH:
@@ -51,9 +51,7 @@ class CalledImports:
     def _callees(self, module: str, name: str, line: int) -> list[tuple[str, Function]]:
         """The module may define the name again after the call."""
         history = self._index.namespace(module).summary.history.get(name, ())
-        if earlier := [
-            binding for binding in history if binding.line < line and isinstance(binding, Function)
-        ]:
+        if earlier := [each for each in history if each.line < line and isinstance(each, Function)]:
             return [(module, earlier[-1])]
         found = self._index.resolve(module, name) if name else None
         if not isinstance(found, Definition) or found.path != self._index.modules[found.module].source:
@@ -71,9 +69,7 @@ class CalledImports:
         )
         for node, condition, *_ in steps_in_function(body, function.condition, guards):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                targets = (
-                    each.target(package_of(space.path)) for each in imports_in(node, function.statement)
-                )
-                yield from (CalledImport(target, condition) for target in targets)
+                bindings = imports_in(node, function.statement)
+                yield from (CalledImport(each.target(package_of(space.path)), condition) for each in bindings)
             elif not isinstance(node, DefinitionNode):
                 yield from self._in_calls(module, node, condition, depth)

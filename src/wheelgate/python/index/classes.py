@@ -6,7 +6,7 @@ from wheelgate.graphs import method_resolution_order
 from wheelgate.memo import once
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.records import TYPING, as_record, record_made_by
-from wheelgate.python.index.targets import LIKELY, Definition, Outside, Target, Unknown, informativeness
+from wheelgate.python.index.targets import LIKELY, Definition, Outside, Target, Unknown, strength
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import ANY_NAME, Alternatives, Assignment, Class, Summary
 from wheelgate.python.summary.signatures import opaque
@@ -74,12 +74,18 @@ def standard_class(base: Outside) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def declared_member(index: Index, owner: Definition, name: str) -> Definition | None:
-    """The member as the body of the nearest of the wheel's own classes binds it."""
-    for ancestor in ancestors_of(index, owner):
-        if name in members_in(ancestor) and isinstance(ancestor, Definition):
-            return ancestor.member(name)
-    return None
+def owners_of(index: Index, heir: Definition, name: str) -> list[Definition]:
+    """Those of the wheel's classes among its ancestors whose bodies bind the name, the nearest first."""
+    return [each for each in ancestors_of(index, heir) if type(each) is Definition and name in each.members]
+
+
+def declared_member(index: Index, heir: Definition, name: str) -> Definition | None:
+    return owners[0].member(name) if (owners := owners_of(index, heir, name)) else None
+
+
+def class_around(index: Index, member: Definition) -> Definition | None:
+    owner = index.resolve(member.module, member.name.rpartition(".")[0]) if "." in member.name else None
+    return owner if isinstance(owner, Definition) else None
 
 
 def members_in(ancestor: Ancestor) -> dict[str, Alternatives]:
@@ -92,7 +98,7 @@ def member_of(index: Index, owner: Definition, name: str) -> Target:
     candidates: list[Target] = []
     for ancestor in ancestors:
         if isinstance(ancestor, Definition):
-            if name in members_in(ancestor):
+            if name in ancestor.members:
                 return ancestor.member(name)
         elif (standard := standard_class(ancestor)) is None:
             supplier = "a computed base class" if ancestor == _COMPUTED else f"its base `{ancestor.dotted}`"
@@ -102,7 +108,7 @@ def member_of(index: Index, owner: Definition, name: str) -> Target:
     if hasattr(object, name) and name not in _ORDERING:
         return Outside(f"builtins.object.{name}")
     candidates += [_hidden(index, each, name) for each in ancestors if isinstance(each, Definition)]
-    return max(candidates, key=informativeness)
+    return max(candidates, key=strength)
 
 
 def _hidden(index: Index, owner: Definition, name: str) -> Target:

@@ -7,6 +7,7 @@ from wheelgate.python.index.index import index_of
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.nodes import assigned_value, assignments_in, dotted
 from wheelgate.python.parsing import parse
+from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Assignment, Binding, Block, Class, Import
 from wheelgate.wheel.contents import Contents, UnreadableError
 
@@ -41,6 +42,7 @@ def _constant_in(contents: Contents, space: Namespace, name: str, hops: int) -> 
     head, _, rest = name.partition(".")
     history = sorted(_history(space.summary, name), key=lambda binding: binding.line)
     values: list[Constant] = []
+    source = index_of(contents).files.source(space.path)
     for binding in history:
         if isinstance(binding, Import):
             package = space.module.absolute(binding.origin)
@@ -49,11 +51,7 @@ def _constant_in(contents: Contents, space: Namespace, name: str, hops: int) -> 
             # An import replaces whatever stood in for it.
             kept = values if binding.condition.placement != "top" else []
             values = [*kept, imported] if imported and imported not in kept else values
-        elif isinstance(binding, Assignment) and (
-            value := _value_of(
-                binding, index_of(contents).files.source(space.path).parse(binding.statement), bool(values)
-            )
-        ):
+        elif isinstance(binding, Assignment) and (value := _value_of(binding, source, bool(values))):
             text = _resolved(contents, space, ast.unparse(value), hops if len(history) == 1 else 0)
             values.append(Constant(text, space.path, binding.line))
     if not history:
@@ -61,11 +59,8 @@ def _constant_in(contents: Contents, space: Namespace, name: str, hops: int) -> 
         found = (constant_of(contents, f"{each.module}.{name}", hops - 1) for each in origins)
         return next(filter(None, found), None)
     texts = [each.value for each in values if each.value is not None]
-    return (
-        values[-1]._replace(value=", then ".join(texts) if len(texts) == len(values) else None)
-        if values
-        else None
-    )
+    joined = ", then ".join(texts) if len(texts) == len(values) else None
+    return values[-1]._replace(value=joined) if values else None
 
 
 def _history(block: Block, name: str) -> list[Binding]:
@@ -78,8 +73,8 @@ def _history(block: Block, name: str) -> list[Binding]:
     return [each for part in inner for each in part if each.name != head or isinstance(each, Import)]
 
 
-def _value_of(binding: Assignment, node: ast.stmt, is_assigned: bool) -> ast.expr | None:
-    value = assigned_value(node, binding.name)
+def _value_of(binding: Assignment, source: Source, is_assigned: bool) -> ast.expr | None:
+    value = assigned_value(node := source.parse(binding.statement), binding.name)
     match binding.kind, node:
         case "amendment", ast.AugAssign(ast.Name() as target, operator, operand):
             return ast.BinOp(target, operator, operand)

@@ -31,19 +31,14 @@ class _Edge(NamedTuple):
     source: str
     # The modules of the wheel that it loads, the outermost package first.
     loads: list[str]
-
-    @property
-    def named(self) -> str:
-        """What the name that it binds stands for."""
-        return f"{self.source}.{self.statement.member}" if self.statement.member else self.statement.origin
+    # What the name that it binds stands for.
+    named: str = ""
 
 
-class _UndecidedError(Exception):
-    """What follows depends on the handler of a failure, or on a computed module name."""
+class _StopError(Exception):
+    """Without a `use`, what follows depends on the handler of a failure, or on a computed module name."""
 
-
-class _FailedError(Exception):
-    def __init__(self, use: EarlyUse) -> None:
+    def __init__(self, use: EarlyUse | None = None) -> None:
         self.use = use
 
 
@@ -69,11 +64,8 @@ class LoadOrder:
         """The groups of modules that import each other, among all that `starts` load."""
 
         def loaded(module: str) -> list[str]:
-            return list(
-                dict.fromkeys(
-                    [*self._loads(module)[:-1], *(e for edge in self._edges_of(module) for e in edge.loads)]
-                )
-            )
+            imported = (name for edge in self._edges_of(module) for name in edge.loads)
+            return list(dict.fromkeys([*self._loads(module)[:-1], *imported]))
 
         edges: dict[str, list[str]] = {}
         for module in reachable(starts, edges.__getitem__):
@@ -102,35 +94,24 @@ class LoadOrder:
         """What loading takes with a dot from a name that only imports bind."""
         summary = self._index.namespace(module).summary
         reads = [read for read in summary.attribute_reads if read.chain[0] == local]
-        return (
-            reads
-            if reads
-            and all(
-                isinstance(each, Import)
-                for each in summary.history[local]
-                if getattr(each, "kind", "") != "amendment"
-            )
-            else []
-        )
+        return reads if reads and all(type(each) is Import for each in summary.rebindings(local)) else []
 
     def importers_of(self, module: str) -> set[str]:
         """Among the modules seen so far."""
         return self._importers.get(module, set())
 
     def loaded_by(self, module: str, within: set[str]) -> set[str]:
-        loaded = reachable(
-            [module], lambda name: (e for edge in self._edges_of(name) for e in edge.loads if e in within)
-        )
-        return set(loaded) - {module}
+        def loads(name: str) -> Iterator[str]:
+            return (each for edge in self._edges_of(name) for each in edge.loads if each in within)
+
+        return set(reachable([module], loads)) - {module}
 
     def first_import(self, module: str, within: set[str] | None = None) -> EarlyUse | None:
         """What goes wrong if `module` is the first to be imported. Only modules `within` are followed."""
         try:
             self._run(module, within)
-        except _FailedError as failure:
-            return failure.use
-        except _UndecidedError:
-            return None
+        except _StopError as stop:
+            return stop.use
         return None
 
     def _run(self, first: str, within: set[str] | None) -> None:
@@ -148,18 +129,15 @@ class LoadOrder:
 
     def _steps(self, module: str, waiting: _Waiting) -> Iterator[str]:
         """Yields each module to load, and checks what the import then takes."""
-        for statement, source, loads in self._edges_of(module):
+        for statement, source, loads, _ in self._edges_of(module):
             if not source:
-                raise _UndecidedError
+                raise _StopError
             waiting[module] = statement
             yield from loads
             name = statement.member
             is_early = source != module and source in waiting and name not in ("", "*")
-            if (
-                is_early
-                and f"{source}.{name}" not in self._index.modules
-                and self._is_unbound(source, name, waiting)
-            ):
+            is_early = is_early and f"{source}.{name}" not in self._index.modules
+            if is_early and self._is_unbound(source, name, waiting):
                 self._fail(source, name, statement.line, "ImportError", waiting)
         for edge in self._edges_of(module):
             named = self._index.modules.get(edge.named)
@@ -218,9 +196,9 @@ class LoadOrder:
         if space.other_means or name in space.summary.declared_global:
             return
         if any(each and each.condition.catches(error) for each in waiting.values()):
-            raise _UndecidedError
+            raise _StopError
         chain = [(importer, each.line if each else line) for importer, each in waiting.items()]
-        raise _FailedError(EarlyUse(module, name, tuple(chain), error))
+        raise _StopError(EarlyUse(module, name, tuple(chain), error))
 
     def _loads(self, name: str) -> list[str]:
         modules = self._index.modules
@@ -236,7 +214,9 @@ class LoadOrder:
                     continue
                 self.depends_on_environment |= each.condition.sure not in (0, EVERYWHERE)
                 if self._runs(each.condition):
-                    edges.append(_Edge(each, source, self._loads(each.target(package))))
+                    edges.append(
+                        _Edge(each, source, self._loads(each.target(package)), each.bound_to(package))
+                    )
                     self._importers.setdefault((edges[-1].loads or [""])[-1], set()).add(module)
             if self._calls:
                 edges = sorted([*edges, *self._called_by(module)], key=lambda each: each.statement.line)

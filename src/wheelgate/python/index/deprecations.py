@@ -5,17 +5,14 @@ Each answer is the list of the notices' texts, and is empty if there is none.
 
 import ast
 import re
+from typing import cast
 
 from msgspec.structs import replace
 
 from wheelgate.memo import once, once_each
-from wheelgate.python.evaluator.issued_warnings import (
-    IssuedWarning,
-    WarningListener,
-    announces_deprecation,
-)
+from wheelgate.python.evaluator.issued_warnings import IssuedWarning, WarningListener, announces_deprecation
 from wheelgate.python.evaluator.library import ExactTables
-from wheelgate.python.index.classes import ancestors_of, declared_member, members_in
+from wheelgate.python.index.classes import declared_member, owners_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import flags_of, last_part
@@ -57,17 +54,14 @@ def may_newly_deprecate(before: Alternatives, after: Alternatives) -> bool:
     if not (before and after):
         return bool(after)
     was, now = before[-1], after[-1]
+    earlier, uses = was.statement.uses, now.statement.uses
     if isinstance(was, Class) and isinstance(now, Class):
         if any(may_newly_deprecate(was.members.get(name, ()), found) for name, found in now.members.items()):
             return True
-    elif was.statement.uses != now.statement.uses and any(
-        map(_TELLING.search, now.statement.uses.words - was.statement.uses.words)
-    ):
+    elif earlier != uses and any(map(_TELLING.search, uses.words - earlier.words)):
         return True
-    return any(
-        getattr(was, field, "") != getattr(now, field, "")
-        for field in ("notice", "decorator_names", "metaclass")
-    )
+    facts = ("notice", "decorator_names", "metaclass")
+    return any(getattr(was, fact, "") != getattr(now, fact, "") for fact in facts)
 
 
 def access_deprecation(index: Index, module: str, name: str) -> list[str]:
@@ -75,10 +69,8 @@ def access_deprecation(index: Index, module: str, name: str) -> list[str]:
     space = index.namespace(module)
     if not space.lazy or name in space.summary.bound:
         return []
-    return [
-        each.text
-        for each in _access_listener(index).on_access(index.files.source(space.path), space.path, name)
-    ]
+    heard = _access_listener(index).on_access(index.files.source(space.path), space.path, name)
+    return [warning.text for warning in heard]
 
 
 @once_each
@@ -135,13 +127,10 @@ class _Notices:
 
     def _inherited_constructor(self) -> list[str]:
         """A base's `__init__` warns the users of each subclass whose own always calls it."""
-        for owner in ancestors_of(self._index, self._definition):
-            if isinstance(owner, Definition) and "__init__" in members_in(owner):
-                method = owner.member("__init__")
-                if notices := deprecation_of(self._index, method):
-                    return notices
-                if not _calls_base_constructor(method):
-                    break
+        for owner in owners_of(self._index, self._definition, "__init__"):
+            method = owner.member("__init__")
+            if (notices := deprecation_of(self._index, method)) or not _calls_base_constructor(method):
+                return notices
         return []
 
     def _heard(self, tracked: str = "") -> list[IssuedWarning]:
@@ -151,12 +140,8 @@ class _Notices:
 
     @property
     def _decorators(self) -> list[ast.expr]:
-        binding = self._binding
-        return (
-            self._source.header(binding).decorator_list
-            if isinstance(binding, Nested) and binding.decorators
-            else []
-        )
+        is_decorated = isinstance(binding := self._binding, Nested) and binding.decorators
+        return self._source.header(cast("Nested", binding)).decorator_list if is_decorated else []
 
     def _decorator(self, node: ast.expr) -> Decorator:
         decorator = decorator_of(node)
@@ -192,11 +177,8 @@ def _calls_base_constructor(method: Definition) -> bool:
 def _about_the_whole(heard: list[IssuedWarning], name: str) -> list[str]:
     """A warning under a condition, such as being the first, must be free of the arguments and name its subject."""
     subject = rf"\b{re.escape(last_part(name))}\b\W*(?:\w+ )?(?:is|has been|will be)\b"
-    return [
-        each.text
-        for each in heard
-        if not each.is_conditional or (not each.parameters and re.search(subject, each.text))
-    ]
+    named = [each for each in heard if not each.parameters and re.search(subject, each.text)]
+    return [each.text for each in heard if not each.is_conditional or each in named]
 
 
 def _documented(docstring: str) -> list[str]:

@@ -33,23 +33,17 @@ class Files:
 
     def summary(self, path: str | None) -> Summary:
         """An empty one for a path that the wheel lacks."""
-        if (summary := self._summaries.get(path)) is None:
-            found = (
-                self.contents.outcome(path, summarise, path.endswith(".pyi"))
-                if path and path in self.contents
-                else _NO_FILE
-            )
-            summary = self._summaries[path] = (
-                Summary(error=found) if isinstance(found, UnreadableError) else found
-            )
-        return summary
+        if path and path not in self._summaries and path in self.contents:
+            found = self.contents.outcome(path, summarise, path.endswith(".pyi"))
+            self._summaries[path] = Summary(error=found) if isinstance(found, UnreadableError) else found
+        return self._summaries.get(path, _NO_FILE)
 
     @once_each
     def source(self, path: str) -> Source:
         summary = self.summary(path)
-        return _sources.get(summary) or _sources.setdefault(
-            summary, Source(self.contents.read(path) if summary.size else b"", summary)
-        )
+        if (source := _sources.get(summary)) is None:
+            source = _sources[summary] = Source(self.contents.read(path) if summary.size else b"", summary)
+        return source
 
     @cached_property
     def summaries(self) -> dict[str, Summary]:

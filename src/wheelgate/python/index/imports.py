@@ -41,9 +41,7 @@ class ImportGraph:
         for path, summary in self._files.summaries.items():
             package = package_of(path)
             around = {package, *parents_of(package)}
-            deferred = [
-                ImportSite(path, each, each.target(package), False) for each in summary.deferred_imports
-            ]
+            deferred = [ImportSite(path, it, it.target(package), False) for it in summary.deferred_imports]
             for site in self.imports_of(path) + deferred:
                 for name in (*parents_of(site.target), site.target):
                     if name not in around:

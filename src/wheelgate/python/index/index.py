@@ -6,17 +6,9 @@ from collections.abc import Iterator
 from wheelgate.memo import once
 from wheelgate.python.index.files import Files, source_paths
 from wheelgate.python.index.imports import ImportGraph
-from wheelgate.python.index.namespaces import Bound, Namespace
+from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.stars import Stars
-from wheelgate.python.index.targets import (
-    LIKELY,
-    Definition,
-    Outside,
-    OwnModule,
-    Target,
-    Unknown,
-    informativeness,
-)
+from wheelgate.python.index.targets import LIKELY, Definition, Outside, OwnModule, Target, Unknown, strength
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import Assignment, Import
 from wheelgate.wheel.archive import DIST_INFO
@@ -29,7 +21,7 @@ _MAX_HOPS = 50
 _KEPT_INDEXES = 3
 # A larger one is a compiled program.
 _LONGEST_SCRIPT = 500_000
-_BINARY_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".exe")
+_BINARIES = (".so", ".pyd", ".dll", ".dylib", ".exe")
 
 
 class Index:
@@ -95,13 +87,13 @@ class Index:
         """
         if module not in self.modules:
             return None
-        if self._is_builtin(module, dotted) and not (
-            for_checker and dotted in self.namespace(module).summary.declared
-        ):
+        is_promised = for_checker and dotted in self.namespace(module).summary.declared
+        if self._is_builtin(module, dotted) and not is_promised:
             return Outside(f"builtins.{dotted}")
-        match target := self._follow_dots(module, dotted, for_checker):
-            case Definition(bindings=[Assignment(alias=str(alias))]) if self._is_builtin(
-                target.module, alias
+        target = self._follow_dots(module, dotted, for_checker)
+        match target:
+            case Definition(module=home, bindings=[Assignment(alias=str(alias))]) if self._is_builtin(
+                home, alias
             ):
                 return Outside(f"builtins.{alias}")
         return target
@@ -154,7 +146,7 @@ class Index:
         return None
 
     def _bound(self, space: Namespace, name: str) -> Target:
-        if (bound := space.bound(name)) and (found := self._follow(space.module.name, name, bound)):
+        if (bound := space.bound(name)) and (found := self._follow(bound)):
             return found
         # An import that leads back here finds what the name was before it.
         is_reimported = bound and any(isinstance(each, Import) for each in space.summary.history[name][1:])
@@ -162,27 +154,23 @@ class Index:
 
     def _starred(self, space: Namespace, name: str, promised: bool = False) -> Target:
         module = space.module.name
-        origins = (
-            self.stars.origins(module, name, promised=promised)
-            if self.stars.imported_by(module, promised)
-            else []
-        )
+        has_stars = self.stars.imported_by(module, promised)
+        origins = self.stars.origins(module, name, promised=promised) if has_stars else []
         return next(filter(None, (self.lookup(origin.module, name) for origin in origins)), None)
 
-    def _follow(self, module: str, name: str, bound: Bound) -> Target:
-        here = Definition(self, module, name, bound.path, bound.bindings)
+    def _follow(self, here: Definition) -> Target:
         if here.is_callable:
             return here
         targets: list[Target] = []
-        for binding in bound.bindings:
+        for binding in here.bindings:
             if isinstance(binding, Import):
-                targets.append(self.imported(module, binding))
+                targets.append(self.imported(here.module, binding))
             elif isinstance(binding, Assignment) and binding.alias:
-                aliased = self._follow_dots(module, binding.alias)
+                aliased = self._follow_dots(here.module, binding.alias)
                 targets.append(here if aliased is None or isinstance(aliased, Unknown) else aliased)
             else:
                 targets.append(here)
-        return targets[0] if len(targets) == 1 else max(targets, key=informativeness)
+        return targets[0] if len(targets) == 1 else max(targets, key=strength)
 
     def _unbound(self, space: Namespace, name: str) -> Target:
         served = space.lazy.serve(name) if space.lazy else None
@@ -198,8 +186,8 @@ class Index:
         if not doubts:
             return None
         if promised := space.promised(name):
-            return self._follow(space.module.name, name, promised) or doubts[0]
-        return self._starred(space, name, promised=True) or max(doubts, key=informativeness)
+            return self._follow(promised) or doubts[0]
+        return self._starred(space, name, promised=True) or max(doubts, key=strength)
 
     def _doubts(self, space: Namespace, name: str) -> Iterator[Unknown]:
         module = space.module.name
@@ -207,11 +195,8 @@ class Index:
             yield LIKELY
         elif means := space.means_for(name):
             is_singled_out = means == "`__getattr__`" and space.lazy and space.lazy.singles_out(name)
-            yield (
-                LIKELY
-                if is_singled_out or name in space.summary.quoted
-                else Unknown("possible", f"{means} in `{module}`")
-            )
+            is_named = is_singled_out or name in space.summary.quoted
+            yield LIKELY if is_named else Unknown("possible", f"{means} in `{module}`")
         elif space.is_stub:
             yield Unknown("stub", f"the compiled `{module}`, though its stub lacks it", module)
         if space.is_shared:
@@ -230,11 +215,7 @@ def index_of(contents: Contents) -> Index:
         contents.metadata.version,
         *((name, bool(module.compiled)) for name, module in contents.modules.items()),
         *map(contents.digest, (*source_paths(contents), *filter(is_script, contents.paths))),
-        *(
-            path
-            for path in contents.paths
-            if not path.endswith(_BINARY_SUFFIXES) and not path.startswith(DIST_INFO)
-        ),
+        *(path for path in contents.paths if not (path.endswith(_BINARIES) or path.startswith(DIST_INFO))),
     )
     recent = _recent_indexes(contents.cache)
     index = recent[key] = recent.pop(key) if key in recent else Index(contents)

@@ -1,6 +1,7 @@
 """What a module's `__getattr__` serves, learnt by evaluating it."""
 
 import ast
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +27,7 @@ from wheelgate.python.evaluator.values import (
     options_of,
 )
 from wheelgate.python.index.stars import Stars
-from wheelgate.python.index.targets import LIKELY, OwnModule, Resolver, Target, informativeness
+from wheelgate.python.index.targets import LIKELY, OwnModule, Resolver, Target, strength
 from wheelgate.python.summary.model import Alternatives, Assignment, Binding, Import
 from wheelgate.wheel.modules import Module, module_name
 
@@ -68,10 +69,7 @@ class LazyNames:
         if call.name == "attach_stub":
             return not self._module.stub
         tables = [call.get("submodules", 1), *items_of(call.get("submod_attrs", 2))]
-        listed = [
-            each for table in tables for each in ([table] if isinstance(table, str) else items_of(table))
-        ]
-        return not all(map(is_certain, listed))
+        return not all(is_certain(name) for table in tables for name in _items_in(table))
 
     def serve(self, name: str) -> Target:
         """None if every way through the function raises."""
@@ -80,37 +78,35 @@ class LazyNames:
             if not is_attached and self.is_open:
                 return LIKELY
             stub = self._index.files.summary(self._module.stub)
-            promised = (
-                self._source.summary.declared.get(name)
-                or self.spelled_out.get(name)
-                or stub.bound.get(name, ())
-            )
+            promised = ChainMap(self._source.summary.declared, self.spelled_out, stub.bound).get(name, ())
             imports = [binding for binding in promised if isinstance(binding, Import)]
             return self._index.imported(self._module.name, imports[0]) if imports and is_attached else None
-        return max(map(self._target_of, self._results(name)), key=informativeness)
+        return max(map(self._target_of, self._results(name)), key=strength)
 
     def refuses(self, name: str) -> bool:
         return self._attach_call is None and self.serve(name) is None
 
     def singles_out(self, name: str) -> bool:
         """Whether it takes a way for this name that it does not take for any other."""
-        ways = [
-            {str(each) for each in self._results(asked) if isinstance(each, Term) and each.last.is_call}
-            for asked in (name, _UNHEARD_OF)
-        ]
-        return self._attach_call is None and bool(
-            {way.replace(name, _UNHEARD_OF) for way in ways[0]} - ways[1]
-        )
+
+        def calls(asked: str) -> set[str]:
+            return {
+                str(result)
+                for result in self._results(asked)
+                if isinstance(result, Term) and result.last.is_call
+            }
+
+        own = {way.replace(name, _UNHEARD_OF) for way in calls(name)}
+        return self._attach_call is None and not own <= calls(_UNHEARD_OF)
 
     def _results(self, name: str) -> list[Value]:
         if name not in self._known:
             self._known[name] = [UNKNOWN]
             with suppress(TooMuchWorkError, RecursionError):
-                results = [
-                    self._interpreter.call(hook, (name,), {})
-                    for hook in options_of(self._scope().get("__getattr__"))
-                ]
-                self._known[name] = options_of(either(results))
+                hooks = options_of(self._scope().get("__getattr__"))
+                self._known[name] = options_of(
+                    either([self._interpreter.call(hook, (name,), {}) for hook in hooks])
+                )
         return self._known[name]
 
     def _scope(self) -> Scope:
@@ -119,17 +115,14 @@ class LazyNames:
     @cached_property
     def _attach_call(self) -> Link | None:
         """That of lazy_loader, which takes its names from its arguments or from the stub."""
-        node = (
-            self._source.parse(self._hooks[-1].statement) if isinstance(self._hooks[-1], Assignment) else None
-        )
-        with suppress(TooMuchWorkError, RecursionError):
-            made = (
-                self._interpreter.evaluate(node.value, self._scope())
-                if isinstance(node, ast.Assign)
-                else None
-            )
-            if isinstance(made, Term) and made.last.name in ("attach", "attach_stub"):
-                return made.last
+        hook = self._hooks[-1]
+        if isinstance(hook, Assignment) and isinstance(
+            node := self._source.parse(hook.statement), ast.Assign
+        ):
+            with suppress(TooMuchWorkError, RecursionError):
+                made = self._interpreter.evaluate(node.value, self._scope())
+                if isinstance(made, Term) and made.last.name in ("attach", "attach_stub"):
+                    return made.last
         return None
 
     def _names_of(self, hook: Binding) -> Iterator[Binding]:
@@ -141,10 +134,8 @@ class LazyNames:
                 for name in _names_in(names):
                     yield Import(name, hook.statement, f".{module}", name, is_renamed=True, explicit=True)
             return
-        functions = (
-            each for each in options_of(self._scope().get("__getattr__")) if isinstance(each, Closure)
-        )
-        for function in functions:
+        hooks = options_of(self._scope().get("__getattr__"))
+        for function in (hook for hook in hooks if isinstance(hook, Closure)):
             for node in _tables_in(function):
                 for name in _names_in(self._interpreter.evaluate(node, function.scope)):
                     yield Assignment(name, hook.statement, "value")
@@ -157,12 +148,7 @@ class LazyNames:
             module = module_name(value.scope.path) or ""
             is_global = module in modules and value.name in value.scope.source.summary.bound
             return (self._index.lookup(module, value.name) if is_global else None) or LIKELY
-        if (
-            isinstance(value, Term)
-            and value.root in modules
-            and len(value.links) == 1
-            and not value.last.is_call
-        ):
+        if isinstance(value, Term) and value.root in modules and value.links == (Link(value.last.name),):
             return self._index.lookup(value.root, value.last.name) if HOLE not in value.last.name else LIKELY
         return None if value is RAISES else LIKELY
 
@@ -186,8 +172,9 @@ def _tables_in(hook: Closure) -> Iterator[ast.expr]:
                 yield from (each.value for each in patterns if isinstance(each, ast.MatchValue))
 
 
+def _items_in(value: Value) -> list[Value]:
+    return [value] if isinstance(value, str) else items_of(value)
+
+
 def _names_in(value: Value) -> list[str]:
-    items = (
-        [value] if isinstance(value, str) else items_of(UNKNOWN if isinstance(value, int | float) else value)
-    )
-    return [each for each in items if isinstance(each, str) and HOLE not in each]
+    return [item for item in _items_in(value) if isinstance(item, str) and HOLE not in item]

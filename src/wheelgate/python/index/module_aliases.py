@@ -58,10 +58,8 @@ def supplier_of(index: Index, module: str, since: Index | None = None) -> Suppli
 
 
 def _has_changed(index: Index, since: Index, registration: Registration, module: str) -> bool:
-    earlier = (
-        _code_of(since, each, module) for each in registrations(since) if each.name == registration.name
-    )
-    return _code_of(index, registration, module) not in earlier
+    namesakes = (each for each in registrations(since) if each.name == registration.name)
+    return all(_code_of(index, registration, module) != _code_of(since, each, module) for each in namesakes)
 
 
 def _code_of(index: Index, registration: Registration, module: str) -> set[object]:
@@ -69,7 +67,7 @@ def _code_of(index: Index, registration: Registration, module: str) -> set[objec
     table, code = "modules" if registration.name else "meta_path", set[object]()
     for statement in registration.statements:
         used = code_used_by(index, (module_name(registration.path) or "", statement))
-        if statement.kind == "expression" or any(table in each for each in used):
+        if statement.kind == "expression" or any(table in each.names for each in used):
             code |= used
     package, _, name = module.rpartition(".")
     for path in (registration.path, *index.graph.files_loaded(package)):
@@ -136,14 +134,13 @@ class _NearTables(Library):
         self._index = index
 
     def follows(self, function: Closure, call: Link, depth: int) -> bool:
-        summary = function.scope.source.summary
+        summary, path = function.scope.source.summary, function.scope.path
         # A method or an inner function has no name of its own in the file.
         is_idle = function.name in summary.bound and function.name not in _registering_names(
-            self._index, function.scope.path
+            self._index, path
         )
-        return (depth == 0 or summary.may_register_modules) and (
-            not is_idle or len(function.body) < _SHORT_BODY
-        )
+        is_near = depth == 0 or summary.may_register_modules
+        return is_near and (not is_idle or len(function.body) < _SHORT_BODY)
 
 
 class _Recorder(Observer):

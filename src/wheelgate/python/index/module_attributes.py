@@ -19,39 +19,30 @@ def attributes_taken(index: Index, path: str) -> Iterator[ImportSite]:
     summary = index.summary(path)
     for (*before, name), line, condition in summary.attribute_reads:
         owner = ".".join([_module_bound(index, (path, before[0])), *before[1:]])
-        is_own = (before[-1], name) in summary.attributes_set or (
-            before[-1],
-            ANY_NAME,
-        ) in summary.attributes_set
+        is_own = not summary.attributes_set.isdisjoint([(before[-1], name), (before[-1], ANY_NAME)])
         if not is_own and _is_plain_module(index, owner):
-            yield ImportSite(
-                path, Attribute("", Statement(condition, "block", line), owner, name), f"{owner}.{name}"
-            )
+            taken = Attribute("", Statement(condition, "block", line), owner, name)
+            yield ImportSite(path, taken, f"{owner}.{name}")
 
 
 def files_filling(index: Index, module: str) -> list[str]:
     """The files that import the module, and set attributes of computed names on it."""
-    setters = index.files.setters(module.rpartition(".")[2], ANY_NAME)
-    return [
-        path
-        for path in setters
+    paths = index.files.setters(module.rpartition(".")[2], ANY_NAME)
+    owners = (
+        (path, owner)
+        for path in paths
         for owner, name in index.summary(path).attributes_set
-        if name == ANY_NAME and _module_bound(index, (path, owner)) == module
-    ]
+        if name == ANY_NAME
+    )
+    return [path for path, owner in owners if _module_bound(index, (path, owner)) == module]
 
 
 @once_each
 def _module_bound(index: Index, place: tuple[str, str]) -> str:
     """The one module that a file's global can stand for, or `?`."""
     path, name = place
-    summary = index.summary(path)
-    named = {
-        (binding.target(package_of(path)) if binding.member else binding.origin)
-        if isinstance(binding, Import)
-        else "?"
-        for binding in summary.history.get(name, ())
-        if getattr(binding, "kind", "") != "amendment"
-    }
+    summary, package = index.summary(path), package_of(path)
+    named = {each.bound_to(package) if type(each) is Import else "?" for each in summary.rebindings(name)}
     return named.pop() if len(named) == 1 and not summary.stars else "?"
 
 

@@ -1,27 +1,22 @@
 """Each module's namespace, put together from its source, its stub, or the lack of both."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from wheelgate.python.index.lazy import LazyNames
 from wheelgate.python.index.stars import Stars
-from wheelgate.python.index.targets import Resolver
+from wheelgate.python.index.targets import Definition, Resolver
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import ANY_NAME, Alternatives, Function, Summary
 from wheelgate.wheel.modules import Module, lineage
 
-
-class Bound(NamedTuple):
-    """A name's alternatives, and the file that holds them."""
-
-    bindings: Alternatives
-    path: str
+_IMPORT_SYSTEM = frozenset({"modules", "import_module", "__import__"})
 
 
 class Namespace:
     """`path` is the source, or else the stub. `opaque` means that there is code, but none to read."""
 
     def __init__(self, index: Resolver, stars: Stars, module: Module) -> None:
+        self._index = index
         self._files = index.files
         self._stars = stars
         self.module = module
@@ -45,19 +40,18 @@ class Namespace:
         listed = dict.fromkeys(sorted(self._stars.listed(self.module.name)))
         return {**self.summary.bound, **self.declared, **self.companion.bound, **listed}
 
-    def bound(self, name: str) -> Bound | None:
-        return Bound(self.summary.bound[name], self.path) if name in self.summary.bound else None
+    def bound(self, name: str) -> Definition | None:
+        """As its own statements bind the name. An import is not followed."""
+        return self._definition(name, self.path, self.summary.bound)
 
-    def promised(self, name: str) -> Bound | None:
-        if name in self.declared and (
-            name in self.summary.declared or not (self.lazy and self.lazy.refuses(name))
-        ):
-            return Bound(self.declared[name], self.path)
-        return (
-            Bound(self.companion.bound[name], self.module.stub or "")
-            if name in self.companion.bound
-            else None
-        )
+    def promised(self, name: str) -> Definition | None:
+        is_tabled = self.lazy and name in self.declared and not self.lazy.refuses(name)
+        if name in self.summary.declared or is_tabled:
+            return self._definition(name, self.path, self.declared)
+        return self._definition(name, self.module.stub or "", self.companion.bound)
+
+    def _definition(self, name: str, path: str, names: dict[str, Alternatives]) -> Definition | None:
+        return Definition(self._index, self.module.name, name, path, names[name]) if name in names else None
 
     @cached_property
     def dynamic_means(self) -> str | None:
@@ -75,9 +69,7 @@ class Namespace:
         summary = self.summary
         if means := self.filler or summary.namespace_writer:
             return means
-        called = (
-            summary.aliases.expand(each.callee) for each in summary.statements if each.callee in summary.bound
-        )
+        called = (summary.aliases.expand(s.callee) for s in summary.statements if s.callee in summary.bound)
         if helper := next(filter(self._fills_its_caller, called), None):
             return f"`{last_part(helper)}()`"
         if self.module.name in summary.unloads:
@@ -96,11 +88,8 @@ class Namespace:
     def _may_fill(self, callee: str) -> bool:
         """Given `__name__`, a function of the wheel's can only get at the module through the import system."""
         home, name = self._home_of(callee)
-        if not (
-            callee and home and all(isinstance(each, Function) for each in home.bound.get(name, (None,)))
-        ):
-            return True
-        return not {"modules", "import_module", "__import__"}.isdisjoint(home.uses.names)
+        is_function = home and all(isinstance(each, Function) for each in home.bound.get(name, (None,)))
+        return not (callee and home and is_function and _IMPORT_SYSTEM.isdisjoint(home.uses.names))
 
     def _home_of(self, callee: str) -> tuple[Summary | None, str]:
         origin, _, name = self.module.absolute(callee).rpartition(".")

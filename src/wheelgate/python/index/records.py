@@ -22,14 +22,10 @@ _TUPLE_HELPERS = ("_fields", "_field_defaults", "_make", "_replace", "_asdict")
 
 def as_record(index: Index, target: Target) -> Target:
     """Anything else is returned as it is."""
-    made = target.bindings[0] if type(target) is Definition and len(target.bindings) == 1 else None
-    if (
-        isinstance(target, Definition)
-        and type(made) is Assignment
-        and made.callee
-        and last_part(made.callee) in _MAKERS
-    ):
-        return record_made_by(index, (target, made.value)) or target
+    if type(target) is Definition and len(target.bindings) == 1:
+        made = target.bindings[0]
+        if type(made) is Assignment and made.callee and last_part(made.callee) in _MAKERS:
+            return record_made_by(index, (target, made.value)) or target
     return target
 
 
@@ -37,10 +33,7 @@ def as_record(index: Index, target: Target) -> Target:
 def record_made_by(index: Index, call: tuple[Definition, str]) -> Definition | None:
     """For an expression in the statement of a definition. None unless every field is known."""
     place, node = call[0], parse_expression(call[1])
-    if (
-        not isinstance(node, ast.Call)
-        or last_part(place.source.summary.aliases.qualified(node.func)) not in _MAKERS
-    ):
+    if not isinstance(node, ast.Call) or place.source.summary.aliases.original(node.func) not in _MAKERS:
         return None
     interpreter = index.stars.interpreter
     try:
@@ -54,16 +47,14 @@ def record_made_by(index: Index, call: tuple[Definition, str]) -> Definition | N
         Assignment(name, statement, "literal" if value else "declaration", value=value, annotation=annotation)
         for name, annotation, value in fields
     ]
-    bindings += (
-        [] if is_dict else [Assignment(name, statement, "value", value="...") for name in _TUPLE_HELPERS]
-    )
+    helpers = () if is_dict else _TUPLE_HELPERS
+    bindings += [Assignment(name, statement, "value", value="...") for name in helpers]
     members: dict[str, Alternatives] = {binding.name: (binding,) for binding in bindings}
     bases = (f"{TYPING}.{'TypedDict' if is_dict else 'NamedTuple'}",)
     flags = {"total": made.last.get("total", None, True) is True}
     block = Block((), tuple(bindings), members)
-    record = Class(
-        place.name, statement, statement.line, (0, 0), (), (), "", bases, "", flags, block, members, {}
-    )
+    header = (place.name, statement, statement.line, (0, 0), (), (), "")
+    record = Class(*header, bases, "", flags, block, members, {})
     return replace(place, name=f"{place.name}._base" if place.as_class else place.name, bindings=(record,))
 
 

@@ -30,6 +30,7 @@ class Origin(NamedTuple):
 
 # A result, or else a module to go on with.
 _Step = tuple[Origin, bool]
+_Steps = Callable[[str], list[_Step]]
 
 
 class _Imports(NamedTuple):
@@ -72,12 +73,9 @@ class Stars:
         if module not in self._listings:
             self._listings[module] = Listing()  # For a list that is built from itself.
             files = self.files.modules[module]
-            paths = [
-                path
-                for path in (files.source, files.stub)
-                if path and "__all__" in self.files.summary(path).bound
-            ]
-            self._listings[module] = self._listing_in(paths[0]) if paths else None
+            paths = filter(None, (files.source, files.stub))
+            path = next((path for path in paths if "__all__" in self.files.summary(path).bound), None)
+            self._listings[module] = self._listing_in(path) if path else None
         return self._listings[module]
 
     def listed(self, module: str) -> frozenset[str]:
@@ -89,35 +87,28 @@ class Stars:
         if summary.listing is None:
             fuel = interpreter.fuel
             try:
-                names = [
-                    *map(_name_in, items_of(interpreter.load(self.files.source(path), path).get("__all__")))
-                ]
+                listed = interpreter.load(self.files.source(path), path).get("__all__")
+                names = [*map(_name_in, items_of(listed))]
             except (TooMuchWorkError, RecursionError):
                 return Listing()
             finally:
                 interpreter.fuel = fuel
         # A loop may pass some names over.
         complete = None not in names and all(
-            each.condition.placement != "loop" for each in summary.history["__all__"]
+            it.condition.placement != "loop" for it in summary.history["__all__"]
         )
         # An `@export` decorator may fill an empty one.
-        is_filled_later = not names and any(
-            each.callee or each.uses.decorators for each in summary.statements
-        )
+        is_filled_later = not names and any(it.callee or it.uses.decorators for it in summary.statements)
         may_grow = is_filled_later or "__all__" in summary.changed_later
         return Listing(frozenset(filter(None, names)), complete, complete and not may_grow)
 
     def imported_by(self, module: str, promised: bool = False) -> list[str]:
         """The modules that its own star imports name."""
         files = self.files.modules[module]
-        summary, stub = (
-            self.files.summary(files.source or files.stub),
-            self.files.summary(files.source and files.stub),
-        )
-        return [
-            files.absolute(each.module)
-            for each in (summary.promised_stars + stub.stars if promised else summary.stars)
-        ]
+        summary = self.files.summary(files.source or files.stub)
+        stub = self.files.summary(files.source and files.stub)
+        stars = summary.promised_stars + stub.stars if promised else summary.stars
+        return [files.absolute(binding.module) for binding in stars]
 
     def origins(self, module: str, name: str, *, promised: bool = False) -> list[Origin]:
         """The modules that may bring the name, the one that wins first."""
@@ -125,9 +116,8 @@ class Stars:
         def steps(importer: str) -> list[_Step]:
             imports = self._imports_of(importer, promised and importer == module)
             own = [(rank, 0, origin) for rank, origin in imports.names.get(name, ())]
-            further = [
-                (rank, 1, origin) for rank, origin in imports.passing_on if name[:1] != "_" or not origin.sure
-            ]
+            passing_on = (entry for entry in imports.passing_on if name[:1] != "_" or not entry[1].sure)
+            further = [(rank, 1, origin) for rank, origin in passing_on]
             return [(origin, bool(is_further)) for _, is_further, origin in sorted(own + further)]
 
         return _gathered(module, steps, {} if promised else self._origins.setdefault(name, {}))
@@ -153,9 +143,7 @@ class Stars:
 
         def steps(importer: str) -> list[_Step]:
             imports = self._imports_of(importer, False)
-            own = [
-                (Origin(each.module), False) for _, each in imports.open if not self._is_plain(each.module)
-            ]
+            own = [(Origin(it.module), False) for _, it in imports.open if not self._is_plain(it.module)]
             return own + [(Origin(each.module), True) for _, each in imports.passing_on]
 
         return [each.module for each in _gathered(module, steps, self._doubtful)]
@@ -166,12 +154,12 @@ class Stars:
         def imports(importer: str) -> _Imports:
             return self._imports_of(importer, promised and importer == module)
 
-        for importer in reachable(
-            [module], lambda name: (e.module for _, e in imports(name).passing_on if e.sure)
-        ):
-            yield from (
-                name for name, origins in imports(importer).names.items() if any(e.sure for _, e in origins)
-            )
+        def passed_on(importer: str) -> list[str]:
+            return [origin.module for _, origin in imports(importer).passing_on if origin.sure]
+
+        for importer in reachable([module], passed_on):
+            brought = imports(importer).names.items()
+            yield from (name for name, origins in brought if any(origin.sure for _, origin in origins))
 
     def _imports_of(self, importer: str, promised: bool) -> _Imports:
         if (importer, promised) not in self._imports:
@@ -197,9 +185,7 @@ class Stars:
             imports.names.setdefault(name, []).append((rank, each))
 
 
-def _gathered(
-    start: str, steps: Callable[[str], list[_Step]], known: dict[str, list[Origin]]
-) -> list[Origin]:
+def _gathered(start: str, steps: _Steps, known: dict[str, list[Origin]]) -> list[Origin]:
     """Depth first, without recursion. `known` keeps a long chain from being walked twice."""
     found: dict[str, list[Origin]] = {}
     trail = [] if start in known else [(start, ahead := steps(start), iter(ahead))]

@@ -50,9 +50,7 @@ class Definition(Struct, frozen=True):
     @property
     def line(self) -> int:
         """That of the last function or class among its alternatives, else of the first."""
-        return next(
-            (each for each in reversed(self.bindings) if isinstance(each, Nested)), self.bindings[0]
-        ).line
+        return [self.bindings[0], *(each for each in self.bindings if isinstance(each, Nested))][-1].line
 
     @property
     def is_callable(self) -> bool:
@@ -73,12 +71,9 @@ class Definition(Struct, frozen=True):
     @property
     def functions(self) -> list[Header]:
         """The headers of its alternatives, with each decorator named by what it means."""
-        headers = (
-            [self.generated] if self.generated else [each.header for each in self.bindings if each.header]
-        )
+        headers = [self.generated] if self.generated else [it.header for it in self.bindings if it.header]
         return [
-            replace(each, decorators=self._resolved(each.decorators)) if each.decorators else each
-            for each in headers
+            replace(it, decorators=self._resolved(it.decorators)) if it.decorators else it for it in headers
         ]
 
     @property
@@ -146,7 +141,7 @@ LIKELY = Unknown("likely")
 Target = Definition | OwnModule | Outside | Unknown | None
 
 
-def informativeness(target: Target) -> int:
+def strength(target: Target) -> int:
     """Orders the alternatives of one name, so that `f = None` in a fallback does not hide a real `f`."""
     match target:
         case Definition():

@@ -10,23 +10,12 @@ from wheelgate.python.nodes import FunctionNode, dotted, string_of
 from wheelgate.python.summary.model import ANY_NAME, Forwarding, InstanceAttribute, KeywordUse, Uses
 from wheelgate.python.walk import Nodes
 
-_DATA = (
-    ast.Name,
-    ast.JoinedStr,
-    ast.List,
-    ast.ListComp,
-    ast.Dict,
-    ast.DictComp,
-    ast.Set,
-    ast.SetComp,
-    ast.UnaryOp,
-)
+_CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
+_DATA = (ast.Name, ast.JoinedStr, ast.UnaryOp, *_CONTAINERS)
 _DATA_MAKERS = ("len", "int", "str", "list", "dict")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_NAMED = [
-    (kind, attrgetter(field))
-    for kind, field in ((ast.Name, "id"), (ast.Attribute, "attr"), (ast.keyword, "arg"), (ast.alias, "name"))
-]
+_NAME_FIELDS = {ast.Name: "id", ast.Attribute: "attr", ast.keyword: "arg", ast.alias: "name"}
+_NAMED = [(kind, attrgetter(field)) for kind, field in _NAME_FIELDS.items()]
 # They set only the attributes that other code has given an instance.
 _RESTORERS = ("__setstate__", "__setattr__", "__copy__", "__deepcopy__")
 
@@ -40,17 +29,12 @@ class AttributeWrite(NamedTuple):
 
 
 def uses_in(nodes: Nodes) -> Uses:
-    names = dict.fromkeys(
-        chain.from_iterable([map(get, nodes[kind]) for kind, get in _NAMED if kind in nodes])
-    )
+    names = dict.fromkeys(chain(*[map(get, nodes[kind]) for kind, get in _NAMED if kind in nodes]))
     names.pop(None, None)
-    calls = [
-        getattr(node.func, "attr", None) or getattr(node.func, "id", "") for node in nodes.get(ast.Call, ())
-    ]
-    definitions = [definition for kind in _DEFINITIONS if kind in nodes for definition in nodes[kind]]
-    decorators = [
-        dotted(getattr(node, "func", node)) or "?" for each in definitions for node in each.decorator_list
-    ]
+    called = [node.func for node in nodes.get(ast.Call, ())]
+    calls = [getattr(node, "attr", None) or getattr(node, "id", "") for node in called]
+    applied = [node for kind in _DEFINITIONS for each in nodes.get(kind, ()) for node in each.decorator_list]
+    decorators = [dotted(getattr(node, "func", node)) or "?" for node in applied]
     strings = [node.value for node in nodes.get(ast.Constant, ()) if type(node.value) is str]
     joined = "\0".join(["", *dict.fromkeys(strings), ""]) if strings else ""
     return Uses(tuple(names), tuple(dict.fromkeys(calls)), tuple(decorators), joined)
@@ -90,12 +74,8 @@ def instance_attributes(parts: Iterable[tuple[ast.AST, Nodes]]) -> dict[str, Ins
     """What the statements of a class set on `self` or `cls`."""
     found: dict[str, InstanceAttribute] = {}
     for root, nodes in parts:
-        writes = (
-            [write for write in attribute_writes(nodes) if write.owner in ("self", "cls")]
-            if ast.Attribute in nodes or ast.Call in nodes
-            else []
-        )
-        if not writes:
+        may_write = ast.Attribute in nodes or ast.Call in nodes
+        if not (may_write and (writes := [w for w in attribute_writes(nodes) if w.owner in ("self", "cls")])):
             continue
         values = {node.targets[0]: node.value for node in nodes[ast.Assign]}
         values |= {node.target: node.value for node in nodes[ast.AnnAssign]}
@@ -103,9 +83,7 @@ def instance_attributes(parts: Iterable[tuple[ast.AST, Nodes]]) -> dict[str, Ins
         for owner, name, node in sorted(writes, key=lambda write: write.node.lineno):
             if name == ANY_NAME and getattr(root, "name", "") in _RESTORERS:
                 continue
-            is_own = owner == "self" and not any(
-                each.lineno <= node.lineno <= each.end_lineno for each in inner
-            )
+            is_own = owner == "self" and not any(it.lineno <= node.lineno <= it.end_lineno for it in inner)
             first = found.get(name) or InstanceAttribute(0, _is_data(values.get(node)))
             found[name] = InstanceAttribute(first.line or node.lineno * is_own, first.is_data)
     return found
@@ -139,9 +117,8 @@ def keyword_use(function: FunctionNode, nodes: Nodes, free: set[str]) -> Keyword
                 | ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()], [name])
             ) if name in mentions:
                 picked.add(key)
-                popped |= (
-                    {key} if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "pop" else set()
-                )
+                is_popped = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "pop"
+                popped |= {key} if is_popped else set()
                 mentions.remove(name)
             case ast.Call(ast.Attribute(name, "setdefault"), [ast.Constant(), *_]) | ast.Subscript(
                 name, ast.Constant(), ast.Store()
@@ -149,9 +126,8 @@ def keyword_use(function: FunctionNode, nodes: Nodes, free: set[str]) -> Keyword
                 mentions.discard(name)
             case ast.If(name, [*_, ast.Raise() as refusal]) if name in mentions:
                 rejects = True
-                mentions = {
-                    each for each in mentions if not node.lineno <= each.lineno <= (refusal.end_lineno or 0)
-                }
+                lines = range(node.lineno, (refusal.end_lineno or 0) + 1)
+                mentions = {mention for mention in mentions if mention.lineno not in lines}
     return KeywordUse(tuple(sorted(picked)), tuple(sorted(popped)), tuple(forwarded), bool(mentions), rejects)
 
 
@@ -163,10 +139,5 @@ def _forwarding(call: ast.Call, free: set[str]) -> Forwarding:
             callee = dotted(named) or f"?.{getattr(named, 'attr', '')}"
     given = [argument for argument in call.args if not isinstance(argument, ast.Starred)]
     keywords = tuple(keyword.arg for keyword in call.keywords if keyword.arg)
-    return Forwarding(
-        callee,
-        callee.partition(".")[0] not in free,
-        len(given),
-        [*map(dotted, given[:1])] == ["self"],
-        keywords,
-    )
+    is_local, passes_self = callee.partition(".")[0] not in free, [*map(dotted, given[:1])] == ["self"]
+    return Forwarding(callee, is_local, len(given), passes_self, keywords)

@@ -115,9 +115,8 @@ class Guards:
         # A test for a Python that does not exist yet holds nowhere, and is a guard all the same.
         is_unclear = true | false != EVERYWHERE or not true
         names = self._names_in(test)
-        inside = around._replace(
-            gated=around.gated or (is_unclear and bool(re.search(_VERSION_WORDS, names)))
-        )
+        is_gate = is_unclear and re.search(_VERSION_WORDS, names) is not None
+        inside = around._replace(gated=around.gated or is_gate)
         is_legacy = self._holds_for_old_versions(test)
 
         def placement(never: Environments, is_old: bool) -> Placement:

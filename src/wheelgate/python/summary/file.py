@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from wheelgate.python.nodes import DefinitionNode, last_part, string_of
 from wheelgate.python.parsing import decode, parse
-from wheelgate.python.source_text import end_of, start_of
+from wheelgate.python.source_text import Located, end_of, start_of
 from wheelgate.python.summary import side_effects
 from wheelgate.python.summary.bodies import attribute_writes, merged_uses
 from wheelgate.python.summary.conditions import ALWAYS, Condition
@@ -18,6 +18,8 @@ from wheelgate.python.summary.reader import BlockReader, FileState, notice_in
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.forms import newest_form
 from wheelgate.python.walk import Nodes
+
+_Sites = list[ast.Import | ast.ImportFrom | ast.Call]
 
 IMPORTERS = ("import_module", "__import__")
 # They keep what they serve in the module's namespace, or list it.
@@ -38,11 +40,9 @@ def summarise(content: bytes, is_stub: bool = False) -> Summary:
 
     aliases, uses = file.aliases, merged_uses([part.statement.uses for part in file.parts])
     used, counts = set(uses.names), Counter([node.id for node in nodes[ast.Name]])
-    stars = [
-        each
-        for each in block.history.get("*", ())
-        if isinstance(each, Import) and each.condition.placement != "main"
-    ]
+    starred = (each for each in block.history.get("*", ()) if isinstance(each, Import))
+    stars = [binding for binding in starred if binding.condition.placement != "main"]
+    reads = finder.attribute_reads.values()
     hooks = {binding.statement for name in _MODULE_HOOKS for binding in block.history.get(name, ())}
     trees = [(part.statement, part.node) for part in file.parts if part.statement not in hooks]
     has_table = "modules" in used
@@ -71,7 +71,7 @@ def summarise(content: bytes, is_stub: bool = False) -> Summary:
         promised_stars=tuple(binding for binding in stars if not reader.runs(binding)),
         listing=_plain_listing(block, file),
         excuses_imports="F401" in text or "unused-import" in text or bool(re.search(r"# noqa\s*\n", text)),
-        attribute_reads=tuple(finder.attribute_reads.values()),
+        attribute_reads=tuple(read for read in reads if not read.condition.catches("AttributeError")),
         standard_uses=tuple(finder.standard_uses.values()),
         unbound_uses=tuple(finder.unbound_uses.values()),
         name_counts={name: min(counts[name], 2) for name in block.history if name in counts},
@@ -108,37 +108,25 @@ def _amended_elsewhere(amended: list[ast.Name], block: Block) -> Iterator[str]:
 
 def _deferred_imports(file: FileState, used: set[str]) -> Iterator[Import]:
     yield from (binding for binding in file.imports if binding.is_lazy)
-    importers = (
-        {name for name in used if last_part(file.aliases.expand(name)) in IMPORTERS}
-        if used & {*IMPORTERS}
-        else set()
-    )
+    spellings = used if used.intersection(IMPORTERS) else ()
+    importers = {name for name in spellings if last_part(file.aliases.expand(name)) in IMPORTERS}
     for part in file.parts:
         if not isinstance(part.node, (ast.Import, ast.ImportFrom, ast.ClassDef)):
             sites = [*part.nodes.get(ast.Import, ()), *part.nodes.get(ast.ImportFrom, ())]
             if not importers.isdisjoint(part.statement.uses.calls):
-                sites += [
-                    call
-                    for call in part.nodes[ast.Call]
-                    if last_part(file.aliases.qualified(call.func)) in IMPORTERS
-                ]
+                named = ((call, file.aliases.original(call.func)) for call in part.nodes[ast.Call])
+                sites += [call for call, name in named if name in IMPORTERS]
             yield from _imports_at(sites, part.node, part.statement.condition, file) if sites else ()
 
 
-def _imports_at(
-    sites: list[ast.Import | ast.ImportFrom | ast.Call],
-    root: ast.stmt | ast.expr,
-    condition: Condition,
-    file: FileState,
-) -> Iterator[Import]:
+def _imports_at(sites: _Sites, root: Located, condition: Condition, file: FileState) -> Iterator[Import]:
     """The imports that those of `sites` which lie in `root` make, each under its own condition."""
     if not (sites := [site for site in sites if start_of(root) <= start_of(site) < end_of(root)]):
         return
     if isinstance(root, DefinitionNode):
         last_line = max(site.lineno for site in sites)
-        for step in steps_in_function(
-            [node for node in root.body if node.lineno <= last_line], condition, file.guards
-        ):
+        body = [node for node in root.body if node.lineno <= last_line]
+        for step in steps_in_function(body, condition, file.guards):
             yield from _imports_at(sites, step.node, step.condition, file)
         return
     for site in sites:

@@ -13,17 +13,8 @@ from wheelgate.python.versions.stdlib import standard_environments, standard_nam
 
 # No path is longer, and the work for a name grows with the square of its length.
 _LONGEST_NAME = 1000
-_COMPOUND = {
-    ast.If,
-    ast.Try,
-    ast.TryStar,
-    ast.With,
-    ast.AsyncWith,
-    ast.For,
-    ast.AsyncFor,
-    ast.While,
-    ast.Match,
-}
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_COMPOUND = {ast.If, ast.Try, ast.TryStar, ast.With, ast.AsyncWith, ast.Match, *_LOOPS}
 _CATCH_ALL = frozenset({"Exception", "BaseException"})
 _IMPORT_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
 _SYNTAX_ERRORS = _CATCH_ALL | {"SyntaxError"}
@@ -61,9 +52,8 @@ def imports_in(node: ast.Import | ast.ImportFrom, statement: Statement) -> list[
 def steps_in_function(body: list[ast.stmt], condition: Condition, guards: Guards) -> list[Step]:
     """`condition` is that of the definition. Whoever calls the function decides what becomes of a failure."""
     steps: list[Step] = []
-    Flow(guards, steps.append).run(
-        body, condition._replace(placement="top", failure="raised", caught=frozenset())
-    )
+    inside = condition._replace(placement="top", failure="raised", caught=frozenset())
+    Flow(guards, steps.append).run(body, inside)
     return steps
 
 
@@ -117,19 +107,14 @@ class Flow:
                     is_gated = inside.gated or "SyntaxError" in contexts
                     inside = inside._replace(caught=_CATCH_ALL, failure="handled", gated=is_gated)
                 self.run(body, inside if "warnings" in contexts else inside.narrowed(0))
-            case (
-                ast.For(_, head, body, orelse)
-                | ast.AsyncFor(_, head, body, orelse)
-                | ast.While(head, body, orelse)
-            ):
+            case ast.For(iter=head) | ast.AsyncFor(iter=head) | ast.While(head):
                 self._step(head, inside, getattr(node, "target", None))
-                for part in (body, orelse):
+                for part in (node.body, node.orelse):
                     self.run(part, inside.narrowed(0).placed("loop"))
             case ast.Match(subject, cases):
                 self._step(subject, inside, *(case.pattern for case in cases))
-                inside = inside.narrowed(0)._replace(
-                    gated=inside.gated or self._guards.asks_about_version(subject)
-                )
+                is_gated = inside.gated or self._guards.asks_about_version(subject)
+                inside = inside.narrowed(0)._replace(gated=is_gated)
                 for case in cases:
                     if case.guard:
                         self._step(case.guard, inside)
@@ -154,9 +139,7 @@ class Flow:
         handler = next((clause for clause in node.handlers if _caught_by(clause) & _IMPORT_ERRORS), None)
         if handler and condition.failure != "handled":
             inside = inside._replace(failure="explained" if self._stops(handler.body[-1]) else "handled")
-        if any(
-            _caught_by(each) & _SYNTAX_ERRORS and not self._stops(each.body[-1]) for each in node.handlers
-        ):
+        if any(_caught_by(it) & _SYNTAX_ERRORS and not self._stops(it.body[-1]) for it in node.handlers):
             inside = inside._replace(gated=True)
 
         first = len(self._imports)
@@ -175,9 +158,8 @@ class Flow:
             self.run(clause.body, condition.narrowed(failing if clause is handler else 0))
         self.run(node.finalbody, condition)
         # A module that explains a missing package is knowingly optional from there on.
-        return (
-            condition._replace(failure="explained") if tried and inside.failure == "explained" else condition
-        )
+        is_explained = tried and inside.failure == "explained"
+        return condition._replace(failure="explained") if is_explained else condition
 
     def _stops(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):

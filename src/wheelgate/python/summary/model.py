@@ -35,6 +35,11 @@ class Uses(Struct, frozen=True, gc=False):
     def words(self) -> set[str]:
         return {*self.names, *self.strings.split("\0")}
 
+    @property
+    def text(self) -> str:
+        """Its names and strings, for a pattern to search."""
+        return " ".join([*self.names, self.strings])
+
 
 class Statement(Struct, frozen=True, eq=False, gc=False):
     """A place in a file, and when it runs.
@@ -99,6 +104,10 @@ class Import(Binding, frozen=True, eq=False):
 
     def target(self, package: str) -> str:
         return f"{self.source(package)}.{self.member}" if self.member else self.source(package)
+
+    def bound_to(self, package: str) -> str:
+        """The dotted name of what its own name stands for."""
+        return self.target(package) if self.member else self.origin
 
 
 class Assignment(Binding, frozen=True, eq=False):
@@ -225,6 +234,10 @@ class Block(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def nested(self) -> dict[Statement, Nested]:
         return {binding.statement: binding for binding in self.bindings if isinstance(binding, Nested)}
+
+    def rebindings(self, name: str) -> list[Binding]:
+        """The name's history, without the changes in place."""
+        return [each for each in self.history.get(name, ()) if getattr(each, "kind", "") != "amendment"]
 
     def all_statements(self) -> Iterator[Statement]:
         """Its own, and those in its classes."""

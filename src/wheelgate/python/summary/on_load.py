@@ -12,7 +12,6 @@ from wheelgate.python.nodes import DefinitionNode, FunctionNode, dotted, last_pa
 from wheelgate.python.summary.conditions import Condition
 from wheelgate.python.summary.flow import steps_in_function
 from wheelgate.python.summary.model import (
-    Assignment,
     AttributeRead,
     Binding,
     Block,
@@ -28,7 +27,7 @@ from wheelgate.python.versions.stdlib import BUILT_IN, GAINED_KEYWORDS, LATER_BU
 from wheelgate.python.walk import SCOPES, children_of, outer_parts, walk
 
 _LAZY_ANNOTATIONS = (3, 14)
-_PLAIN_TYPES = frozenset({"str", "int", "bool", "float", "bytes"})
+_BASIC = frozenset({"str", "int", "bool", "float", "bytes"})
 _LAZY_NODES = ("TypeAlias", "TypeVar", "ParamSpec", "TypeVarTuple")
 # An expression, its condition, and whether it is a type in an annotation rather than a value.
 _Evaluated = tuple[Any, Condition, bool]
@@ -42,9 +41,7 @@ class UseFinder:
         self._aliases = file.aliases
         self._ever_bound = reader.ever_bound
         self._module = module
-        self._postpones = any(
-            (each.module, each.member) == ("__future__", "annotations") for each in file.imports
-        )
+        self._postpones = any(each.target("") == "__future__.annotations" for each in file.imports)
         self._has_stars = any(map(reader.runs, module.history.get("*", ())))
         self._meanings: dict[str, list[tuple[str, Environments]]] = {}
         self._exception_names = reader.exception_names
@@ -58,21 +55,17 @@ class UseFinder:
                 condition = binding.condition
                 if condition.failure != "raised":
                     condition = condition._replace(caught=condition.caught | {"ImportError"})
-                use = StandardUse(
-                    "import", binding.module, binding.member, condition, binding.statement, binding.line
-                )
-                self.standard_uses[use] = use
+                place = (condition, binding.statement, binding.line)
+                self.standard_uses[binding] = StandardUse("import", binding.module, binding.member, *place)
         for part in self._file.parts:
             if part.statement.condition.possible and part.statement.uses.names:
                 self._read_part(part)
 
     def _read_part(self, part: Part) -> None:
         root, outermost = part.node, part.owner.outermost
+        generic = [each.name for node in (root, outermost) for each in getattr(node, "type_params", ())]
         hidden = part.owner.ever_bound if outermost else set()
-        if generic := getattr(root, "type_params", None) or getattr(outermost, "type_params", None):
-            hidden = hidden | {
-                parameter.name for parameter in (*generic, *getattr(outermost, "type_params", ()))
-            }
+        hidden = hidden.union(generic) if generic else hidden
         unbound = part.free and part.free - self._ever_bound - BUILT_IN - (hidden if generic else set())
         for node, condition, is_type in self._evaluated(root, part.statement.condition):
             if (kind := type(node)) is ast.Name:
@@ -83,9 +76,8 @@ class UseFinder:
             elif kind is ast.BinOp and type(node.op) is ast.BitOr:
                 key = ("union", condition, part.statement.outer)
                 if key not in self.standard_uses and self._is_union(node, is_type):
-                    self.standard_uses[key] = StandardUse(
-                        "union", "", "", condition, part.statement, node.lineno
-                    )
+                    use = StandardUse("union", "", "", condition, part.statement, node.lineno)
+                    self.standard_uses[key] = use
             elif unbound:
                 self._unbound_in(node, condition, unbound)
 
@@ -103,44 +95,27 @@ class UseFinder:
                 history[0].statement,
                 part.owner.outermost or part.statement.kind == "block",
             )
-            if first.line > node.lineno or (
-                is_definition and first.end_line >= node.lineno and first.kind == "block"
-            ):
+            is_within = is_definition and first.kind == "block" and first.end_line >= node.lineno
+            if first.line > node.lineno or is_within:
                 self._unbound(UnboundUse(name, node.lineno, condition, True, is_early=True))
 
-    def _dotted(
-        self,
-        node: ast.Attribute | ast.Subscript | ast.Call,
-        condition: Condition,
-        part: Part,
-        hidden: set[str],
-    ) -> None:
-        name = dotted(
-            node.func
-            if isinstance(node, ast.Call)
-            else node.value
-            if isinstance(node, ast.Subscript)
-            else node
-        )
+    def _dotted(self, node: Any, condition: Condition, part: Part, hidden: set[str]) -> None:
+        """For an attribute, a subscript, or a call with keywords."""
+        kind = type(node)
+        name = dotted(node if kind is ast.Attribute else node.func if kind is ast.Call else node.value)
         if name is None or (first := name.partition(".")[0]) in hidden:
             return
-        if isinstance(node, ast.Call):
-            if self._aliases.expand(name) in GAINED_KEYWORDS:
-                for keyword in node.keywords:
-                    self._standard("keyword", name, keyword.arg or "", node, condition, part)
+        if kind is ast.Call:
+            for keyword in node.keywords if self._aliases.expand(name) in GAINED_KEYWORDS else ():
+                self._standard("keyword", name, keyword.arg or "", node, condition, part)
         elif type(node.ctx) is ast.Load:
             self._standard(
-                "subscript" if type(node) is ast.Subscript else "attribute", name, "", node, condition, part
+                "subscript" if kind is ast.Subscript else "attribute", name, "", node, condition, part
             )
-            is_read = type(node) is ast.Attribute and first in self._aliases and condition.sure
-            if (
-                is_read
-                and (name, condition) not in self.attribute_reads
-                and not condition.catches("AttributeError")
-            ):
-                self.attribute_reads[name, condition] = AttributeRead(
-                    tuple(name.split(".")), node.lineno, condition
-                )
+            is_read = kind is ast.Attribute and first in self._aliases and condition.sure
+            if is_read and (name, condition) not in self.attribute_reads:
+                read = AttributeRead(tuple(name.split(".")), node.lineno, condition)
+                self.attribute_reads[name, condition] = read
 
     def _standard(
         self, kind: UseKind, name: str, detail: str, node: ast.expr, condition: Condition, part: Part
@@ -150,27 +125,20 @@ class UseFinder:
             self._meanings[first] = list(self._standard_meanings(first))
         for meaning, where in self._meanings[first]:
             key = (kind, meaning, rest, detail, condition, part.statement.outer)
-            if key not in self.standard_uses and not (
-                dot and meaning == first and first not in self._ever_bound
-            ):
-                narrowed = condition.narrowed(where)
-                self.standard_uses[key] = StandardUse(
-                    kind, meaning + dot + rest, detail, narrowed, part.statement, node.lineno
-                )
+            is_builtin_member = dot and meaning == first and first not in self._ever_bound
+            if key not in self.standard_uses and not is_builtin_member:
+                place = (condition.narrowed(where), part.statement, node.lineno)
+                self.standard_uses[key] = StandardUse(kind, meaning + dot + rest, detail, *place)
 
     def _standard_meanings(self, name: str) -> Iterator[tuple[str, Environments]]:
         """The standard name that a global is sure to stand for, in each environment where it is sure to."""
-        origins = [(_origin(binding), binding.condition) for binding in self._bindings_of(name)]
+        origins = [(_origin(binding), binding.condition) for binding in self._module.rebindings(name)]
         if not origins and not self._has_stars and name in BUILT_IN:
             yield name, EVERYWHERE
         for origin, condition in dict.fromkeys(origins):
             if standard_name(origin) and not origin.startswith("."):
                 others = reduce(or_, (where.possible for other, where in origins if other != origin), 0)
                 yield origin, condition.sure & ~others
-
-    def _bindings_of(self, name: str) -> list[Binding]:
-        history = self._module.history.get(name, ())
-        return [each for each in history if not (isinstance(each, Assignment) and each.kind == "amendment")]
 
     def _unbound(self, use: UnboundUse) -> None:
         if use.condition.possible and not use.condition.catches("NameError"):
@@ -187,9 +155,8 @@ class UseFinder:
             return
         for step in steps_in_function(scope.body, condition, self._file.guards) if unbound else ():
             # A variable's annotation in a function is never evaluated.
-            for node, where, _ in self._evaluated(
-                step.node, step.condition, isinstance(step.node, FunctionNode)
-            ):
+            is_function = isinstance(step.node, FunctionNode)
+            for node, where, _ in self._evaluated(step.node, step.condition, is_function):
                 if isinstance(node, ast.Name) and node.id in unbound and isinstance(node.ctx, ast.Load):
                     self._unbound(UnboundUse(node.id, node.lineno, where, False))
                 self._unbound_in(node, where, unbound)
@@ -209,20 +176,16 @@ class UseFinder:
             if kind is ast.Attribute:
                 pending.append((node.value, condition, is_type))
             elif kind is ast.IfExp or kind is ast.BoolOp:
-                pending += [(branch, where, is_type) for branch, where in self._branches(node, condition)][
-                    ::-1
-                ]
+                pending += reversed([(*branch, is_type) for branch in self._branches(node, condition)])
             else:
                 if is_type and (kind is ast.Subscript or kind is ast.Call):
-                    owner = last_part(self._aliases.qualified(getattr(node, "value", None)))
+                    owner = self._aliases.original(getattr(node, "value", None))
                     is_type = kind is ast.Subscript and owner not in ("Literal", "Annotated")
                 values, types = _evaluated_children(node)
                 if types and annotations and not self._postpones:
-                    eager = _where_annotations_run(condition)
+                    eager, types = _where_annotations_run(condition), types[::-1]
                     pending += [
-                        (child, eager, True)
-                        for child in reversed(types)
-                        if getattr(child, "id", "") not in _PLAIN_TYPES
+                        (each, eager, True) for each in types if getattr(each, "id", "") not in _BASIC
                     ]
                 pending += [(child, condition, is_type) for child in reversed(values)]
 
@@ -255,28 +218,23 @@ class UseFinder:
         qualified = self._aliases.qualified(named) or ""
         if not qualified or (qualified.startswith("typing_extensions.") and not is_subscript):
             return "own operator"
-        bindings = self._bindings_of(qualified)
+        bindings = self._module.rebindings(qualified)
         if classes := [binding for binding in bindings if isinstance(binding, Class)]:
             if any(getattr(part.node, "name", "") == "__or__" for part in self._file.parts):
                 return "own operator"
             return "plain class" if all(map(self._is_plain, classes)) else "named"
-        if qualified.startswith("typing.") or (
-            not bindings and isinstance(vars(builtins).get(qualified), type)
-        ):
+        is_builtin = not bindings and isinstance(vars(builtins).get(qualified), type)
+        if is_builtin or qualified.startswith("typing."):
             return "type"
         if isinstance(named, ast.Attribute) and named.attr.isupper() and not is_subscript:
             return "flag"
-        return (
-            "named"
-            if last_part(qualified)[:1].isupper() and not last_part(qualified).isupper()
-            else "unknown"
-        )
+        return "named" if (last := last_part(qualified))[:1].isupper() and not last.isupper() else "unknown"
 
     def _is_plain(self, owner: Class) -> bool:
         """Whether all its ancestors are in sight or standard, so that no metaclass can give it `|`."""
 
         def own_classes(base: str) -> list[Class]:
-            return [binding for binding in self._bindings_of(base) if isinstance(binding, Class)]
+            return [binding for binding in self._module.rebindings(base) if isinstance(binding, Class)]
 
         ancestors = [*reachable([owner], lambda heir: [c for base in heir.bases for c in own_classes(base)])]
         bases = (self._aliases.expand(base) for ancestor in ancestors for base in ancestor.bases)
@@ -301,13 +259,12 @@ def _evaluated_children(node: Any) -> tuple[list[ast.AST], list[ast.AST]]:
         given = node.args
         args = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
         types = [*(arg.annotation for arg in args if arg), node.returns]
-        return [*node.decorator_list, *given.defaults, *filter(None, given.kw_defaults)], [
-            *filter(None, types)
-        ]
+        values = [*node.decorator_list, *given.defaults, *given.kw_defaults]
+        return [*filter(None, values)], [*filter(None, types)]
     if kind is ast.AnnAssign:
         return [node.target, *filter(None, [node.value])], [node.annotation]
     if kind in SCOPES:
         return outer_parts(node), []
-    return [node.test] if kind is ast.Assert else [] if kind.__name__ in _LAZY_NODES else children_of(
-        node
-    ), []
+    if kind is ast.Assert:
+        return [node.test], []
+    return [] if kind.__name__ in _LAZY_NODES else children_of(node), []

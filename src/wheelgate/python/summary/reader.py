@@ -104,7 +104,8 @@ class BlockReader:
             else:
                 declared[name] = (*declared.get(name, ()), binding)
         declared.pop("*", None)
-        bound = {name: _current_first(found) for name, found in bound.items() if found and name != "*"}
+        bound = {name: found for name, found in bound.items() if found and name != "*"}
+        bound |= {name: tuple(sorted(found, key=_is_legacy)) for name, found in bound.items() if found[1:]}
         return Block(tuple(self.statements), tuple(self.bindings), bound, declared, tuple(self.fillers))
 
     def runs(self, binding: Binding) -> bool:
@@ -133,9 +134,8 @@ class BlockReader:
         for target in step.targets:
             parts = assignments_in(target, None) if isinstance(target, ast.expr) else ()
             names = [part.id for part, _ in parts if isinstance(part, ast.Name)]
-            self._by_products(
-                list(captured_names(target)) if isinstance(target, ast.pattern) else names, statement
-            )
+            names += captured_names(target) if isinstance(target, ast.pattern) else ()
+            self._by_products(names, statement)
         if isinstance(node, DefinitionNode):
             self._define(node, statement, nodes, free)
         elif isinstance(node, ast.stmt):
@@ -162,13 +162,10 @@ class BlockReader:
             self.bindings.append(Function(*common, header, keyword_use(node, nodes, free), writes_to_frame))
             return
         start = len(file.parts)
-        block = BlockReader(file, self.outermost or node).read(
-            node.body, statement.condition._replace(placement="top")
-        )
+        inside = statement.condition._replace(placement="top")
+        block = BlockReader(file, self.outermost or node).read(node.body, inside)
         bases = (dotted(unsubscripted(base)) or file.text.expression(base) for base in node.bases)
-        metaclass = next(
-            (dotted(given.value) or "?" for given in node.keywords if given.arg == "metaclass"), ""
-        )
+        metaclass = next((dotted(it.value) or "?" for it in node.keywords if it.arg == "metaclass"), "")
         slots = {
             name: (Assignment(name, binding.statement, "declaration"),)
             for binding in block.bound.get("__slots__", ())
@@ -176,9 +173,8 @@ class BlockReader:
         }
         members = slots | block.declared | block.bound if slots or block.declared else block.bound
         attributes = instance_attributes((part.node, part.nodes) for part in file.parts[start:])
-        self.bindings.append(
-            Class(*common, tuple(bases), metaclass, flags_of(node.keywords), block, members, attributes)
-        )
+        flags = flags_of(node.keywords)
+        self.bindings.append(Class(*common, tuple(bases), metaclass, flags, block, members, attributes))
 
     def _bind(self, node: ast.stmt, statement: Statement) -> None:
         file = self._file
@@ -194,18 +190,14 @@ class BlockReader:
                 for target in targets:
                     self._assign(target, value, statement)
             case ast.AnnAssign(ast.Name(name), annotation, None):
-                declared = Assignment(
-                    name, statement, "declaration", annotation=file.text.expression(annotation)
-                )
-                self.bindings.append(declared)
+                written = file.text.expression(annotation)
+                self.bindings.append(Assignment(name, statement, "declaration", annotation=written))
             case ast.AnnAssign(target, annotation, ast.expr() as value):
                 self._assign(target, value, statement, file.text.expression(annotation))
             case ast.Expr(ast.NamedExpr(target, value)):
                 self._assign(target, value, statement)
             case ast.Expr(ast.Call(called, [], keywords)) if file.aliases.qualified(called) == _AT_PUBLIC:
-                self.bindings += [
-                    Assignment(given.arg, statement, "value") for given in keywords if given.arg
-                ]
+                self.bindings += [Assignment(it.arg, statement, "value") for it in keywords if it.arg]
             case ast.AugAssign(changed) | ast.Expr(ast.Call(ast.Attribute(changed))):
                 self._amend(changed, statement)
             case ast.Delete(targets):
@@ -227,13 +219,11 @@ class BlockReader:
                 self._amend(target, statement)
                 continue
             # None and `...` hold the place of something that is set later.
-            is_literal = isinstance(value, _LITERALS) or (
-                type(value) is ast.Constant and value.value not in (None, ...)
-            )
+            is_constant = type(value) is ast.Constant and value.value not in (None, ...)
             binding = Assignment(
                 target.id,
                 statement,
-                "literal" if is_literal else "value",
+                "literal" if is_constant or isinstance(value, _LITERALS) else "value",
                 dotted(value),
                 (file.aliases.qualified(value.func) or "?") if isinstance(value, ast.Call) else None,
                 file.text.expression(value),
@@ -275,12 +265,8 @@ def _after(binding: Binding, before: Alternatives) -> Alternatives:
     return (binding,) if is_top and not is_overloaded else (*before, binding)
 
 
-def _current_first(found: Alternatives) -> Alternatives:
-    return (
-        found
-        if len(found) == 1
-        else tuple(sorted(found, key=lambda each: each.condition.placement == "legacy"))
-    )
+def _is_legacy(binding: Binding) -> bool:
+    return binding.condition.placement == "legacy"
 
 
 def _leaves_as_it_is(binding: Binding) -> bool:

@@ -29,9 +29,7 @@ def fillers_in(node: ast.AST, aliases: Aliases) -> Iterator[Filler]:
                     yield Filler(means, callee)
         case ast.FunctionDef() | ast.AsyncFunctionDef():  # As in `def export(name, value, to=vars())`.
             defaults = (*node.args.defaults, *node.args.kw_defaults)
-            calls = (
-                default for default in defaults if isinstance(default, ast.Call) and _is_namespace(default)
-            )
+            calls = (each for each in defaults if isinstance(each, ast.Call) and _is_namespace(each))
             yield from (Filler(f"`{dotted(call.func)}()`", "") for call in calls)
 
 
@@ -84,20 +82,18 @@ def _written(root: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
 
 
 def _handle(node: ast.AST, parent: ast.AST, aliases: Aliases) -> str | None:
+    named = aliases.original
     match node:
         case ast.Call(ast.Name("globals"), []):
             return "`globals()`"
-        case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]) if (
-            last_part(aliases.qualified(table)) == "modules"
-        ):
-            return "`sys.modules`" if (dotted(key) or "").startswith(_OWN_MODULE) else None
-        case ast.Call(called, [ast.Name("__name__")]) if (
-            last_part(aliases.qualified(called)) == "import_module"
-        ):
+        case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
+            if named(table) == "modules" and (dotted(key) or "").startswith(_OWN_MODULE):
+                return "`sys.modules`"
+        case ast.Call(called, [ast.Name("__name__")]) if named(called) == "import_module":
             return "`import_module`"
         case ast.Attribute(attr="f_globals") if isinstance(parent, ast.Subscript | ast.Attribute):
             return "`f_globals`"
-        case ast.Name() | ast.Attribute() if last_part(aliases.qualified(node)) == "global_enum":
+        case ast.Name() | ast.Attribute() if named(node) == "global_enum":
             return "`global_enum`"
     return None
 
@@ -121,10 +117,8 @@ def amended_names(nodes: Nodes) -> list[ast.Name]:
     """The variables whose values may be changed in place."""
     owners = [node.value for node in nodes[ast.Subscript] if type(node.ctx) is ast.Store]
     owners += [node.target for node in nodes[ast.AugAssign]]
-    called = [node.func for node in nodes[ast.Call]]
-    owners += [
-        node.value for node in called if type(node) is ast.Attribute and node.attr not in _READING_METHODS
-    ]
+    methods = [node.func for node in nodes[ast.Call] if type(node.func) is ast.Attribute]
+    owners += [node.value for node in methods if node.attr not in _READING_METHODS]
     return [node for node in owners if type(node) is ast.Name]
 
 

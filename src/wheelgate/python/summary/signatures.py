@@ -2,6 +2,7 @@
 
 import ast
 from functools import lru_cache
+from itertools import repeat
 from typing import Literal
 
 from msgspec import Struct
@@ -24,7 +25,7 @@ class Parameter(Struct, frozen=True, gc=False):
 
 
 Signature = tuple[Parameter, ...]
-_shared_parameter = lru_cache(1 << 14)(Parameter)
+_parameter = lru_cache(1 << 14)(Parameter)
 
 
 class Decorator(Struct, frozen=True, gc=False):
@@ -57,24 +58,14 @@ class Header(Struct, frozen=True, gc=False):
 def header_of(node: FunctionNode | ast.Lambda, text: SourceText) -> Header:
     given = node.args
     positional = [*given.posonlyargs, *given.args]
-    parameters: list[tuple[ast.arg, str, ast.expr | None]] = [
-        (arg, "positional" if position < len(given.posonlyargs) else "either", default)
-        for position, (arg, default) in enumerate(
-            zip(positional, [*[None] * (len(positional) - len(given.defaults)), *given.defaults], strict=True)
-        )
-    ]
+    kinds = ["positional"] * len(given.posonlyargs) + ["either"] * len(given.args)
+    defaults: list[ast.expr | None] = [*[None] * (len(positional) - len(given.defaults)), *given.defaults]
+    parameters = list(zip(positional, kinds, defaults, strict=True))
     parameters += [(given.vararg, "*", None)] if given.vararg else []
-    parameters += [
-        (arg, "keyword", default) for arg, default in zip(given.kwonlyargs, given.kw_defaults, strict=True)
-    ]
+    parameters += zip(given.kwonlyargs, repeat("keyword"), given.kw_defaults)
     parameters += [(given.kwarg, "**", None)] if given.kwarg else []
     return Header(
-        tuple(
-            [
-                _shared_parameter(arg.arg, kind, bool(default) or "*" in kind)
-                for arg, kind, default in parameters
-            ]
-        ),
+        tuple([_parameter(arg.arg, kind, bool(default) or "*" in kind) for arg, kind, default in parameters]),
         isinstance(node, ast.AsyncFunctionDef),
         tuple(map(decorator_of, getattr(node, "decorator_list", ()))),
         tuple([text.expression(arg.annotation) for arg, _, _ in parameters]),

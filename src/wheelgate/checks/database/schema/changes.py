@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from wheelgate.checks.database import steps
-from wheelgate.checks.database.frameworks import interpreter_of, isolated_interpreter
+from wheelgate.checks.database.frameworks import DatabaseLibraries, interpreter_of
 from wheelgate.checks.database.schema.definitions import (
     CONSTRAINTS,
     Definitions,
@@ -22,6 +22,7 @@ from wheelgate.checks.database.schema.stored_fingerprints import (
 from wheelgate.checks.database.sql.script import read_sql
 from wheelgate.checks.database.wording import in_words
 from wheelgate.memo import once_each
+from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import HOLE
 from wheelgate.python.index.index import Index, index_of
@@ -92,11 +93,12 @@ def _python_definitions(
     index: Index, question: tuple[str, frozenset[str], bool]
 ) -> Definitions | UnreadableError:
     path, classes, follows_imports = question
-    interpreter = interpreter_of(index.contents) if follows_imports else isolated_interpreter()
+    interpreter = (
+        interpreter_of(index.contents) if follows_imports else Interpreter(None, DatabaseLibraries())
+    )
     try:
-        return index.summary(path).error or python_definitions(
-            interpreter, index.files.source(path), path, classes
-        )
+        source = index.files.source(path)
+        return source.summary.error or python_definitions(interpreter, source, path, classes)
     except (TooMuchWorkError, RecursionError):
         return UnreadableError("its table definitions take too many steps to follow")
 
@@ -127,13 +129,7 @@ def _column_changes(
         )
 
 
-def _is_inherited(
-    column: str,
-    table: TableDefinition,
-    form: object,
-    sides: _Sides,
-    left: bool,
-) -> bool:
+def _is_inherited(column: str, table: TableDefinition, form: object, sides: _Sides, left: bool) -> bool:
     """Whether the column went to a mixin, or came from one, in the same form."""
     for pair in sides.values():
         here, there = pair[::-1] if left else pair

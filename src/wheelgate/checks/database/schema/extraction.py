@@ -11,7 +11,7 @@ from wheelgate.checks.database.schema.statements import holds_ddl, table_stateme
 from wheelgate.checks.database.sql.text import decoded
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.values import Term, options_of
-from wheelgate.python.nodes import Aliases, FunctionNode, last_part
+from wheelgate.python.nodes import Aliases, FunctionNode
 from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Class
 
@@ -22,9 +22,7 @@ def python_definitions(
     """`classes` are read too, since a column may move to a mixin or be a class's last."""
     found, summary = Definitions(), source.summary
     evaluate = partial(interpreter.evaluate, scope=interpreter.load(source, path))
-    named = (
-        each.statement for each in summary.nested.values() if isinstance(each, Class) and each.name in classes
-    )
+    named = (it.statement for it in summary.nested.values() if isinstance(it, Class) and it.name in classes)
     for statement in sorted({*table_statements(summary), *named}, key=lambda each: (each.line, each.column)):
         for node in _walk([source.parse(statement)]):
             _add(found, node, evaluate, summary.aliases)
@@ -40,9 +38,7 @@ def _add(found: Definitions, node: ast.AST, evaluate: Evaluate, aliases: Aliases
     match node:
         case ast.ClassDef():
             add_class(found, node, evaluate)
-        case ast.Call(called) if (
-            getattr(called, "attr", None) or last_part(aliases.qualified(called))
-        ) == "Table":
+        case ast.Call(called) if (getattr(called, "attr", None) or aliases.original(called)) == "Table":
             if isinstance(term := evaluate(node), Term):
                 add_table(found, term, node.lineno)
         case ast.expr() if _is_ddl(node):
@@ -60,13 +56,8 @@ def _walk(statements: list[ast.stmt]) -> Iterator[ast.AST]:
             yield node
             inner = () if _is_ddl(node) else ast.iter_child_nodes(node)
             # A class's methods are parts of their own.
-            pending += (
-                each
-                for each in inner
-                if not (
-                    node in statements and isinstance(node, ast.ClassDef) and isinstance(each, FunctionNode)
-                )
-            )
+            is_outer_class = isinstance(node, ast.ClassDef) and node in statements
+            pending += (child for child in inner if not (is_outer_class and isinstance(child, FunctionNode)))
 
 
 def _is_ddl(node: ast.AST) -> bool:

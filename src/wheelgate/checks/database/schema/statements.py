@@ -22,37 +22,32 @@ def table_statements(summary: Summary) -> list[Statement]:
     """A class stands for its attributes, and its methods count apart."""
     is_django = any("django" in each.module for each in (*summary.imports, *summary.deferred_imports))
     suffixes = _COLUMNS + _DJANGO_FIELDS * is_django
-    makers = {
-        name
-        for name in (*summary.uses.calls, "Mapped")
-        if name.endswith(suffixes) and name in summary.uses.names
-    }
+    makers = {name for name in summary.uses.calls if name.endswith(suffixes)}
+    makers |= {"Mapped"} if "Mapped" in summary.uses.names else set()
     makers |= {local for local, origin in summary.aliases.items() if origin.endswith(suffixes)}
-    is_candidate = makers or "table" in summary.uses.names or holds_ddl(summary.uses.strings)
-    return list(_statements(summary, makers, holds_ddl(summary.uses.strings))) if is_candidate else []
+    has_ddl = holds_ddl(summary.uses.strings)
+    return (
+        [*_statements(summary, makers, has_ddl)] if makers or has_ddl or "table" in summary.uses.names else []
+    )
 
 
 def _statements(block: Block, makers: set[str], has_ddl: bool, in_model: bool = False) -> Iterator[Statement]:
     for statement in block.statements:
         nested, uses = block.nested.get(statement), statement.uses
+        is_ddl = has_ddl and holds_ddl(uses.strings)
         if isinstance(nested, Class):
             if is_model := _is_model(nested, makers):
                 yield statement
             yield from _statements(nested.block, makers, has_ddl, is_model)
         elif isinstance(nested, Function):
-            if (has_ddl and holds_ddl(uses.strings)) or any(
-                "olumn" in name for name in makers.intersection(uses.calls)
-            ):
+            if is_ddl or any("olumn" in name for name in makers.intersection(uses.calls)):
                 yield statement
-        elif not in_model and ((has_ddl and holds_ddl(uses.strings)) or not makers.isdisjoint(uses.calls)):
+        elif not in_model and (is_ddl or not makers.isdisjoint(uses.calls)):
             yield statement
 
 
 def _is_model(owner: Class, makers: set[str]) -> bool:
-    return owner.flags.get("table", False) or any(
-        _is_model(nested, makers)
-        if isinstance(nested, Class)
-        else not (nested or makers.isdisjoint(statement.uses.names))
-        for statement in owner.block.statements
-        for nested in [owner.block.nested.get(statement)]
-    )
+    inner = (nested for nested in owner.block.nested.values() if isinstance(nested, Class))
+    names = (name for it in owner.block.statements if it not in owner.block.nested for name in it.uses.names)
+    is_mapped = owner.flags.get("table", False) or not makers.isdisjoint(names)
+    return is_mapped or any(_is_model(nested, makers) for nested in inner)

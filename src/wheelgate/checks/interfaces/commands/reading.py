@@ -95,8 +95,9 @@ def _merged(programs: list[click.Program], is_lenient: bool) -> Command:
         main.commands = other.commands | main.commands
         main.parameter_doubts |= other.parameter_doubts
         main.command_doubts |= other.command_doubts
+    # What a subparser leaves over goes to its parent.
     pending = [main] if is_lenient else []
-    for command in pending:  # It grows on the way. What a subparser leaves over goes to its parent.
+    for command in pending:
         command.strictness = "likely"
         pending += [each for each in command.commands.values() if each.strictness != "likely"]
     return main

@@ -73,9 +73,7 @@ class RouteReader(Framework):
 
     def read(self) -> None:
         summaries = self.index.files.summaries
-        paths = [
-            path for path in summaries if self.builds(path) and not is_auxiliary_file(self.contents, path)
-        ]
+        paths = [it for it in summaries if self.builds(it) and not is_auxiliary_file(self.contents, it)]
         for path in (each for each in paths if uses_framework(summaries[each], ROUTES)):
             if (name := module_name(path)) and any(map(_CONSTRUCTS.search, summaries[path].uses.names)):
                 with self.running():
@@ -83,7 +81,7 @@ class RouteReader(Framework):
         if self._routers:
             self.run_unreached()
         for wanted in (_APPLICATION, _CONSTRUCTS):
-            for scope in [each for each in self.interpreter.scopes if each.has_run and each.path in paths]:
+            for scope in [each for each in self.interpreter.modules_run.values() if each.path in paths]:
                 self._run_factories(scope, wanted)
         included = {each for router in self._routers for each in router.included()}
         # A factory that we called may also be called by one whose application includes the result.
@@ -106,9 +104,7 @@ class RouteReader(Framework):
                         self._run_methods(kind, scope, each.block)
 
     def _run_methods(self, kind: ClassValue, scope: BlockScope, body: Block) -> None:
-        methods = [
-            each for each in body.nested.values() if isinstance(each, Function) and self._is_idle(scope, each)
-        ]
+        methods = [it for it in body.nested.values() if isinstance(it, Function) and self._is_idle(scope, it)]
         building = [each.name for each in methods if ROUTES.builds(each.statement.uses)]
         if building or kind not in self.instantiated:
             instance = self.interpreter.call(kind, (), {})
@@ -132,9 +128,7 @@ class RouteReader(Framework):
         if HOLE in endpoint.methods or served.path.endswith(HOLE):
             name = endpoint.handler.name if isinstance(endpoint.handler, Closure) else ""
             self._unnamed[name] += 1
-            doubt = Doubt(
-                "some of its routes are named at run time", instance=f"{name} {self._unnamed[name]}"
-            )
+            doubt = Doubt("some of its routes are named at run time", False, f"{name} {self._unnamed[name]}")
             self.hidden.add((served.path, doubt))
             return
         exchange = (

@@ -83,11 +83,8 @@ class Shape:
     @property
     def identity(self) -> object:
         """Equal for two readings of one type."""
-        return (
-            self
-            if self.kind == "object"
-            else (self.kind, self.name, self.values, *(e.identity for e in self.parts))
-        )
+        parts = (part.identity for part in self.parts)
+        return self if self.kind == "object" else (self.kind, self.name, self.values, *parts)
 
     @property
     def alternatives(self) -> "list[Shape]":
