@@ -91,6 +91,8 @@ def growth():
         workloads.migrations: 300,
         workloads.loading: 300,
         workloads.interfaces: 200,
+        workloads.lazy_tables: 500,
+        workloads.import_cycles: 300,
     }
     for workload, size in sizes.items():
         name = workload.__name__

@@ -143,3 +143,54 @@ def interfaces(count):
         )
 
     return side("old", ""), side("new", "limit: int")
+
+
+_LAZY_HOOKS = (
+    """
+    if name in _ORIGINS:
+        return getattr(importlib.import_module(_ORIGINS[name], __name__), name)
+    """,
+    """
+    if name in __all__:
+        return getattr(importlib.import_module(_ORIGINS.get(name), __name__), name)
+    """,
+    """
+    for module, names in _BY_MODULE.items():
+        if name in names:
+            return getattr(importlib.import_module(module, __name__), name)
+    """,
+)
+
+
+def lazy_tables(count):
+    """Three packages serve `count` names each, from ten to a module, by the usual kinds of table. A tenth go."""
+
+    def side(numbers):
+        by_module = {}
+        for n in numbers:
+            by_module.setdefault(f".m{n // 10}", []).append(f"f{n}")
+        origins = {name: module for module, names in by_module.items() for name in names}
+        tables = f"import importlib\n_ORIGINS = {origins}\n_BY_MODULE = {by_module}\n__all__ = {[*origins]}\n"
+        files = {"pkg/__init__.py": ""}
+        for kind, hook in enumerate(_LAZY_HOOKS):
+            files[f"pkg/p{kind}/__init__.py"] = (
+                f"{tables}def __getattr__(name):{hook}raise AttributeError(name)\n"
+            )
+            for module, names in by_module.items():
+                files[f"pkg/p{kind}/{module[1:]}.py"] = "".join(f"def {name}(): ...\n" for name in names)
+        return WheelSpec(files)
+
+    return side(range(count)), side(n for n in range(count) if n % 10)
+
+
+def import_cycles(count):
+    """A ring in which each module takes a name from the next. The candidate binds one of them too late."""
+
+    def side(late):
+        ring = {}
+        for n in range(count):
+            lines = [f"V{n} = {n}\n", f"from pkg.m{(n + 1) % count} import V{(n + 1) % count}\n"]
+            ring[f"pkg/m{n}.py"] = "".join(reversed(lines) if n == late else lines)
+        return WheelSpec({"pkg/__init__.py": "", **ring})
+
+    return side(None), side(0)

@@ -1,11 +1,11 @@
 """Computes a fact about an object once, and lets it go when the object goes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar, cast
+from typing import TypeVar
 
 Owner = TypeVar("Owner")
-Key = TypeVar("Key", bound=Hashable)
+Key = TypeVar("Key")
 Fact = TypeVar("Fact")
 
 
@@ -15,10 +15,10 @@ def once(compute: Callable[[Owner], Fact]) -> Callable[[Owner], Fact]:
 
     @wraps(compute)
     def remembered(owner: Owner) -> Fact:
-        known = vars(owner)
+        known: dict[str, Fact] = owner.__dict__
         if key not in known:
             known[key] = compute(owner)
-        return cast("Fact", known[key])
+        return known[key]
 
     return remembered
 

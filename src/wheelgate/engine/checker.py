@@ -1,13 +1,15 @@
 """Compares pairs of open wheels under one policy."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from wheelgate.engine.describe import change_summary, wheel_info
-from wheelgate.engine.runner import notes_on, release_notes_on, run_rules
+from wheelgate.engine.runner import notes_on, python_questions, release_notes_on, run_rules
 from wheelgate.model import ComparisonResult, Finding, ProbeSummary
 from wheelgate.plaintext import encodable
 from wheelgate.policy.bump import required_bump
@@ -18,7 +20,7 @@ from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note
 from wheelgate.sources.found import Found, Pair
 from wheelgate.wheel.archive import Wheel
-from wheelgate.wheel.contents import Contents, FactCache
+from wheelgate.wheel.contents import Contents, FactCache, preparing
 from wheelgate.wheel.metadata import metadata_of
 
 if TYPE_CHECKING:
@@ -57,12 +59,18 @@ class Checker:
     def compare_all(
         self, pairs: Sequence[Pair], unpaired: Sequence[Found] = ()
     ) -> Iterator[ComparisonResult]:
+        """The files of later pairs are read on the other cores while the rules look at the earlier ones."""
         self._unpaired = [Contents(each.wheel, self._policy, self._cache) for each in unpaired]
-        return (self._compare(pair, _siblings_of(pair, pairs)) for pair in pairs)
+        comparisons = deque(self.comparison_of(pair.baseline, pair.candidate) for pair in pairs)
+        questions = [] if self.probe else [*chain.from_iterable(map(python_questions, comparisons))]
+        self._cache.keep_only({contents.digest(path) for contents, path, *_ in questions})
+        with preparing(self._cache, questions):
+            questions.clear()  # A comparison's memory goes as soon as it has been judged.
+            for pair in pairs:
+                yield self._compare(pair, comparisons.popleft(), _siblings_of(pair, pairs))
 
-    def _compare(self, pair: Pair, siblings: Sequence[Pair]) -> ComparisonResult:
+    def _compare(self, pair: Pair, comparison: Comparison, siblings: Sequence[Pair]) -> ComparisonResult:
         """`siblings` are pairs of the other projects in the run, which this one may import."""
-        policy, comparison = self._policy, self.comparison_of(pair.baseline, pair.candidate)
         comparison.siblings = [self._sibling(each.baseline, each.candidate) for each in siblings]
         comparison.unpaired = self._unpaired
         findings, probe = self._judge(pair, comparison)
@@ -74,22 +82,20 @@ class Checker:
             before.unpaired = self._unpaired
             inherited = inherited_from(self._judge(pair, before)[0], findings)
         project = comparison.new.metadata.name
+        waivers, news = self._policy.waivers, [] if is_probe_alone else release_notes_on(comparison)
         result = ComparisonResult(
             baseline=wheel_info(pair.baseline),
             candidate=wheel_info(pair.candidate),
-            findings=tuple(
-                with_status(each, project, policy.waivers, inherited, self.today) for each in findings
-            ),
+            findings=tuple(with_status(each, project, waivers, inherited, self.today) for each in findings),
             baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
             base=wheel_info(pair.base) if pair.base else None,
             changes=change_summary(comparison),
-            release_notes=()
-            if is_probe_alone
-            else release_notes_from(findings, release_notes_on(comparison)),
+            release_notes=() if is_probe_alone else release_notes_from(findings, news),
             probe=probe,
         )
         notes = [] if is_probe_alone else notes_on(comparison)
         self._notes.append([*notes, *map(Note, probe.notes if probe else ())])
+        comparison.new.baseline = None  # The next pair may take its index over, and with it this link.
         pair.release()
         return replace(result, required_bump=required_bump(result))
 

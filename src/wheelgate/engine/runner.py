@@ -30,7 +30,7 @@ def run_rules(
     """One finding per rule and subject, the most severe first. Without `chosen` rules, all of them run."""
     rules = sorted(chosen or all_rules().values(), key=lambda each: each.runs_last)
     comparison.findings = []
-    with preparing(comparison.new.cache, _python_questions(comparison)):
+    with preparing(comparison.new.cache, python_questions(comparison)):
         # A corrupt member is refused, whichever rules are on.
         comparison.new.wheel.hash_all(comparison.new.paths)
         for each in rules:
@@ -38,7 +38,7 @@ def run_rules(
     return sorted(comparison.findings, key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def _python_questions(comparison: Comparison) -> Iterator[Question]:
+def python_questions(comparison: Comparison) -> Iterator[Question]:
     """The summaries of both wheels. Compiling comes last, since it can go on beside the rules."""
     old, new = comparison.old, comparison.new
     if comparison.has_other_code and not (comparison.probed and comparison.probed.alone):

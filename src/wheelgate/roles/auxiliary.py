@@ -36,22 +36,17 @@ def is_auxiliary_file(contents: Contents, path: str) -> bool:
         module_name(path) is None
         or re.fullmatch(r"setup\.py|benchmark_\w+\.py|\w+_benchmarks?\.py", filename)
         or not _STRAY_TOP_LEVEL.isdisjoint(folders[:1])
-        or any(
-            (
-                re.fullmatch(_MATERIAL, folder.lower())
-                and not _is_package_of_its_own(contents, folders[: depth + 1])
-            )
-            or (folder in _DATA_FOLDERS and "/".join([*folders[: depth + 1], "__init__.py"]) not in contents)
-            for depth, folder in enumerate(folders)
-            if depth
-        )
+        or any(_holds_material(contents, "/".join(folders[: depth + 1])) for depth in range(1, len(folders)))
     )
     return suspect and path not in migration_paths(contents)
 
 
-def _is_package_of_its_own(contents: Contents, folders: list[str]) -> bool:
-    folder = "/".join(folders)
-    return f"{folder}/__init__.py" in contents and is_django_app(contents, folder) and "_" not in folders[-1]
+@once_each
+def _holds_material(contents: Contents, folder: str) -> bool:
+    name, is_package = folder.rpartition("/")[2], f"{folder}/__init__.py" in contents
+    if re.fullmatch(_MATERIAL, name.lower()):
+        return not (is_package and is_django_app(contents, folder) and "_" not in name)
+    return name in _DATA_FOLDERS and not is_package
 
 
 def implied_environments(module: str) -> Environments:

@@ -80,10 +80,8 @@ def _is_used(contents: Contents, path: str) -> bool:
     """Whether code with no test-like name imports it on load."""
     name = module_name(path if path.endswith((".py", ".pyi")) else f"{path}/__init__.py")
     sites = index_of(contents).graph.importers(name or "")
-    return any(
-        site.on_load and site.statement.condition.possible and not _looks_like_test(site.path)
-        for site in sites
-    )
+    loading = (site.path for site in sites if site.on_load and site.statement.condition.possible)
+    return not all(map(_looks_like_test, loading))
 
 
 def _looks_like_test(path: str) -> bool:

@@ -37,6 +37,10 @@ class FactCache:
         # For each fact that other cores are working on, the stream in which it will come.
         self.expected: dict[tuple[Hashable, ...], Iterator[tuple[tuple[Hashable, ...], object]]] = {}
 
+    def keep_only(self, digests: set[bytes]) -> None:
+        """Forgets the facts of all other contents."""
+        self.facts = {key: fact for key, fact in self.facts.items() if key[0] in digests}
+
 
 class Contents:
     """A baseline is given its `candidate`, and reads from there whatever they have in common."""

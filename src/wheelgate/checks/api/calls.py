@@ -58,11 +58,8 @@ class _Shape:
             if name in self.keywords and self.fills(count, name):
                 return _Fault(f"fails: `{name}` is given twice", range(self.position[name], count), name)
             if name not in self.keywords and not self.options:
-                why = (
-                    f"`{name}` is positional-only"
-                    if name in self.named
-                    else f"there is no parameter `{name}`"
-                )
+                is_named = name in self.named
+                why = f"`{name}` is positional-only" if is_named else f"there is no parameter `{name}`"
                 return _Fault(f"fails: {why}", keyword=name)
         given = self.keywords.keys() & call.keywords
         for each in self.required:

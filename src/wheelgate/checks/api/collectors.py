@@ -15,13 +15,8 @@ def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -
         if isinstance(node, ast.Starred | ast.Attribute | ast.Subscript)
         or (isinstance(node, ast.keyword) and node.arg is None)
     }
-    unpacked |= {
-        dotted(value)
-        for node in old_body
-        if isinstance(node, ast.Dict)
-        for key, value in zip(node.keys, node.values, strict=True)
-        if key is None
-    }
+    entries = (zip(node.keys, node.values, strict=True) for node in old_body if isinstance(node, ast.Dict))
+    unpacked |= {dotted(value) for pairs in entries for key, value in pairs if key is None}
     used = {kind for kind, name in collectors.items() if name in unpacked}
     # Parameters that arrive before an unused `*args` take its arguments.
     by_position = "*" in used or ("**" in used and "*" not in collectors)

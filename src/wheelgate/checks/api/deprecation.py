@@ -83,12 +83,10 @@ def of_module(old: Index, module: str, inner: list[str]) -> Deprecation:
     own = _on_the_way_to(old, module)
     if (declared := _read(old, own)).promised:
         return declared
-    names = (
-        _of_name(old, each, name) or _on_the_way_to(old, each)
-        for each in (module, *inner)
-        if each in old.modules
-        for name in _offered(old, each)
+    offered = (
+        (each, name) for each in (module, *inner) if each in old.modules for name in _offered(old, each)
     )
+    names = (_of_name(old, home, name) or _on_the_way_to(old, home) for home, name in offered)
     return _read(old, _of_all(names) or own)
 
 

@@ -12,6 +12,7 @@ from wheelgate.checks.api.compatibility import Incompatibility, described, incom
 from wheelgate.checks.api.constructors import constructor_of, has_fields, record_style
 from wheelgate.checks.api.drifts import Drift, DriftFinder
 from wheelgate.checks.api.keywords import keyword_break
+from wheelgate.checks.api.likeness import Likeness
 from wheelgate.checks.api.overrides import override_break
 from wheelgate.checks.api.setters import has_setter, lost_setter
 from wheelgate.plaintext import some_of
@@ -88,6 +89,7 @@ class Differ:
         self._new = new
         self._sees_private = bool(old.contents.settings.public.include)
         self._drifts = DriftFinder(old, new)
+        self._likeness = Likeness(old, new)
         self._changed: dict[tuple[Ancestor, Ancestor], set[str]] = {}
         self._classes: dict[tuple[Definition, Definition, str], list[Difference]] = {}
 
@@ -96,6 +98,8 @@ class Differ:
     ) -> list[Difference]:
         before, after = as_record(self._old, before), as_record(self._new, after)
         if not isinstance(before, Definition) or not isinstance(after, Definition):
+            return []
+        if self._likeness.are_alike(before, after, before.bindings, after.bindings):
             return []
         if not (before.as_class or after.as_class):
             return [*self._callables(before, after, member, heirs)]
@@ -124,9 +128,7 @@ class Differ:
         how = how or keyword_break(self._old, self._new, before, after)
         if how := how or (override_break(self._new, before, after) if is_changed else None):
             yield Alteration(member, before, after, how)
-        if is_changed or not self._drifts.keeps_types(
-            before, after, *headers[0].annotations, headers[0].returns
-        ):
+        if is_changed or not self._likeness.keeps_names(before, after):
             yield from self._drifts.of_function(member, before, after)
 
     def _constructors(self, before: Definition, after: Definition, member: str) -> Iterator[Difference]:
@@ -171,9 +173,9 @@ class Differ:
         name, doubt = last_part(loss.member), loss.doubt
         for ancestor in ancestors_of(self._old, before) if not doubt or doubt.chance != "likely" else ():
             if (
-                isinstance(ancestor, Definition)
+                name in _set_on_self(ancestor)
+                and type(ancestor) is Definition
                 and (code := ancestor.as_class)
-                and name in _set_on_self(ancestor)
             ):
                 place = Statement(code.condition, "simple", code.attributes[name].line)
                 old = loss.old or ancestor.inner(name, (Assignment(name, place, "value"),))
@@ -201,21 +203,23 @@ class Differ:
         return names
 
     def _changed_in(self, old: Ancestor, new: Ancestor) -> Iterator[str]:
-        olds, news = members_in(old).keys(), members_in(new).keys()
-        yield from filter(self._is_compared, (olds ^ news) | (_set_on_self(old) - _set_on_self(new)))
+        olds, news = members_in(old), members_in(new)
+        yield from filter(self._is_compared, (olds.keys() ^ news) | (_set_on_self(old) - _set_on_self(new)))
         if isinstance(old, Definition) and isinstance(new, Definition):
-            for name in filter(self._is_compared, olds & news):
-                was, now = old.member(name), new.member(name)
-                is_altered = was.as_class or self.between(was, now) or self._is_other_field(was, now)
-                if is_altered or has_setter(old, name) > has_setter(new, name):
+            for name in filter(self._is_compared, olds.keys() & news):
+                is_alike = self._likeness.are_alike(old, new, olds[name], news[name])
+                is_read_only = has_setter(old, name) and not has_setter(new, name)
+                if is_read_only or (not is_alike and self._may_differ(old.member(name), new.member(name))):
                     yield name
 
-    def _is_other_field(self, old: Definition, new: Definition) -> bool:
+    def _may_differ(self, old: Definition, new: Definition) -> bool:
+        if old.as_class or self.between(old, new):
+            return True
         if not isinstance(was := old.bindings[-1], Assignment):
             return False
         now = new.bindings[-1]
         is_alike = isinstance(now, Assignment) and (was.annotation, was.value) == (now.annotation, now.value)
-        return not (is_alike and self._drifts.keeps_types(old, new, was.annotation))
+        return not (is_alike and self._likeness.keeps_names(old, new))
 
     def _is_compared(self, name: str) -> bool:
         if is_special(name):

@@ -4,8 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
-from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -28,7 +26,6 @@ from wheelgate.roles.visibility import is_private
 _Pairs = dict[str, tuple[Typed, Typed]]
 
 _MAX_COMMON_OPTIONS = 3
-_names_in = lru_cache(1 << 14)(re.compile(r"[^\W\d][\w.]*").findall)
 
 
 class Shift(Struct, frozen=True):
@@ -55,17 +52,6 @@ class DriftFinder:
         self._old = old
         self._new = new
         self._types = TypeComparer(old, new)
-        self._changed_types: dict[tuple[str, str], dict[str, bool]] = {}
-
-    def keeps_types(self, old: Definition, new: Definition, *annotations: str) -> bool:
-        """Whether each name in these annotations means the same in the two definitions' modules."""
-        known = self._changed_types.setdefault((old.module, new.module), {})
-        for name in chain.from_iterable(map(_names_in, annotations)):
-            if name not in known:
-                known[name] = self._types.differ(Typed(old.module, name), Typed(new.module, name))
-            if known[name]:
-                return False
-        return True
 
     def of_function(self, member: str, old: Definition, new: Definition) -> Iterator[Drift]:
         """One with overloads or several definitions has no one type."""

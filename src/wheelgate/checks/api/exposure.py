@@ -8,7 +8,7 @@ from wheelgate.python.index.index import Index
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.targets import Outside, OwnModule
 from wheelgate.python.nodes import last_part
-from wheelgate.python.summary.model import Assignment, Binding, Import, Nested, is_by_product
+from wheelgate.python.summary.model import Assignment, Binding, Import, Nested, Summary, is_by_product
 from wheelgate.roles.visibility import is_private, is_special, policy_on
 
 # `listed` is in `__all__`, and `top` is offered by a top-level package or module.
@@ -58,6 +58,19 @@ def exposure_of(index: Index, module: str, name: str, follows_stars: bool = True
     return exposure
 
 
+def candidate_names(index: Index, module: str) -> list[str]:
+    """Its names, less the imports that its own code uses. Those are most of them, and `exposure_of` is slow."""
+    space, listed = index.namespace(module), index.stars.listed(module)
+    own_needs = () if space.module.is_package else _used_imports(space.summary)
+    return [name for name in space.names if name not in own_needs or name in listed]
+
+
+@once
+def _used_imports(summary: Summary) -> set[str]:
+    firsts = (summary.bound[name][0] for name in summary.bound.keys() & summary.name_counts.keys())
+    return {binding.name for binding in firsts if isinstance(binding, Import) and not binding.explicit}
+
+
 def offer_of(index: Index, module: str, name: str) -> Offer:
     """It is exported by an `__all__`, a top-level module, a package that passes it on, or the policy."""
     exposure, space = exposure_of(index, module, name), index.namespace(module)
@@ -93,10 +106,8 @@ def is_exported_module(index: Index, module: str) -> bool:
 
 def _starred(index: Index, module: str, name: str) -> Exposure | None:
     """A star import passes on what its origin offers. The origins already reach through further stars."""
-    origins = (
-        it for promised in (False, True) for it in index.stars.origins(module, name, promised=promised)
-    )
-    exposures = (exposure_of(index, it.module, name, follows_stars=False) for it in origins if it.sure)
+    origins = [*index.stars.origins(module, name), *index.stars.origins(module, name, promised=True)]
+    exposures = (exposure_of(index, home, name, follows_stars=False) for home, is_sure in origins if is_sure)
     return next(filter(None, exposures), None)
 
 

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from wheelgate.checks.api.changes import ApiChange, one_path_each
 from wheelgate.checks.api.differences import Alteration, Differ, Difference, Loss
 from wheelgate.checks.api.exporters import exported_path, widest_path
-from wheelgate.checks.api.exposure import Exposure, exposure_of, offer_of
+from wheelgate.checks.api.exposure import Exposure, candidate_names, exposure_of, offer_of
 from wheelgate.graphs import reachable
 from wheelgate.memo import once_each
 from wheelgate.python.index.index import Index, index_of
-from wheelgate.python.index.targets import Definition, Outside, OwnModule, Target, Unknown
+from wheelgate.python.index.targets import Definition, Outside, OwnModule, Unknown
 from wheelgate.python.versions.stdlib import IMPLICIT_NAMES
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
@@ -39,19 +39,18 @@ class _Search:
     def run(self) -> Iterator[ApiChange]:
         starred = self._changed_by_star_imports()
         for module in filter(self._may_offer_api, self.old.modules):
-            names = self.old.namespace(module).names | dict.fromkeys(sorted(starred.get(module, ())))
+            names = dict.fromkeys([*candidate_names(self.old, module), *sorted(starred.get(module, ()))])
             for name in names:
                 if self._policy_includes or not is_private(name):
                     yield from self._changes_at(module, name)
 
-    @once_each
     def _may_offer_api(self, module: str) -> bool:
         contents, files = self.old.contents, self.old.modules[module]
         if module not in self.new.modules or is_migration(contents, files.path):
             return False
         return self._policy_includes or (
             is_public(contents, module, files.path)
-            and (files.is_package or not self._is_generated(module, files.source or files.stub))
+            and (files.is_package or not self._is_incidental(module, files.source or files.stub))
         )
 
     def _changed_by_star_imports(self) -> dict[str, set[str]]:
@@ -79,12 +78,10 @@ class _Search:
         return changed
 
     def _changes_at(self, module: str, name: str) -> list[ApiChange]:
-        exposure = exposure_of(self.old, module, name)
-        before = self.old.lookup(module, name) if exposure else None
-        if not exposure or self._is_compared_at_home(module, name, before):
+        differences = self._differences(module, name)
+        if not (differences and (exposure := exposure_of(self.old, module, name))):
             return []
-        if not (differences := self._differences(module, name)):
-            return []
+        before = self.old.lookup(module, name)
         widest, offer = widest_path(self.old, module, name, before), offer_of(self.old, module, name)
         found = (ApiChange(module, name, exposure, each, widest, offer) for each in differences)
         changes = [*filter(None, map(self._as_reported, found))]
@@ -94,18 +91,11 @@ class _Search:
             return [replace(change, offer="exported") for change in changes]
         return changes
 
-    def _is_compared_at_home(self, module: str, name: str, target: Target) -> bool:
-        """Whether both wheels only pass on here what a public module offers where it is defined."""
-        if not isinstance(target, Definition) or target.dotted == f"{module}.{name}" or "." in target.name:
-            return False
-        home, contents = (target.module, target.name), self.old.contents
-        is_offered = self._may_offer_api(target.module) and is_public(contents, target.dotted, target.path)
-        now = self.new.lookup(module, name) if is_offered and exposure_of(self.old, *home) else None
-        return isinstance(now, Definition) and now == self.new.lookup(*home)
-
-    def _is_generated(self, name: str, path: str | None) -> bool:
+    def _is_incidental(self, name: str, path: str | None) -> bool:
+        """Generated code and tests are no API, even if a public module passes them on."""
         contents = self.old.contents
-        return bool(path and is_generated(contents, path)) and not policy_on(contents, name)
+        is_exempt = path and (is_generated(contents, path) or is_test_code(contents, path))
+        return bool(is_exempt) and not policy_on(contents, name)
 
     def _differences(self, module: str, name: str) -> list[Difference]:
         if not (before := self.old.lookup(module, name)):
@@ -133,12 +123,13 @@ class _Search:
             return None
         if not isinstance(difference, Loss):
             is_harmless = isinstance(difference, Alteration) and not difference.how
-            is_quiet = is_harmless or self._is_generated(change.subject, difference.old.path)
+            is_quiet = is_harmless or self._is_incidental(change.subject, difference.old.path)
             return None if is_quiet or self.new.namespace(difference.new.module).opaque else change
         *_, owner, name = change.subject.split(".")
         if not all(is_test_code(self.new.contents, path) for path in self.new.files.setters(owner, name)):
             return None
-        if not self._is_generated(change.subject, difference.owner.path if difference.owner else space.path):
+        home = difference.owner or (difference.old if difference.doubt else None)
+        if not self._is_incidental(change.subject, home.path if isinstance(home, Definition) else space.path):
             return change
         if difference.member or change.exposure.standing == "plain" or not space.module.is_package:
             return None

@@ -3,14 +3,12 @@
 from wheelgate.python.index.classes import owners_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.summary.model import Binding, Function
+from wheelgate.python.summary.model import Binding
 
 
 def has_setter(owner: Definition, name: str) -> bool:
-    return any(
-        isinstance(each, Function) and f"{name}.setter" in each.decorator_names
-        for each in _history(owner, name)[1:]
-    )
+    later = _history(owner, name)[1:]
+    return bool(later) and any(f"{name}.setter" in getattr(each, "decorator_names", ()) for each in later)
 
 
 def lost_setter(old: Index, new: Index, before: Definition, after: Definition, name: str) -> bool:

@@ -95,9 +95,8 @@ class TypeComparer:
             return True
         if taken.literal:  # A plain `str` that became a list of its choices is only documented better.
             return bool(given.literal) and given.literal != taken.literal
-        kinds = [
-            standard_class(it) if isinstance(it, Outside) else None for it in (given.origin, taken.origin)
-        ]
+        origins = (given.origin, taken.origin)
+        kinds = [standard_class(origin) if isinstance(origin, Outside) else None for origin in origins]
         is_container = all(each and each.__name__ in _CONTAINERS for each in kinds)
         if not is_container or len(given.arguments) != len(taken.arguments):
             return False

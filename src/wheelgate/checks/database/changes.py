@@ -121,11 +121,8 @@ class MigrationChanges:
         gone = list(self._pairing.removed())
         names = script_names(self._old)
         whole = {names[n.path].pair for n in gone if n.path in names and not names[n.path].is_rollback}
-        return [
-            n
-            for n in gone
-            if not (n.path in names and names[n.path].is_rollback and names[n.path].pair in whole)
-        ]
+        undoing = {path for path, name in names.items() if name.is_rollback and name.pair in whole}
+        return [node for node in gone if node.path not in undoing]
 
     def readings(self) -> Iterator[tuple[Reading, bytes]]:
         """What each new or edited migration does, with its text."""

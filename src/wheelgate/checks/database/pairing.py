@@ -88,11 +88,11 @@ class Pairing:
             squashed = {name for node in heir.nodes for name in node.replaces}
             squashed |= {name for node in chain.nodes if node.path in kept for name in node.replaces}
             # A file that cannot be parsed may be any of them under a new name, or a squash.
+            unplaced = [
+                node.path for node in heir.nodes if node.has_unknown_parent and node.path not in self._old
+            ]
             if any(
-                node.has_unknown_parent
-                and node.path not in self._old
-                and (node.path in self._new.unreadable or index_of(self._new).summary(node.path).error)
-                for node in heir.nodes
+                path in self._new.unreadable or index_of(self._new).summary(path).error for path in unplaced
             ):
                 continue
             for node in chain.nodes:

@@ -61,10 +61,8 @@ def _does_something(function: Value) -> bool:
 
 
 def read_yoyo(interpreter: Interpreter, module: BlockScope) -> Reading:
-    nodes = (
-        module.source.parse(it) for it in module.block.statements if it.kind == "simple" and not it.outer
-    )
-    bare = [node.value for node in nodes if isinstance(node, ast.Expr)]
+    plain = (each for each in module.block.statements if each.kind == "simple" and not each.outer)
+    bare = [node.value for node in map(module.source.parse, plain) if isinstance(node, ast.Expr)]
     pending = [*(interpreter.evaluate(node, module) for node in bare), *items_of(module.get("steps"))][::-1]
     found: list[Step] = []
     reversible = True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wheelgate.checks.imports.loading import entry_modules, loading_of, must_succeed
 from wheelgate.graphs import reachable
-from wheelgate.python.index.cycles import EarlyUse, LoadOrder
+from wheelgate.python.index.cycles import EarlyUse, LoadOrder, load_order
 from wheelgate.python.index.index import index_of
 from wheelgate.python.versions.environments import Environments, extremes_of, supported_environments
 from wheelgate.roles.auxiliary import is_auxiliary_file
@@ -13,9 +13,6 @@ from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name, parents_of
-
-# Each way into a cycle costs a walk of the whole cycle.
-_MAX_ENTRIES = 100
 
 
 @rule(
@@ -41,7 +38,7 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
     if not comparison.has_other_code:
         return
     for environment in extremes_of(supported_environments(new)):
-        order, before = LoadOrder(index_of(new), environment), LoadOrder(index_of(old), environment)
+        order, before = load_order(index_of(new), environment), load_order(index_of(old), environment)
         surely, possibly = (
             LoadOrder(index_of(new), environment, eager=each, calls=True) for each in (False, True)
         )
@@ -57,21 +54,12 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
 def _failures(
     contents: Contents, order: LoadOrder, environment: Environments
 ) -> Iterator[tuple[str, EarlyUse]]:
-    """Each cycle is tried by itself, and a failure is then confirmed from a public module."""
-    for group in order.cycles_from(filter(None, map(module_name, loading_of(contents).code))):
-        if not (at_risk := order.at_risk(group)):
-            continue
-        # A package loads before its modules, so those that share one in the group start the same way.
-        entries = [it for it in group if group.isdisjoint(parents_of(it)) and contents.modules[it].is_package]
-        inner = {
-            it for entry in entries for it in order.loaded_by(entry, group) if it.startswith(f"{entry}.")
-        }
-        tried = sorted(group - inner, key=lambda module: (module not in at_risk, module))[:_MAX_ENTRIES]
-        for module in (each for each in sorted(tried) if order.first_import(each, group)):
-            for first in _ways_in(contents, order, module, environment):
-                if use := order.first_import(first):
-                    yield first, use
-                    break
+    """A cycle's failure is confirmed from a public module."""
+    for module in order.failing_entries(frozenset(filter(None, map(module_name, loading_of(contents).code)))):
+        for first in _ways_in(contents, order, module, environment):
+            if use := order.first_import(first):
+                yield first, use
+                break
 
 
 def _ways_in(contents: Contents, order: LoadOrder, module: str, environment: Environments) -> Iterator[str]:

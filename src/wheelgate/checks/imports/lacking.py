@@ -60,10 +60,9 @@ def python_lacks(comparison: Comparison) -> dict[str, list[Lack]]:
     for each in new_unavailable_features(comparison) if claim_of(comparison.new).pythons else ():
         if each.feature.since or each.feature.removed:
             by_path.setdefault(each.path, []).append(each)
-    return {
-        path: sorted(lacks, key=lambda each: each.feature.since or (), reverse=True)
-        for path, lacks in by_path.items()
-    }
+    for lacks in by_path.values():
+        lacks.sort(key=lambda lack: lack.feature.since or (), reverse=True)
+    return by_path
 
 
 def soften_for_python(

@@ -55,7 +55,7 @@ class Loading:
         roots = [path for path in tops if self.is_root(path)]
         project = contents.metadata.project
         named = [path for path in roots if canonicalize_name(module_name(path) or "") == project]
-        return self._index.graph.surely_loaded(named or roots)
+        return self._index.graph.surely_loaded(tuple(named or roots))
 
     def is_root(self, path: str) -> bool:
         """Whether it is a top-level package or module, or the first real one inside a namespace."""

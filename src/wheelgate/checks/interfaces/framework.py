@@ -11,7 +11,7 @@ from wheelgate.checks.interfaces.differences import TOO_LONG, Doubt, add_doubt
 from wheelgate.checks.interfaces.natives import Method, is_text, modelled
 from wheelgate.checks.interfaces.sources import Markers, applied_at_top, is_building, may_be_loaded
 from wheelgate.checks.interfaces.standard import result_of
-from wheelgate.memo import once
+from wheelgate.memo import once_each
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library, Observer
 from wheelgate.python.evaluator.operations import TooMuchWorkError
@@ -213,13 +213,10 @@ def _registers(function: Function) -> bool:
 
 
 def reading_of(contents: Contents, kind: type[Reader]) -> Reader:
-    index = index_of(contents)
-    if kind not in (readings := _readings(index)):
-        (reader := kind(index)).read()
-        readings[kind] = reader
-    return cast("Reader", readings[kind])
+    return cast("Reader", _reading(index_of(contents), kind))
 
 
-@once
-def _readings(_: Index) -> dict[type, Framework]:
-    return {}
+@once_each
+def _reading(index: Index, kind: type[Framework]) -> Framework:
+    (reader := kind(index)).read()
+    return reader

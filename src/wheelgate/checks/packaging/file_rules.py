@@ -154,11 +154,9 @@ def _left_with_its_package(comparison: Comparison, path: str) -> bool:
         name = ".".join(folders[:depth])
         if name in old.modules and name not in new.modules:
             folder = "/".join(folders[:depth])
-            return (
-                is_public(old, name, folder)
-                or is_vendored(old, folder)
-                or all(is_test_code(new, each) for each in index_of(new).files.mentioning(folders[depth - 1]))
-            )
+            if is_public(old, name, folder) or is_vendored(old, folder):
+                return True
+            return all(is_test_code(new, user) for user in index_of(new).files.mentioning(folders[depth - 1]))
     return False
 
 

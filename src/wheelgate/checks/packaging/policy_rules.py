@@ -13,10 +13,8 @@ def _unmatched_file_globs(comparison: Comparison) -> Iterator[Note]:
     sides = (comparison.new, comparison.old)
     for pattern in comparison.settings.files.ignore:
         if not any(matches(path, pattern) for side in sides for path in side.paths):
-            text, folder = (
-                f"`files.ignore` has `{pattern}`, which matches no file in the wheels.",
-                pattern.rstrip("/"),
-            )
+            text = f"`files.ignore` has `{pattern}`, which matches no file in the wheels."
+            folder = pattern.rstrip("/")
             if any(is_folder(side.paths, folder) for side in sides):
                 text += f" For that folder's files, write `{folder}/**`."
             yield Note(text, needs_every_pair=True)

@@ -45,11 +45,8 @@ def failed_installs(comparison: Comparison, probed: Probed) -> Iterator[Violatio
 def _subject(comparison: Comparison, error: str) -> str | None:
     """None if the error is only about another candidate of the run, which reports it."""
     words = set(re.findall(r"[a-z0-9][\w.-]*[a-z0-9]|[a-z0-9]", error.replace("_", "-")))
-    project, before, after = (
-        comparison.new.metadata.project,
-        needs_of(comparison.old),
-        needs_of(comparison.new),
-    )
+    project = comparison.new.metadata.project
+    before, after = needs_of(comparison.old), needs_of(comparison.new)
     if project not in words and any(each.new.metadata.project in words for each in comparison.siblings):
         return None
     named = [name for name in after if name in words and name != project]

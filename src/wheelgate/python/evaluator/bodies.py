@@ -39,7 +39,7 @@ def is_unimplemented_with(body: list[ast.stmt], parameter: str) -> bool:
 
 
 def calls_its_base(body: list[ast.stmt], method: str) -> bool:
-    return any(
-        isinstance(node, ast.Attribute) and node.attr == method and isinstance(node.value, ast.Call)
-        for node in nodes_in(body)
+    owners = (
+        node.value for node in nodes_in(body) if isinstance(node, ast.Attribute) and node.attr == method
     )
+    return ast.Call in map(type, owners)

@@ -8,6 +8,7 @@ from itertools import islice, product
 from wheelgate.python.evaluator import operations
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError, truth
+from wheelgate.python.evaluator.tables import Tables
 from wheelgate.python.evaluator.values import (
     ELLIPSIS,
     HOLE,
@@ -25,7 +26,6 @@ from wheelgate.python.evaluator.values import (
     Value,
     as_text,
     either,
-    is_certain,
     is_plain,
     items_of,
     options_of,
@@ -41,6 +41,8 @@ class Evaluator(ABC):
     library: Library
     # The path and line of the latest call.
     site = ("", 0)
+    # None unless the library trusts them.
+    tables: Tables | None
 
     @abstractmethod
     def look_up(self, name: str, scope: Scope) -> Value: ...
@@ -95,9 +97,7 @@ class Evaluator(ABC):
                 pairs = _combinations([self.evaluate(left, scope), self.evaluate(right, scope)])
                 return self._built([operations.operate(operator, *pair) for pair in pairs])
             case ast.Compare(left, [operator], [right]):
-                value, other = self.evaluate(left, scope), self.evaluate(right, scope)
-                is_whole = isinstance(right, ast.List | ast.Set) or self._is_whole(other)
-                return operations.compare(operator, value, tuple(items_of(other)) if is_whole else other)
+                return self._compare(operator, self.evaluate(left, scope), right, scope)
             case ast.UnaryOp(ast.Not(), operand):
                 known = truth(self.evaluate(operand, scope))
                 return UNKNOWN if known is None else not known
@@ -126,6 +126,14 @@ class Evaluator(ABC):
                     if isinstance(child, ast.expr):
                         self.evaluate(child, scope)
         return UNKNOWN
+
+    def _compare(self, operator: ast.cmpop, value: Value, right: ast.expr, scope: Scope) -> Value:
+        other = self.evaluate(right, scope)
+        is_membership = isinstance(operator, ast.In | ast.NotIn)
+        if is_membership and self.tables and (held := self.tables.holds(other, value)) is not None:
+            return held == isinstance(operator, ast.In)
+        is_display = isinstance(right, ast.List | ast.Set)
+        return operations.compare(operator, value, tuple(items_of(other)) if is_display else other)
 
     def attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, ModuleValue):
@@ -200,14 +208,9 @@ class Evaluator(ABC):
             return owner.given(key)
         if isinstance(owner, dict) and not is_plain(key):
             return either(owner.values()) if owner else UNKNOWN
-        if isinstance(owner, dict) and self._is_whole(owner) and is_certain(key) and key not in owner:
+        if isinstance(owner, dict) and self.tables and self.tables.holds(owner, key) is False:
             return RAISES
         return either(operations.item(each, key) for each in _present(owner))
-
-    def _is_whole(self, table: Value) -> bool:
-        """An empty one is there to be filled from elsewhere."""
-        is_table = self.library.trusts_tables and isinstance(table, list | dict) and bool(table)
-        return is_table and all(map(is_certain, items_of(table)))
 
     def _elements(self, nodes: list[ast.expr], scope: Scope) -> list[Value]:
         found: list[Value] = []

@@ -13,6 +13,7 @@ from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.scopes import BlockScope
 from wheelgate.python.evaluator.statements import Walker
+from wheelgate.python.evaluator.tables import Tables
 from wheelgate.python.evaluator.values import (
     HOLE,
     RAISES,
@@ -75,6 +76,7 @@ class Interpreter(Walker):
         self._scopes: dict[str, BlockScope] = {}
         self.modules_run: dict[str, BlockScope] = {}
         self._tables: set[tuple[Scope, str]] = set()
+        self.tables = Tables() if self.library.trusts_tables else None
         self._stack: list[ast.AST] = []
         # The path and name of each function whose body was walked.
         self.followed: set[tuple[str, str]] = set()

@@ -76,13 +76,9 @@ def operate(operator: ast.operator, left: Value, right: Value) -> Value:
         named = right if isinstance(right, dict) else {}
 
         def field(found: re.Match[str]) -> Value:
-            return (
-                "%"
-                if found[2] == "%"
-                else named.get(found[1], UNKNOWN)
-                if found[1]
-                else next(values, UNKNOWN)
-            )
+            if found[2] == "%":
+                return "%"
+            return named.get(found[1], UNKNOWN) if found[1] else next(values, UNKNOWN)
 
         return _substituted(r"%(?:\((\w+)\))?[-\d.]*([a-z%])", left, field)
     return UNKNOWN

@@ -5,7 +5,7 @@ A branch that cannot be decided is walked both ways, and a loop over unknown val
 
 import ast
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
@@ -28,6 +28,7 @@ from wheelgate.python.evaluator.values import (
     is_plain,
     options_of,
 )
+from wheelgate.python.nodes import dotted
 
 Exit = Literal["return", "break", "continue"] | None
 _MUTATORS = ("append", "extend", "insert", "update", "add", "remove")
@@ -228,7 +229,7 @@ class Walker(Evaluator):
         return [*bodies, []]
 
     def _loop(self, node: ast.For | ast.AsyncFor, scope: Scope) -> Exit:
-        for value in self.iterated(self.evaluate(node.iter, scope)):
+        for value in self._rounds(node, scope):
             self.bind(node.target, value, scope)
             if isinstance(value, Term) and value.last.name in ("[]", ""):  # There may be none at all.
                 self._branches([node.body, []], scope)
@@ -236,6 +237,19 @@ class Walker(Evaluator):
                 return "return" if leaving == "return" and self.library.trusts_tables else None
         self._branches([node.orelse, []], scope)
         return None
+
+    def _rounds(self, node: ast.For | ast.AsyncFor, scope: Scope) -> Sequence[Value]:
+        """`for module, names in table.items(): if name in names: …` is run only for the rows that match."""
+        match node.target, node.body:
+            case ast.Tuple([_, own]), [ast.If(ast.Compare(ast.Name(name), [ast.In()], [listed]), _, [])]:
+                method = getattr(node.iter, "func", None)
+                if self.tables and isinstance(method, ast.Attribute) and dotted(own) == dotted(listed):
+                    rows = self.tables.rows_holding(
+                        self.evaluate(method.value, scope), scope.get(name, UNKNOWN)
+                    )
+                    if rows is not None and method.attr == "items":
+                        return rows
+        return self.iterated(self.evaluate(node.iter, scope))
 
     def _branches(self, bodies: list[list[ast.stmt]], scope: Scope, chained: bool = False) -> Exit:
         """Walks each, and leaves every name with the values that any of them may give it."""

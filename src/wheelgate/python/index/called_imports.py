@@ -63,10 +63,8 @@ class CalledImports:
             return
         self._seen.add(function)
         space = self._index.namespace(module)
-        body, guards = (
-            self._index.files.source(space.path).body(function),
-            Guards(space.summary.aliases.qualified),
-        )
+        body = self._index.files.source(space.path).body(function)
+        guards = Guards(space.summary.aliases.qualified)
         for node, condition, *_ in steps_in_function(body, function.condition, guards):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 bindings = imports_in(node, function.statement)

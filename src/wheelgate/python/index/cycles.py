@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wheelgate.graphs import reachable, strongly_connected
+from wheelgate.memo import once_each
 from wheelgate.python.index.called_imports import CalledImports
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.namespaces import Namespace
@@ -12,6 +13,8 @@ from wheelgate.python.summary.model import AttributeRead, Binding, Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments
 from wheelgate.wheel.modules import package_of, parents_of
 
+# Each way into a cycle costs a walk of the whole cycle.
+_MAX_ENTRIES = 100
 # The modules that are loading, each with the import at which it waits.
 _Waiting = dict[str, Import | None]
 
@@ -60,7 +63,24 @@ class LoadOrder:
         # Whether some import or early use so far runs in some environments only.
         self.depends_on_environment = False
 
-    def cycles_from(self, starts: Iterable[str]) -> list[set[str]]:
+    @once_each
+    def failing_entries(self, starts: frozenset[str]) -> list[str]:
+        """The modules at which a cycle fails if it is entered there. Each cycle is tried by itself."""
+        failing = []
+        for group in self._cycles_from(sorted(starts)):
+            if not (at_risk := self._at_risk(group)):
+                continue
+            # A package loads before its modules, so those that share one in the group start the same way.
+            tops = [name for name in group if group.isdisjoint(parents_of(name))]
+            packages = [name for name in tops if self._index.modules[name].is_package]
+            inner = {
+                name for top in packages for name in self._loaded_by(top, group) if top in parents_of(name)
+            }
+            tried = sorted(group - inner, key=lambda name: (name not in at_risk, name))[:_MAX_ENTRIES]
+            failing += [name for name in sorted(tried) if self.first_import(name, group)]
+        return failing
+
+    def _cycles_from(self, starts: Iterable[str]) -> list[set[str]]:
         """The groups of modules that import each other, among all that `starts` load."""
 
         def loaded(module: str) -> list[str]:
@@ -72,7 +92,7 @@ class LoadOrder:
             edges[module] = loaded(module)
         return [group for group in strongly_connected(edges) if len(group) > 1]
 
-    def at_risk(self, group: set[str]) -> set[str]:
+    def _at_risk(self, group: set[str]) -> set[str]:
         """The modules of a cycle from which another may take something too early. If none, any order works."""
         inner = {
             module: [edge for edge in self._edges_of(module) if not group.isdisjoint(edge.loads)]
@@ -100,11 +120,11 @@ class LoadOrder:
         """Among the modules seen so far."""
         return self._importers.get(module, set())
 
-    def loaded_by(self, module: str, within: set[str]) -> set[str]:
+    def _loaded_by(self, module: str, within: set[str]) -> set[str]:
         def loads(name: str) -> Iterator[str]:
             return (each for edge in self._edges_of(name) for each in edge.loads if each in within)
 
-        return set(reachable([module], loads)) - {module}
+        return set(reachable([module], loads))
 
     def first_import(self, module: str, within: set[str] | None = None) -> EarlyUse | None:
         """What goes wrong if `module` is the first to be imported. Only modules `within` are followed."""
@@ -232,3 +252,8 @@ class LoadOrder:
 
     def _runs(self, condition: Condition) -> bool:
         return bool((condition.possible if self._eager else condition.sure) & self._environment)
+
+
+@once_each
+def load_order(index: Index, environment: Environments) -> LoadOrder:
+    return LoadOrder(index, environment)

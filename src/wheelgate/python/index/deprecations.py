@@ -112,11 +112,8 @@ class _Notices:
 
     def parameter(self, name: str) -> list[str]:
         word = "positional|nonkeyword|keyword.only" if name == "*" else rf"\b{re.escape(name)}\b"
-        found = [
-            each.text
-            for each in self._heard(name)
-            if name in each.parameters or (name == "*" and re.search(word, each.text))
-        ]
+        heard = ((each, name == "*" and re.search(word, each.text)) for each in self._heard(name))
+        found = [warning.text for warning, is_worded in heard if is_worded or name in warning.parameters]
         for node in self._decorators:
             decorator = self._decorator(node)
             is_named = name in decorator.words or (name == "*" and re.search(word, decorator.last))

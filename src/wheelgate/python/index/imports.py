@@ -1,9 +1,10 @@
 """The import graph: which files import a module, and which files a module loads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from wheelgate.memo import once_each
 from wheelgate.python.index.files import Files
 from wheelgate.python.summary.model import Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments
@@ -22,14 +23,12 @@ class ImportSite(NamedTuple):
 class ImportGraph:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._sites: dict[str, list[ImportSite]] = {}
 
+    @once_each
     def imports_of(self, path: str) -> list[ImportSite]:
         """A file's imports on load."""
-        if path not in self._sites:
-            package, imports = package_of(path), self._files.summary(path).imports
-            self._sites[path] = [ImportSite(path, each, each.target(package)) for each in imports]
-        return self._sites[path]
+        package, imports = package_of(path), self._files.summary(path).imports
+        return [ImportSite(path, binding, binding.target(package)) for binding in imports]
 
     def importers(self, name: str) -> list[ImportSite]:
         """The imports of the dotted `name` or of something below it, other than those in the package `name`."""
@@ -54,7 +53,8 @@ class ImportGraph:
             if (module := self._files.modules.get(each)) and module.source:
                 yield module.source
 
-    def surely_loaded(self, starts: Iterable[str]) -> dict[str, Environments]:
+    @once_each
+    def surely_loaded(self, starts: tuple[str, ...]) -> dict[str, Environments]:
         """Each file that loading `starts` is sure to load, and to fail with, and where that is so."""
         loaded = dict.fromkeys(starts, EVERYWHERE)
         pending = list(loaded)

@@ -35,7 +35,6 @@ class Index:
         self.graph = ImportGraph(self.files)
         self.stars = Stars(self.files, lambda module: self.namespace(module).is_plain)
         self._namespaces: dict[str, Namespace] = {}
-        self._qualified: dict[tuple[str, str], str] = {}
         self._answers: dict[tuple[str, str], Target] = {}
         # An answer that is found inside an import cycle is partial, and lasts for one question.
         self._partial_answers: dict[tuple[str, str], Target] = {}
@@ -100,16 +99,13 @@ class Index:
 
     def qualified(self, path: str, name: str) -> str:
         """What a dotted name in a file is called where it comes from, however many modules pass it on."""
-        if (path, name) not in self._qualified:
-            spelled = self.summary(path).aliases.expand(name)
-            target = self.resolve(module_name(path) or "", name)
-            if isinstance(target, Outside):
-                spelled = target.dotted.removeprefix("builtins.")
-            # A project may give its own descriptor such a name, to say what it is.
-            elif isinstance(target, Definition) and not spelled.lower().endswith("property"):
-                spelled = spelled.removesuffix(last_part(spelled)) + last_part(target.name)
-            self._qualified[path, name] = spelled
-        return self._qualified[path, name]
+        spelled, target = self.summary(path).aliases.expand(name), self.resolve(module_name(path) or "", name)
+        if isinstance(target, Outside):
+            return target.dotted.removeprefix("builtins.")
+        # A project may give its own descriptor such a name, to say what it is.
+        if isinstance(target, Definition) and not spelled.lower().endswith("property"):
+            return spelled.removesuffix(last_part(spelled)) + last_part(target.name)
+        return spelled
 
     def imported(self, module: str, binding: Import) -> Target:
         """What an import statement in `module` binds."""

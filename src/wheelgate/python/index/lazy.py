@@ -90,11 +90,8 @@ class LazyNames:
         """Whether it takes a way for this name that it does not take for any other."""
 
         def calls(asked: str) -> set[str]:
-            return {
-                str(result)
-                for result in self._results(asked)
-                if isinstance(result, Term) and result.last.is_call
-            }
+            terms = (result for result in self._results(asked) if isinstance(result, Term))
+            return {str(term) for term in terms if term.last.is_call}
 
         own = {way.replace(name, _UNHEARD_OF) for way in calls(name)}
         return self._attach_call is None and not own <= calls(_UNHEARD_OF)

@@ -41,7 +41,7 @@ def supplier_of(index: Index, module: str, since: Index | None = None) -> Suppli
 
     `since` is a wheel that had the module. What only may supply it counts if it differs from that wheel's.
     """
-    parents = list(index.graph.files_loaded(module.rpartition(".")[0]))
+    parents = tuple(index.graph.files_loaded(module.rpartition(".")[0]))
     possible = []
     for each in registrations(index) if parents else ():
         name, path, _ = each

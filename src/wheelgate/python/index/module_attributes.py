@@ -1,7 +1,5 @@
 """The names that loading takes from the wheel's own modules with a dot, as in `class Job(base.Task)`."""
 
-from collections.abc import Iterator
-
 from wheelgate.memo import once_each
 from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import Index
@@ -14,26 +12,24 @@ class Attribute(Import, frozen=True, eq=False):
     """`module.member`. It asks as much of the module as `from module import member` does."""
 
 
-def attributes_taken(index: Index, path: str) -> Iterator[ImportSite]:
+@once_each
+def attributes_taken(index: Index, path: str) -> list[ImportSite]:
     """Those that the file is sure to take on load, and does not set itself."""
-    summary = index.summary(path)
+    summary, sites = index.summary(path), []
     for (*before, name), line, condition in summary.attribute_reads:
         owner = ".".join([_module_bound(index, (path, before[0])), *before[1:]])
         is_own = not summary.attributes_set.isdisjoint([(before[-1], name), (before[-1], ANY_NAME)])
         if not is_own and _is_plain_module(index, owner):
             taken = Attribute("", Statement(condition, "block", line), owner, name)
-            yield ImportSite(path, taken, f"{owner}.{name}")
+            sites.append(ImportSite(path, taken, f"{owner}.{name}"))
+    return sites
 
 
 def files_filling(index: Index, module: str) -> list[str]:
     """The files that import the module, and set attributes of computed names on it."""
     paths = index.files.setters(module.rpartition(".")[2], ANY_NAME)
-    owners = (
-        (path, owner)
-        for path in paths
-        for owner, name in index.summary(path).attributes_set
-        if name == ANY_NAME
-    )
+    writes = ((path, *write) for path in paths for write in index.summary(path).attributes_set)
+    owners = ((path, owner) for path, owner, name in writes if name == ANY_NAME)
     return [path for path, owner in owners if _module_bound(index, (path, owner)) == module]
 
 

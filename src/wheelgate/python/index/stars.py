@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wheelgate.graphs import reachable
+from wheelgate.memo import once_each
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError
@@ -59,7 +60,6 @@ class Stars:
         self._is_plain: Callable[[str], bool] = lambda module: module in files.modules and is_plain(module)
         self._listings: dict[str, Listing | None] = {}
         self._imports: dict[tuple[str, bool], _Imports] = {}
-        self._offered: dict[str, _Imports] = {}
         self._origins: dict[str, dict[str, list[Origin]]] = {}
         self._doubtful: dict[str, list[Origin]] = {}
 
@@ -94,9 +94,8 @@ class Stars:
             finally:
                 interpreter.fuel = fuel
         # A loop may pass some names over.
-        complete = None not in names and all(
-            it.condition.placement != "loop" for it in summary.history["__all__"]
-        )
+        placements = {binding.condition.placement for binding in summary.history["__all__"]}
+        complete = None not in names and "loop" not in placements
         # An `@export` decorator may fill an empty one.
         is_filled_later = not names and any(it.callee or it.uses.decorators for it in summary.statements)
         may_grow = is_filled_later or "__all__" in summary.changed_later
@@ -132,11 +131,10 @@ class Stars:
         is_open = imports.open and (not self._is_plain(module) or self.doubtful(module))
         return name in imports.names or bool(is_open or (imports.open and self.origins(module, name)))
 
+    @once_each
     def _offer(self, module: str) -> _Imports:
-        if module not in self._offered:
-            self._add(imports := _Imports({}, [], []), 0, module)
-            self._offered[module] = imports
-        return self._offered[module]
+        self._add(imports := _Imports({}, [], []), 0, module)
+        return imports
 
     def doubtful(self, module: str) -> list[str]:
         """The modules behind its star imports that may bring more than they show, those from outside too."""

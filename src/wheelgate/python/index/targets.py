@@ -1,6 +1,7 @@
 """What a name can turn out to stand for."""
 
 import ast
+from operator import attrgetter
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -71,10 +72,10 @@ class Definition(Struct, frozen=True):
     @property
     def functions(self) -> list[Header]:
         """The headers of its alternatives, with each decorator named by what it means."""
-        headers = [self.generated] if self.generated else [it.header for it in self.bindings if it.header]
-        return [
-            replace(it, decorators=self._resolved(it.decorators)) if it.decorators else it for it in headers
-        ]
+        headers = (
+            [self.generated] if self.generated else filter(None, map(attrgetter("header"), self.bindings))
+        )
+        return [replace(header, decorators=self._resolved(header.decorators)) for header in headers]
 
     @property
     def class_decorators(self) -> tuple[Decorator, ...]:

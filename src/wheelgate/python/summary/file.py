@@ -75,6 +75,7 @@ def summarise(content: bytes, is_stub: bool = False) -> Summary:
         standard_uses=tuple(finder.standard_uses.values()),
         unbound_uses=tuple(finder.unbound_uses.values()),
         name_counts={name: min(counts[name], 2) for name in block.history if name in counts},
+        header_names=frozenset(re.findall(r"[^\W\d][\w.]*", " ".join(file.header_texts))),
         attributes_set=frozenset(each[:2] for each in attribute_writes(nodes) if each.owner != "self"),
         declared_global=declared_global,
         changed_later=declared_global.union(_amended_elsewhere(amended, block)),

@@ -315,6 +315,8 @@ class Summary(Block, frozen=True, eq=False):
     unbound_uses: tuple[UnboundUse, ...] = ()
     # How often code outside import statements names each global, up to 2.
     name_counts: dict[str, int] = {}
+    # The dotted names in the annotations and decorators of its definitions and variables.
+    header_names: frozenset[str] = frozenset()
 
     # Each `owner.name` that is set outside its owner, by the last part of the owner's name.
     attributes_set: frozenset[tuple[str, str]] = frozenset()

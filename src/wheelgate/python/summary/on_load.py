@@ -91,10 +91,8 @@ class UseFinder:
             self._unbound(UnboundUse(name, node.lineno, condition, True))
         elif (history := self._module.history.get(name)) and name not in self._exception_names:
             # A definition binds its name last.
-            first, is_definition = (
-                history[0].statement,
-                part.owner.outermost or part.statement.kind == "block",
-            )
+            first = history[0].statement
+            is_definition = part.owner.outermost or part.statement.kind == "block"
             is_within = is_definition and first.kind == "block" and first.end_line >= node.lineno
             if first.line > node.lineno or is_within:
                 self._unbound(UnboundUse(name, node.lineno, condition, True, is_early=True))

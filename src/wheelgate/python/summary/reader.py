@@ -67,6 +67,7 @@ class FileState:
         # In order, with those in classes.
         self.parts: list[Part] = []
         self.imports: list[Import] = []
+        self.header_texts: set[str] = set()
         # The compound statements on load, which lie in no part.
         self.compounds: Nodes = defaultdict(list)
 
@@ -158,6 +159,7 @@ class BlockReader:
         )
         if not isinstance(node, ast.ClassDef):
             assert header
+            file.header_texts.update(header.annotations, [header.returns], [each.name for each in decorators])
             writes_to_frame = "f_globals" in statement.uses.names and side_effects.writes_to_frame(node)
             self.bindings.append(Function(*common, header, keyword_use(node, nodes, free), writes_to_frame))
             return
@@ -178,6 +180,7 @@ class BlockReader:
 
     def _bind(self, node: ast.stmt, statement: Statement) -> None:
         file = self._file
+        file.header_texts.add(written := file.text.expression(getattr(node, "annotation", None)))
         match node:
             case ast.ImportFrom() | ast.Import():
                 imports = imports_in(node, statement)
@@ -189,11 +192,10 @@ class BlockReader:
             case ast.Assign(targets, value):
                 for target in targets:
                     self._assign(target, value, statement)
-            case ast.AnnAssign(ast.Name(name), annotation, None):
-                written = file.text.expression(annotation)
+            case ast.AnnAssign(ast.Name(name), _, None):
                 self.bindings.append(Assignment(name, statement, "declaration", annotation=written))
-            case ast.AnnAssign(target, annotation, ast.expr() as value):
-                self._assign(target, value, statement, file.text.expression(annotation))
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                self._assign(target, value, statement, written)
             case ast.Expr(ast.NamedExpr(target, value)):
                 self._assign(target, value, statement)
             case ast.Expr(ast.Call(called, [], keywords)) if file.aliases.qualified(called) == _AT_PUBLIC:

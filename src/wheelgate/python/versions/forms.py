@@ -50,11 +50,8 @@ _BARE_EXCEPT = Form((3, 14), "`except A, B` without parentheses")
 def newest_form(nodes: Nodes, written: SourceText) -> Form | None:
     """The first use of whatever needs the newest Python."""
     by_name = {kind.__name__: found for kind, found in nodes.items() if found}
-    forms = [
-        form._replace(line=min(node.lineno for node in by_name[kind]))
-        for kind, form in _NEW_NODES.items()
-        if kind in by_name
-    ]
+    present = ((form, by_name[kind]) for kind, form in _NEW_NODES.items() if kind in by_name)
+    forms = [form._replace(line=min(node.lineno for node in found)) for form, found in present]
     has_unpacking = "Starred" in by_name or "NamedExpr" in by_name
     for newest, check, kinds in _CHECKS:
         forms = sorted(forms, key=lambda form: (form.since, -form.line))[-1:]
