@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.comparing import findings_between
 from tests.support.wheels import WheelSpec
+from wheelgate.rules.registry import all_rules
 
 LIBRARY = """
 import functools, json
@@ -103,3 +104,80 @@ def test_another_way_to_the_same_thing_is_no_finding(code, name, seed, tmp_path)
     places = random.Random(seed).sample([at_the_use, at_the_import, in_another_file], 2)
 
     assert findings_between(*(wheel(tmp_path, place, code, name, seed) for place in places)) == []
+
+
+DIAMOND = """
+from alembic import op
+revision, down_revision = "b", None
+class Base:
+    def run(self): op.{}
+class Left(Base): ...
+class Right(Base):
+    def run(self): op.{}
+class Both(Left, Right): ...
+def upgrade(): Both().run()
+"""
+DROPS, INDEXES = "drop_table('users')", "create_index('ix', 'users', ['name'])"
+
+
+def rules_between(folder, old, new, policy=None):
+    specs = {"old": old, "new": new}.items()
+    wheels = (WheelSpec({"pkg/__init__.py": "", **files}).write(folder / side) for side, files in specs)
+    return {(each.rule, each.subject) for each in findings_between(*wheels, policy)}
+
+
+@pytest.mark.parametrize(("base", "right"), [(DROPS, INDEXES), (INDEXES, DROPS)])
+def test_a_migration_runs_the_method_that_python_would(base, right, tmp_path):
+    found = rules_between(tmp_path, {}, {"pkg/versions/b.py": DIAMOND.format(base, right)})
+
+    assert (("migration-destructive", "pkg/versions/b.py") in found) == (right == DROPS)
+
+
+@pytest.mark.parametrize(
+    "opening", ["CREATE  TABLE", "create\\ntable", "CREATE /* why */ TABLE", "CREATE' ' TABLE"]
+)
+def test_ddl_counts_however_it_is_spaced(opening, tmp_path):
+    old, new = ({"pkg/db.py": f"DDL = '{opening} t ({rest})'"} for rest in ("a int, b int", "a int"))
+
+    assert ("schema-changed", "pkg/db.py") in rules_between(tmp_path, old, new)
+
+
+def test_what_is_not_analysed_does_not_depend_on_the_other_rules(tmp_path):
+    broken = {"pkg/used.py": "def f(:", "pkg/idle.py": "from .api import run\ndef g(:"}
+    old, new = (
+        {**broken, "pkg/api.py": f"from .used import f\ndef run({text}): ..."} for text in ("a", "a, b")
+    )
+    alone = {"rules": {name: "off" for name in all_rules() if name != "not-analysed"}}
+
+    together = {found for found in rules_between(tmp_path, old, new) if found[0] == "not-analysed"}
+
+    assert together == rules_between(tmp_path, old, new, alone) == {("not-analysed", "pkg/used.py")}
+
+
+MODELS = """
+from pydantic import BaseModel
+class Base(BaseModel):
+    size: int{}
+class Left(Base): ...
+class Right(Base):
+    size: int{}
+class Both(Left, Right): ...
+"""
+SERVER = "import fastapi\napp = fastapi.FastAPI()\n@app.post('/')\ndef take(body: Both): ..."
+
+
+@pytest.mark.parametrize("defaults", [("", " = 1"), (" = 1", "")])
+def test_a_request_inherits_its_fields_as_pydantic_has_it(defaults, tmp_path):
+    exec(MODELS.format(*defaults), real := {})
+    old, new = ({"pkg/_server.py": MODELS.format(*each) + SERVER} for each in ((" = 1", " = 1"), defaults))
+
+    is_reported = ("route-changed", "POST /") in rules_between(tmp_path, old, new)
+
+    assert is_reported == real["Both"].model_fields["size"].is_required()
+
+
+def test_a_name_that_is_computed_to_be_empty_is_no_crash(tmp_path):
+    files = {"pkg/a.py": "from .b import *\n__all__ = 'f  g'.split(' ')", "pkg/b.py": "from .c import *"}
+    old, new = ({**files, "pkg/c.py": text} for text in ("def f(): ...\ndef g(): ...", "def g(): ..."))
+
+    assert ("export-removed", "pkg.a.f") in rules_between(tmp_path, old, new)

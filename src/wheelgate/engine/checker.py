@@ -26,8 +26,9 @@ from wheelgate.wheel.metadata import metadata_of
 if TYPE_CHECKING:
     from wheelgate.probe_results import Probed
 
+# The summaries of this many pairs are in memory at once.
+_PAIRS_AHEAD = 25
 _IN_PARTS = "; read in parts, each checked against its RECORD"
-
 
 # Says what installing the wheels showed. The comparison is of the baseline with the candidate, or with the base.
 Probe = Callable[[Pair, Comparison], "Probed"]
@@ -59,15 +60,17 @@ class Checker:
     def compare_all(
         self, pairs: Sequence[Pair], unpaired: Sequence[Found] = ()
     ) -> Iterator[ComparisonResult]:
-        """The files of later pairs are read on the other cores while the rules look at the earlier ones."""
+        """The files of the next few pairs are read on the other cores while the rules look at one."""
         self._unpaired = [Contents(each.wheel, self._policy, self._cache) for each in unpaired]
-        comparisons = deque(self.comparison_of(pair.baseline, pair.candidate) for pair in pairs)
-        questions = [] if self.probe else [*chain.from_iterable(map(python_questions, comparisons))]
-        self._cache.keep_only({contents.digest(path) for contents, path, *_ in questions})
-        with preparing(self._cache, questions):
-            questions.clear()  # A comparison's memory goes as soon as it has been judged.
-            for pair in pairs:
-                yield self._compare(pair, comparisons.popleft(), _siblings_of(pair, pairs))
+        for start in range(0, len(pairs), _PAIRS_AHEAD):
+            near = pairs[start : start + _PAIRS_AHEAD]
+            comparisons = deque(self.comparison_of(pair.baseline, pair.candidate) for pair in near)
+            questions = [] if self.probe else [*chain.from_iterable(map(python_questions, comparisons))]
+            self._cache.keep_only({contents.digest(path) for contents, path, *_ in questions})
+            with preparing(self._cache, questions):
+                questions.clear()  # They would keep each comparison in memory to the end.
+                for pair in near:
+                    yield self._compare(pair, comparisons.popleft(), _siblings_of(pair, pairs))
 
     def _compare(self, pair: Pair, comparison: Comparison, siblings: Sequence[Pair]) -> ComparisonResult:
         """`siblings` are pairs of the other projects in the run, which this one may import."""

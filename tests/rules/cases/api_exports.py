@@ -46,7 +46,15 @@ def tabled(hook, *names, code=F + G):
     )
 
 
+def by_module(*names):
+    loop = "for module, names in TABLE.items():\n        if name in names:\n            return load(module)"
+    table = {"._a": [*names], "._b": ["h"]}
+    return top(f"TABLE = {table}\n__all__ = {[*names]}\ndef __getattr__(name):\n    {loop}\n    raise E")
+
+
 CASES = [
+    gone("from a table of names by module", by_module("f", "g"), by_module("g"), "pkg.f"),
+    kept("still in a table of names by module", by_module("f", "g"), by_module("g", "f")),
     gone("beside a chain of other names", top(G + "def h(): ...\n" + SHIM), top(G + SHIM), "pkg.h"),
     gone(
         "refused by an open function",

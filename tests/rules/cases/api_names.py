@@ -49,6 +49,23 @@ def perhaps_supplied(head, body=" ..."):
 
 
 CASES = [
+    kept(
+        "a test that a public module passes on",
+        *(
+            {
+                "pkg/suite/__init__.py": "from .test_a import *",
+                "pkg/suite/test_a.py": f"def test(): ...\n{text}",
+            }
+            for text in ("class A:\n" + RUN, EMPTY)
+        ),
+    ),
+    kept(
+        "a generated name that a plain module passes on, and that may still be there",
+        *(
+            {"pkg/api.py": "from .api_pb2 import *", "pkg/api_pb2.py": text}
+            for text in ("Job = make('Job')", "build(globals())")
+        ),
+    ),
     gone("a function", module(F), module(""), "pkg.a.f"),
     gone("a constant", module("LIMIT: int = 1"), module(""), "pkg.a.LIMIT", says="constant"),
     gone("a class, without its members", module(f"class A:\n{RUN}"), module(""), "pkg.a.A", says="class"),

@@ -1,7 +1,5 @@
 """A breaking change, under the one path by which users should hear of it."""
 
-from functools import partial
-
 from msgspec import Struct
 
 from wheelgate.checks.api.differences import Alteration, Difference, Loss
@@ -43,7 +41,7 @@ class ApiChange(Struct, frozen=True, eq=False):
 def one_path_each(index: Index, changes: list[ApiChange]) -> list[ApiChange]:
     """A lost name is reported on each of its paths, and a member or a signature on one."""
     best: dict[tuple[str, ...], ApiChange] = {}
-    for change in sorted(changes, key=partial(_preference, index)):
+    for change in sorted(changes, key=_preference):
         best.setdefault(_identity(change), change)
     return [change for change in best.values() if not _is_inherited_loss(index, change, best)]
 
@@ -61,15 +59,14 @@ def _identity(change: ApiChange) -> tuple[str, ...]:
     return "lost", change.subject
 
 
-def _preference(index: Index, change: ApiChange) -> tuple[bool, bool, bool, int, int, str]:
-    """Where it was defined, else where it is now, else where its class is, else the shortest path."""
+def _preference(change: ApiChange) -> tuple[bool, bool, int, int, str]:
+    """Where it was defined, else where it is now, else the shortest path."""
     difference, subject = change.difference, change.subject
     if isinstance(difference, Loss):
         was_here = is_here = getattr(difference.owner, "dotted", "") == subject.rpartition(".")[0]
     else:
         was_here, is_here = difference.old.dotted == subject, difference.new.dotted == subject
-    is_passed_on = getattr(index.lookup(change.module, change.name), "module", "") != change.module
-    return not was_here, not is_here, is_passed_on, subject.count("."), len(subject), subject
+    return not was_here, not is_here, subject.count("."), len(subject), subject
 
 
 def _is_inherited_loss(index: Index, change: ApiChange, reported: dict[tuple[str, ...], ApiChange]) -> bool:

@@ -21,18 +21,12 @@ def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -
     # Parameters that arrive before an unused `*args` take its arguments.
     by_position = "*" in used or ("**" in used and "*" not in collectors)
     names, width = {each.name for each in old}, len(_positional(old))
-    spelled_out = {
-        each
-        for position, each in enumerate(new)
-        if each.name not in names
-        and "*" not in each.kind
-        and ("**" in used if each.kind == "keyword" else by_position and position >= width)
-    }
+    gained = [(n, each) for n, each in enumerate(new) if each.name not in names and "*" not in each.kind]
+    spelled_out = {each for _, each in gained if each.kind == "keyword" and "**" in used}
+    spelled_out |= {each for n, each in gained if each.kind != "keyword" and by_position and n >= width}
     dropped = used if spelled_out else used & {each.kind for each in new} & {"**"}
-    return (
-        tuple(each for each in old if each.kind not in dropped),
-        tuple(each for each in new if each not in spelled_out),
-    )
+    kept = tuple(parameter for parameter in old if parameter.kind not in dropped)
+    return kept, tuple(parameter for parameter in new if parameter not in spelled_out)
 
 
 def with_shims(old: Signature, new: Signature, new_body: list[ast.AST]) -> Signature:

@@ -107,9 +107,6 @@ def _names_in(contents: Contents, path: str) -> dict[str, Binding]:
 @once
 def _defined(summary: Block) -> dict[str, Binding]:
     """Its functions, classes and constants."""
-    return {
-        each.name: each
-        for each in summary.bindings
-        if each.condition.placement == "top"
-        and (isinstance(each, Nested) or (isinstance(each, Assignment) and each.name[0].isupper()))
-    }
+    plain = (binding for binding in summary.bindings if binding.condition.placement == "top")
+    own = (binding for binding in plain if isinstance(binding, Nested | Assignment))
+    return {each.name: each for each in own if isinstance(each, Nested) or each.name[0].isupper()}

@@ -27,17 +27,14 @@ def removed_modules(comparison: Comparison) -> list[RemovedModule]:
     old, new = comparison.old, comparison.new
     if not any(map(module_name, (*comparison.removed, *comparison.changed))):
         return []
-    found = [*_removed_files(old, new), *_removed_aliases(comparison)]
-    suppliers = [supplier_of(index_of(new), each.module.name, since=index_of(old)) for each in found]
-    return [
-        each._replace(
-            supplier=f"`{supplier.path}`, whose import hook or alias is new or changed,"
-            if supplier
-            else _newly_compiled_parent(old, new, each.module.name)
-        )
-        for each, supplier in zip(found, suppliers, strict=True)
-        if not (supplier and supplier.is_certain)
-    ]
+    found = []
+    for removed in (*_removed_files(old, new), *_removed_aliases(comparison)):
+        if not (supplier := supplier_of(index_of(new), removed.module.name, since=index_of(old))):
+            found.append(removed._replace(supplier=_newly_compiled_parent(old, new, removed.module.name)))
+        elif not supplier.is_certain:
+            words = f"`{supplier.path}`, whose import hook or alias is new or changed,"
+            found.append(removed._replace(supplier=words))
+    return found
 
 
 def _removed_aliases(comparison: Comparison) -> list[RemovedModule]:

@@ -83,10 +83,8 @@ class TypeComparer:
     def _has_misfit(self, given: Union, taken: Union) -> bool:
         # A class from outside that stood beside an option is no alias that includes it.
         others = [each for each in taken if not (each in given and _is_opaque(each))]
-        return any(
-            each.origin and each not in taken and all(self._excludes(other, each) for other in others)
-            for each in given
-        )
+        lost = (option for option in given if option.origin and option not in taken)
+        return any(all(self._excludes(other, option) for other in others) for option in lost)
 
     def _excludes(self, taken: TypeOption, given: TypeOption) -> bool:
         if taken.origin is None or given.origin is None or _is_opaque(taken) or _is_opaque(given):

@@ -123,10 +123,8 @@ class WarningListener(Interpreter):
 
     def _text_of(self, call: ast.Call, scope: Scope) -> str:
         given = [*((None, each) for each in call.args), *((each.arg, each.value) for each in call.keywords)]
-        return "\n".join(
-            f"{keyword}=" * bool(keyword) + " ".join(_words(self.evaluate(node, scope)))
-            for keyword, node in given
-        )
+        texts = ((keyword, " ".join(_words(self.evaluate(node, scope)))) for keyword, node in given)
+        return "\n".join(f"{keyword}={text}" if keyword else text for keyword, text in texts)
 
     def call(self, callee: Value, args: tuple[Value, ...], kwargs: dict[str, Value]) -> Value:
         if self._observer and self._tracked and isinstance(callee, Closure | ClassValue):

@@ -242,12 +242,10 @@ class Walker(Evaluator):
         """`for module, names in table.items(): if name in names: …` is run only for the rows that match."""
         match node.target, node.body:
             case ast.Tuple([_, own]), [ast.If(ast.Compare(ast.Name(name), [ast.In()], [listed]), _, [])]:
-                method = getattr(node.iter, "func", None)
-                if self.tables and isinstance(method, ast.Attribute) and dotted(own) == dotted(listed):
-                    rows = self.tables.rows_holding(
-                        self.evaluate(method.value, scope), scope.get(name, UNKNOWN)
-                    )
-                    if rows is not None and method.attr == "items":
+                method, is_own = getattr(node.iter, "func", None), dotted(own) == (dotted(listed) or "?")
+                if self.tables and is_own and isinstance(method, ast.Attribute) and method.attr == "items":
+                    table, wanted = self.evaluate(method.value, scope), scope.get(name, UNKNOWN)
+                    if (rows := self.tables.rows_holding(table, wanted)) is not None:
                         return rows
         return self.iterated(self.evaluate(node.iter, scope))
 

@@ -94,10 +94,7 @@ class LoadOrder:
 
     def _at_risk(self, group: set[str]) -> set[str]:
         """The modules of a cycle from which another may take something too early. If none, any order works."""
-        inner = {
-            module: [edge for edge in self._edges_of(module) if not group.isdisjoint(edge.loads)]
-            for module in group
-        }
+        inner = {name: [e for e in self._edges_of(name) if not group.isdisjoint(e.loads)] for name in group}
         # Each module is most at risk while it waits at its first import into the cycle.
         waiting = {module: edges[0].statement if edges else None for module, edges in inner.items()}
         found = set()
