@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.running import NEW, capped, pair
 from wheelgate.policy.document import MAX_POLICY_BYTES
-from wheelgate.python.parsing import MAX_LINES, MAX_TOKENS
+from wheelgate.python.parsing import MAX_LINES, MAX_TOKENS, parse
 from wheelgate.report.json import MAX_REPORT_BYTES
 from wheelgate.wheel.contents import MAX_SOURCE_BYTES
 
@@ -54,3 +54,7 @@ def test_a_report_over_the_limit_is_refused():
     ran = capped("report", "report.json")
 
     assert (ran.code, "limit" in ran.err) == (2, True)
+
+
+def test_the_words_of_a_docstring_are_no_tokens():
+    assert parse(f"def f():\n    '''It's\n{'a b ' * MAX_TOKENS}'''\n").body[0].name == "f"

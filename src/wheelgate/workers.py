@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,15 +51,21 @@ def parallel_map(
             batch = min(len(items) // (cores * _BATCHES_PER_PROCESS) + 1, _LARGEST_BATCH)
             with suppress(Exception):  # An error in the work comes again below, with its own traceback.
                 pool = ProcessPoolExecutor(cores, get_context(method), _start_worker)
+                processes = pool._processes
+                manager: Any = None
                 try:
-                    for result in pool.map(work, items, chunksize=batch):
+                    results, manager = pool.map(work, items, chunksize=batch), pool._executor_manager_thread
+                    pool.shutdown(wait=False)  # The workers and their memory go as soon as the work is done.
+                    for result in results:
                         done += 1
                         yield result
                 finally:
                     # Killing is quicker than asking, and also works if the pool's thread did not start.
-                    for process in list(pool._processes.values()):
+                    for process in list(processes.values()):
                         process.kill()
                     pool.shutdown(cancel_futures=True)
+                    if manager:
+                        manager.join()
     yield from map(work, items[done:])
 
 

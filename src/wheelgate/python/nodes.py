@@ -97,12 +97,3 @@ def captured_names(pattern: ast.pattern) -> Iterator[str]:
     for node in ast.walk(pattern):
         if isinstance(name := getattr(node, "name", None) or getattr(node, "rest", None), str):
             yield name
-
-
-def definitions_around(node: ast.AST, line: int) -> Iterator[int]:
-    """The first line of each function or class that holds a later `line`, the outermost first."""
-    for child in ast.iter_child_nodes(node):
-        is_around = getattr(child, "lineno", 0) < line <= getattr(child, "end_lineno", line)
-        if is_around and isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
-            yield from [child.lineno] if isinstance(child, DefinitionNode) else []
-            yield from definitions_around(child, line)

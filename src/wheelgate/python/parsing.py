@@ -13,15 +13,18 @@ from typing import cast
 
 from wheelgate.wheel.contents import UnreadableError
 
-# A syntax tree can take a kilobyte for each token.
-MAX_TOKENS = 1_000_000
+# A syntax tree can take a kilobyte for each token. Generated clients have 100,000 in each megabyte.
+MAX_TOKENS = 1_500_000
 MAX_LINES = 400_000
 
 # Python 3.11 raises SystemError if another thread starts a tree while one is being built.
 _ONE_TREE_AT_A_TIME = threading.Lock()
 FILENAME = "<wheel>"
 _OUR_WARNINGS = ("ignore", None, Warning, re.compile(FILENAME), 0)
-_ROUGH_TOKEN = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|#.*|\w++|\S"""
+_LONG_STRING = r"Q{3}(?:[^Q\\]++|\\[\s\S]?|Q(?!QQ))*+(?:Q{3}|\Z)"
+_SHORT_STRING = r"Q(?:[^Q\\\n]++|\\.)*+Q"
+_STRING = "|".join(form.replace("Q", quote) for form in (_LONG_STRING, _SHORT_STRING) for quote in "'\"")
+_ROUGH_TOKEN = rf"{_STRING}|#.*|\w++|\S"
 # Its memory is quadratic in the parser.
 _ENDLESS_NAME = re.compile(r"\.[\s\\]*+(?:\w++[\s\\]*+\.[\s\\]*+){1000}")
 
@@ -110,3 +113,16 @@ def _parse(code: str | bytes) -> ast.Module:
         raise UnreadableError(str(error)) from error
     except (RecursionError, MemoryError) as error:
         raise UnreadableError("too large or too deeply nested to parse") from error
+
+
+def definitions_around(text: str) -> Iterator[tuple[int, ...]]:
+    """For each line, the indexes of the `def` and `class` lines around it. A diff has no time for a parse."""
+    around: list[tuple[int, int]] = []
+    code = re.sub(f"{_STRING}|#.*", lambda found: found[0][0] + "\n#" * found[0].count("\n"), text)
+    for index, line in enumerate(code.split("\n")):
+        start = line.lstrip()
+        if start and start[0] not in "#)]}":
+            around = [entry for entry in around if entry[1] < len(line) - len(start)]
+        yield tuple([first for first, _ in around])
+        if start.startswith(("def ", "class ", "async def ")):
+            around.append((index, len(line) - len(start)))

@@ -53,8 +53,8 @@ CASES = [
         "a test that a public module passes on",
         *(
             {
-                "pkg/suite/__init__.py": "from .test_a import *",
-                "pkg/suite/test_a.py": f"def test(): ...\n{text}",
+                "pkg/testing/suite/__init__.py": "from .test_a import *",
+                "pkg/testing/suite/test_a.py": f"def test(): ...\n{text}",
             }
             for text in ("class A:\n" + RUN, EMPTY)
         ),
