@@ -5,8 +5,8 @@ from pathlib import Path
 
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "src"))
+    from wheelgate import workers
     from wheelgate.github.action import main
-    from wheelgate.workers import Workers
 
-    Workers.may_spawn = True
+    workers.may_spawn = True
     raise SystemExit(main())

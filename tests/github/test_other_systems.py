@@ -16,11 +16,16 @@ from wheelgate.net.cache import Cache
 # Runs the entry point as a system that cannot fork does, and fails unless another process gave a result.
 SPAWNING = """
 import runpy, sys
+from concurrent.futures import Future
 from wheelgate import workers
 
-workers._can_fork, workers.spare_cores, workers._WORTHWHILE = lambda: False, lambda: 1, {"fork": 0, "spawn": 0}
-collect = workers.Workers.collect
-workers.Workers.collect = lambda self, batch: (print("spawned", len(batch.future.result())), collect(self, batch))
+workers._can_fork, workers.usable_cores, workers._WORTHWHILE = lambda: False, lambda: 2, {"fork": 0, "spawn": 0}
+set_result = Future.set_result
+def announce(self, result):
+    if isinstance(result, list):  # A batch of files.
+        print("spawned")
+    set_result(self, result)
+Future.set_result = announce
 runpy.run_path(sys.argv[1], run_name="__main__")
 """
 
