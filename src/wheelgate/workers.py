@@ -38,9 +38,12 @@ def usable_cores() -> int:
 
 
 def parallel_map(
-    work: Callable[[Item], Result], items: Sequence[Item], size: int
+    work: Callable[[Item], Result], readers: Sequence[Callable[[], Item]], size: int
 ) -> Generator[Result, None, None]:
-    """`size` is the number of bytes to read. Whatever other processes fail to do is done in this one."""
+    """The `readers` give `size` bytes in all. They run here after the fork, so that no worker holds them all.
+
+    Whatever other processes fail to do is done in this one.
+    """
     done = 0
     if size >= _WORTHWHILE["fork"] and (cores := usable_cores()) > 1:
         method = "fork" if _can_fork() else "spawn"
@@ -48,13 +51,14 @@ def parallel_map(
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
-            batch = min(len(items) // (cores * _BATCHES_PER_PROCESS) + 1, _LARGEST_BATCH)
+            batch = min(len(readers) // (cores * _BATCHES_PER_PROCESS) + 1, _LARGEST_BATCH)
             with suppress(Exception):  # An error in the work comes again below, with its own traceback.
                 pool = ProcessPoolExecutor(cores, get_context(method), _start_worker)
                 processes = pool._processes
                 manager: Any = None
                 try:
-                    results, manager = pool.map(work, items, chunksize=batch), pool._executor_manager_thread
+                    results = pool.map(work, (read() for read in readers), chunksize=batch)
+                    manager = pool._executor_manager_thread
                     pool.shutdown(wait=False)  # The workers and their memory go as soon as the work is done.
                     for result in results:
                         done += 1
@@ -66,7 +70,7 @@ def parallel_map(
                     pool.shutdown(cancel_futures=True)
                     if manager:
                         manager.join()
-    yield from map(work, items[done:])
+    yield from (work(read()) for read in readers[done:])
 
 
 def _can_fork() -> bool:

@@ -40,7 +40,7 @@ def start_method(request, monkeypatch):
 
 
 def results(work, texts):
-    return list(parallel_map(work, texts, sum(map(len, texts))))
+    return list(parallel_map(work, [text.__str__ for text in texts], sum(map(len, texts))))
 
 
 def test_work_is_shared_and_keeps_its_place(start_method):
@@ -56,7 +56,7 @@ def test_an_error_in_the_work_is_raised_here(start_method):
 
 
 def test_no_process_outlives_a_map_that_is_given_up(start_method):
-    with closing(parallel_map(where, TEXTS * 20, 1)) as found:
+    with closing(parallel_map(where, [text.__str__ for text in TEXTS * 20], 1)) as found:
         next(found)
 
     assert multiprocessing.active_children() == []

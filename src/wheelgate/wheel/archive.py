@@ -27,7 +27,7 @@ DigestMemo = dict[Hashable, bytes]
 
 # Python source is searched and parsed after it is hashed; keeping it saves inflating it again.
 _KEPT_SUFFIXES = (".py", ".pyi")
-_KEPT_BYTES = 64 << 20
+_KEPT_BYTES = 8 << 20
 # On smaller members, threads lose more in handing over the interpreter lock than they gain.
 _THREADED_BYTES = 1 << 16
 _MAX_THREADS = 4

@@ -86,16 +86,16 @@ class Contents:
         return self.wheel.members[path].file_size
 
     def digest(self, path: str) -> bytes:
-        return self._holder(path).digest(path)
+        return self.holder(path).digest(path)
 
     def read(self, path: str) -> bytes:
         """Raises UnreadableError for a file too large to hold in memory."""
         if self.size(path) > MAX_SOURCE_BYTES:
             raise UnreadableError(f"larger than the limit of {byte_size(MAX_SOURCE_BYTES)} for one file")
-        return self._holder(path).read(path)
+        return self.holder(path).read(path)
 
     def chunks(self, path: str) -> Iterator[bytes]:
-        return self._holder(path).chunks(path)
+        return self.holder(path).chunks(path)
 
     def outcome(
         self, path: str, extract: Callable[..., Fact], *arguments: Hashable
@@ -117,7 +117,7 @@ class Contents:
         """Those of `paths` whose bytes match. That tells what kind a file is, never what changed in it."""
         return [path for path in paths if self.fact(path, _matches, pattern)]
 
-    def _holder(self, path: str) -> Wheel:
+    def holder(self, path: str) -> Wheel:
         return self.candidate.wheel if self.candidate and path in self.shared else self.wheel
 
 
@@ -129,22 +129,27 @@ _Task = tuple[Callable[..., object], bytes, tuple[Hashable, ...]]
 @contextmanager
 def preparing(cache: FactCache, questions: Iterable[Question]) -> Iterator[None]:
     """Works these facts out on every core, in order, while the block runs. Asking for one waits for it."""
-    tasks: dict[tuple[Hashable, ...], _Task] = {}
+    tasks: dict[tuple[Hashable, ...], Callable[[], _Task]] = {}
+    size = 0
     for contents, path, extract, arguments in questions:
         key = (contents.digest(path), extract, *arguments)
         is_known = key in cache.facts or key in cache.expected or key in tasks
         if not is_known and contents.size(path) <= MAX_SOURCE_BYTES:
-            tasks[key] = extract, contents.read(path), arguments
-    keys = list(tasks)
-    size = sum(len(content) for _, content, _ in tasks.values())
+            tasks[key] = partial(_read_task, contents.holder(path), path, extract, arguments)
+            size += contents.size(path)
     with closing(parallel_map(_run_task, list(tasks.values()), size)) as results:
-        cache.expected |= dict.fromkeys(tasks, zip(keys, results, strict=True))
-        tasks.clear()
+        cache.expected |= dict.fromkeys(tasks, zip(tasks, results, strict=True))
         try:
             yield
         finally:
-            for key in keys:
+            for key in tasks:
                 cache.expected.pop(key, None)
+
+
+def _read_task(
+    wheel: Wheel, path: str, extract: Callable[..., object], arguments: tuple[Hashable, ...]
+) -> _Task:
+    return extract, wheel.read(path), arguments
 
 
 def _matches(content: bytes, pattern: bytes) -> bool:
