@@ -14,8 +14,8 @@ from wheelgate.python.evaluator.bodies import is_placeholder, names_used
 from wheelgate.python.index.classes import ancestors_of, class_around, declared_member
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.summary.model import Forwarding, KeywordUse, is_decorated
-from wheelgate.python.summary.signatures import opaque
+from wheelgate.python.summary.model import is_decorated
+from wheelgate.python.summary.signatures import Forwarding, KeywordUse, opaque
 
 # Forwarding may go in circles, or fan out at each step.
 _MAX_STEPS = 24

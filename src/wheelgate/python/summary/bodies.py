@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from wheelgate.python.nodes import FunctionNode, dotted, string_of
-from wheelgate.python.summary.model import ANY_NAME, Forwarding, InstanceAttribute, KeywordUse, Uses
+from wheelgate.python.summary.model import ANY_NAME, InstanceAttribute, Uses
+from wheelgate.python.summary.signatures import Forwarding, KeywordUse
 from wheelgate.python.walk import Nodes
 
 _CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from wheelgate.python.nodes import Aliases, last_part
 from wheelgate.python.summary.conditions import Condition
-from wheelgate.python.summary.signatures import Decorator, Header
+from wheelgate.python.summary.signatures import Decorator, Header, KeywordUse
 from wheelgate.python.versions.environments import Environments
 from wheelgate.python.versions.forms import Form
 from wheelgate.wheel.contents import UnreadableError
@@ -123,35 +123,6 @@ class Assignment(Binding, frozen=True, eq=False):
     value: str = ""
     annotation: str = ""
     header: Header | None = None
-
-
-class Forwarding(NamedTuple):
-    """A call that is given `**kwargs`. `callee` is a dotted name, `super().name`, or `?.name` if computed."""
-
-    callee: str
-    # A local variable hides the global that `callee` starts with.
-    is_local: bool
-    positional: int
-    passes_self: bool
-    keywords: tuple[str, ...]
-
-
-class KeywordUse(NamedTuple):
-    """The keys that a function has `picked` from its `**kwargs`, and the calls that this is `forwarded` to.
-
-    It `escapes` if it is used in any other way, and `rejects` the rest with `if kwargs: raise …`.
-    The `popped` keys are those of the picked that are not passed on with the rest.
-    """
-
-    picked: tuple[str, ...]
-    popped: tuple[str, ...]
-    forwarded: tuple[Forwarding, ...]
-    escapes: bool
-    rejects: bool
-
-    @property
-    def callees(self) -> set[str]:
-        return {call.callee for call in self.forwarded}
 
 
 class InstanceAttribute(NamedTuple):

@@ -1,9 +1,9 @@
-"""How a function is called, and what decorates it."""
+"""How a function is called, what decorates it, and where its `**kwargs` go."""
 
 import ast
 from functools import lru_cache
 from itertools import repeat
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -53,6 +53,35 @@ class Header(Struct, frozen=True, gc=False):
 
     def has(self, decorator: str) -> bool:
         return any(each.last == decorator for each in self.decorators)
+
+
+class Forwarding(NamedTuple):
+    """A call that is given `**kwargs`. `callee` is a dotted name, `super().name`, or `?.name` if computed."""
+
+    callee: str
+    # A local variable hides the global that `callee` starts with.
+    is_local: bool
+    positional: int
+    passes_self: bool
+    keywords: tuple[str, ...]
+
+
+class KeywordUse(NamedTuple):
+    """The keys that a function has `picked` from its `**kwargs`, and the calls that this is `forwarded` to.
+
+    It `escapes` if it is used in any other way, and `rejects` the rest with `if kwargs: raise …`.
+    The `popped` keys are those of the picked that are not passed on with the rest.
+    """
+
+    picked: tuple[str, ...]
+    popped: tuple[str, ...]
+    forwarded: tuple[Forwarding, ...]
+    escapes: bool
+    rejects: bool
+
+    @property
+    def callees(self) -> set[str]:
+        return {call.callee for call in self.forwarded}
 
 
 def header_of(node: FunctionNode | ast.Lambda, text: SourceText) -> Header:
