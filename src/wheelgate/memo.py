@@ -1,11 +1,11 @@
 """Computes a fact about an object once, and lets it go when the object goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import TypeVar
 
 Owner = TypeVar("Owner")
-Key = TypeVar("Key")
+Key = TypeVar("Key", bound=Hashable)
 Fact = TypeVar("Fact")
 
 

@@ -85,7 +85,8 @@ class Checker:
             before.unpaired = self._unpaired
             inherited = inherited_from(self._judge(pair, before)[0], findings)
         project = comparison.new.metadata.name
-        waivers, news = self._policy.waivers, [] if is_probe_alone else release_notes_on(comparison)
+        waivers = self._policy.waivers
+        news = () if is_probe_alone else release_notes_from(findings, release_notes_on(comparison))
         result = ComparisonResult(
             baseline=wheel_info(pair.baseline),
             candidate=wheel_info(pair.candidate),
@@ -93,7 +94,7 @@ class Checker:
             baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
             base=wheel_info(pair.base) if pair.base else None,
             changes=change_summary(comparison),
-            release_notes=() if is_probe_alone else release_notes_from(findings, news),
+            release_notes=news,
             probe=probe,
         )
         notes = [] if is_probe_alone else notes_on(comparison)

@@ -2,7 +2,6 @@
 
 import ast
 from functools import cached_property
-from typing import cast
 
 from wheelgate.python.nodes import DefinitionNode, FunctionNode
 from wheelgate.python.parsing import decode, parse_at
@@ -35,7 +34,9 @@ class Source:
         if definition not in self._trees:
             text = self.text.between((definition.statement.line, 0), definition.body_start)
             self._trees[definition] = parse_at(f"{text}...", definition.statement.line)
-        return cast("DefinitionNode", self._trees[definition])
+        node = self._trees[definition]
+        assert isinstance(node, DefinitionNode)
+        return node
 
     def body(self, function: Function) -> list[ast.stmt]:
         node = self.parse(function.statement)

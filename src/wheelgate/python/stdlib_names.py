@@ -14,6 +14,7 @@ from typing import Any
 from wheelgate.python.summary.file import summarise
 from wheelgate.python.summary.model import Block, Class, Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments, members, on_systems, pythons_in
+from wheelgate.python.versions.stdlib import GAINED_KEYWORDS
 from wheelgate.wheel.tags import PYTHONS, Python
 
 # vermin dates these by when they were documented. Real interpreters had them earlier, or got them in a patch.
@@ -46,7 +47,7 @@ def added_in(name: str) -> Python | None:
 def keyword_added_in(callee: str, keyword: str) -> Python | None:
     """For `slots` of `dataclasses.dataclass`. None as for `added_in`."""
     _, since = _vermin()[0].get((callee, keyword), (None, None))
-    return (since[0], since[1]) if since and since > (3, 0) else None
+    return (since[0], since[1]) if callee in GAINED_KEYWORDS and since and since > (3, 0) else None
 
 
 def removed_in(name: str) -> Python | None:

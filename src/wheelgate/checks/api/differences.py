@@ -166,22 +166,21 @@ class Differ:
             elif not is_found and old and self._is_missed(before, old, after, doubt):
                 yield Loss(member, old, doubt, before, after)
             elif not is_found and (not old or is_declared_only(old, old.bindings[0])):
-                yield from self._lost_attribute(Loss(member, old, doubt, before, after), before, after)
+                yield from self._lost_attribute(before, after, member, old, doubt)
 
-    def _lost_attribute(self, loss: Loss, before: Definition, after: Definition) -> Iterator[Loss]:
+    def _lost_attribute(
+        self, before: Definition, after: Definition, member: str, declared: Target, doubt: Unknown | None
+    ) -> Iterator[Loss]:
         """One that a method set on `self`."""
-        name, doubt = last_part(loss.member), loss.doubt
+        name = last_part(member)
         for ancestor in ancestors_of(self._old, before) if not doubt or doubt.chance != "likely" else ():
-            if (
-                name in _set_on_self(ancestor)
-                and type(ancestor) is Definition
-                and (code := ancestor.as_class)
-            ):
+            code = ancestor.as_class if isinstance(ancestor, Definition) else None
+            if isinstance(ancestor, Definition) and code and name in _set_on_self(ancestor):
                 place = Statement(code.condition, "simple", code.attributes[name].line)
-                old = loss.old or ancestor.inner(name, (Assignment(name, place, "value"),))
-                is_told = loss.old or _documents(ancestor.source.docstring(code), name)
+                old = declared or ancestor.inner(name, (Assignment(name, place, "value"),))
+                is_told = declared or _documents(ancestor.source.docstring(code), name)
                 doubt = doubt or self._standard_base(after)
-                yield Loss(loss.member, old, doubt, before, after, "" if is_told else "instance")
+                yield Loss(member, old, doubt, before, after, "" if is_told else "instance")
                 return
 
     def _standard_base(self, heir: Definition) -> Unknown | None:

@@ -153,7 +153,7 @@ def _callee(index: Index, caller: Definition, call: Forwarding) -> Definition | 
                 return constructor_of(index, ancestor)
             if name in ancestor.members:
                 return ancestor.member(name)
-    elif receiver in ("self", "cls") and owner:
+    elif receiver in _RECEIVERS and owner:
         found = declared_member(index, owner, name)
     elif not call.is_local:
         found = index.resolve(caller.module, call.callee)

@@ -17,7 +17,8 @@ def lost_setter(old: Index, new: Index, before: Definition, after: Definition, n
     if not (was and now and has_setter(was[0], name)) or owners_of(new, after, "__setattr__"):
         return False
     decorators = [[each.name for each in header.decorators] for header in now[0].member(name).functions]
-    return decorators == [["property"]] * len(_history(now[0], name)) != []
+    is_only_getter = len(_history(now[0], name)) == len(decorators) > 0
+    return is_only_getter and all(names == ["property"] for names in decorators)
 
 
 def _history(owner: Definition, name: str) -> list[Binding]:

@@ -96,8 +96,9 @@ def _is_supplied(contents: Contents, feature: Feature) -> bool:
     if standard_name(name) and name.partition(".")[0] in contents.modules:
         return True
     if feature.name.startswith("the module"):
-        registered = (registration.name for registration in registrations(index_of(contents)))
-        return bool(providers_of(contents).of(name)) or name in registered
+        if providers_of(contents).of(name):
+            return True
+        return any(registration.name == name for registration in registrations(index_of(contents)))
     if feature.error == "TypeError" or standard_name(name) == name:
         return False
     *_, owner, member = f"builtins.{name}".split(".")

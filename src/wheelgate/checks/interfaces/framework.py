@@ -3,7 +3,7 @@
 import re
 import sys
 import typing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
@@ -217,6 +217,6 @@ def reading_of(contents: Contents, kind: type[Reader]) -> Reader:
 
 
 @once_each
-def _reading(index: Index, kind: type[Framework]) -> Framework:
+def _reading(index: Index, kind: Callable[[Index], Framework]) -> Framework:
     (reader := kind(index)).read()
     return reader

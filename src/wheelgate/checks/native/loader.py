@@ -16,16 +16,13 @@ from wheelgate.checks.native.binaries import (
     stem_of,
 )
 from wheelgate.memo import once_each
-from wheelgate.python.index.index import index_of
 from wheelgate.wheel.archive import DATA
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.tags import Machine
 
 _ORIGIN = r"\$ORIGIN\b|\$\{ORIGIN\}|@loader_path"
-_ADDS_DLL_FOLDER = (
-    r"(?is)add_?dll_?directory|SetDllDirectory|LoadLibrary|[cn]DLL\b|^(?=.*environ).*[\0'\"]PATH"
-)
+_ADDS_DLL_FOLDER = rb"(?i)add_?dll_?directory|SetDllDirectory|environ.{1,12}['\"]PATH|LoadLibrary|[cn]DLL\("
 
 
 class Linkage(NamedTuple):
@@ -125,10 +122,8 @@ class Loader:
     @cached_property
     def adds_dll_folders(self) -> bool:
         """Unless no source could."""
-        uses = (summary.uses for summary in index_of(self.contents).files.summaries.values())
-        path_files = (path for path in self.contents.paths if path.endswith(".pth"))
-        in_path_file = self.contents.containing(_ADDS_DLL_FOLDER.encode(), path_files)
-        return bool(in_path_file) or any(re.search(_ADDS_DLL_FOLDER, each.text) for each in uses)
+        sources = [path for path in self.contents.paths if path.endswith((".py", ".pth"))]
+        return bool(self.contents.containing(_ADDS_DLL_FOLDER, sources))
 
 
 @once_each

@@ -74,8 +74,9 @@ class Interpreter(Walker):
         self._wheel = wheel
         self._modules = wheel.files.modules if wheel else {}
         self._scopes: dict[str, BlockScope] = {}
+        # By name, or by path for a script.
         self.modules_run: dict[str, BlockScope] = {}
-        self._tables: set[tuple[Scope, str]] = set()
+        self._registries: set[tuple[Scope, str]] = set()
         self.tables = Tables() if self.library.trusts_tables else None
         self._stack: list[ast.AST] = []
         # The path and name of each function whose body was walked.
@@ -115,7 +116,7 @@ class Interpreter(Walker):
 
     def run_script(self, source: Source, path: str) -> None:
         """Runs a file as the main program."""
-        scope = self._scope_for(source, path)
+        scope = self.modules_run[path] = self._scope_for(source, path)
         scope.names["__name__"] = "__main__"
         scope.run_all(partial(self._run_import, scope))
 
@@ -162,9 +163,9 @@ class Interpreter(Walker):
             return UNKNOWN
         value = scope.get(name)
         is_registry = self.library.doubts_registries and isinstance(value, list | dict)
-        if is_registry and (scope, name) not in self._tables:
+        if is_registry and (scope, name) not in self._registries:
             operations.call_method(value, Link("update", (UNKNOWN,), {}))
-            self._tables.add((scope, name))
+            self._registries.add((scope, name))
         return value
 
     def member_of_module(self, module: ModuleValue, name: str) -> Value:

@@ -115,9 +115,10 @@ def item(owner: Value, key: Value) -> Value:
 
 
 def part(owner: Value, lower: Value, upper: Value) -> Value:
-    is_known = isinstance(owner, list | tuple) or (isinstance(owner, str) and HOLE not in owner)
-    if is_known and isinstance(lower, int | None) and isinstance(upper, int | None):
-        return cast("str", owner)[lower:upper]
+    if not (isinstance(lower, int | None) and isinstance(upper, int | None)):
+        return item(owner, UNKNOWN)
+    if isinstance(owner, list | tuple) or (isinstance(owner, str) and is_certain(owner)):
+        return owner[lower:upper]
     return item(owner, UNKNOWN)
 
 

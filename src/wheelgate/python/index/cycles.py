@@ -231,10 +231,9 @@ class LoadOrder:
                     continue
                 self.depends_on_environment |= each.condition.sure not in (0, EVERYWHERE)
                 if self._runs(each.condition):
-                    edges.append(
-                        _Edge(each, source, self._loads(each.target(package)), each.bound_to(package))
-                    )
-                    self._importers.setdefault((edges[-1].loads or [""])[-1], set()).add(module)
+                    loads = self._loads(each.target(package))
+                    edges.append(_Edge(each, source, loads, each.bound_to(package)))
+                    self._importers.setdefault((loads or [""])[-1], set()).add(module)
             if self._calls:
                 edges = sorted([*edges, *self._called_by(module)], key=lambda each: each.statement.line)
             self._edges[module] = edges

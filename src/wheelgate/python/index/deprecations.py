@@ -5,7 +5,6 @@ Each answer is the list of the notices' texts, and is empty if there is none.
 
 import ast
 import re
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -137,8 +136,9 @@ class _Notices:
 
     @property
     def _decorators(self) -> list[ast.expr]:
-        is_decorated = isinstance(binding := self._binding, Nested) and binding.decorators
-        return self._source.header(cast("Nested", binding)).decorator_list if is_decorated else []
+        if isinstance(binding := self._binding, Nested) and binding.decorators:
+            return self._source.header(binding).decorator_list
+        return []
 
     def _decorator(self, node: ast.expr) -> Decorator:
         decorator = decorator_of(node)

@@ -58,8 +58,9 @@ def supplier_of(index: Index, module: str, since: Index | None = None) -> Suppli
 
 
 def _has_changed(index: Index, since: Index, registration: Registration, module: str) -> bool:
-    namesakes = (each for each in registrations(since) if each.name == registration.name)
-    return all(_code_of(index, registration, module) != _code_of(since, each, module) for each in namesakes)
+    namesakes = [each for each in registrations(since) if each.name == registration.name]
+    earlier = (_code_of(since, each, module) for each in namesakes)
+    return not namesakes or _code_of(index, registration, module) not in earlier
 
 
 def _code_of(index: Index, registration: Registration, module: str) -> set[object]:

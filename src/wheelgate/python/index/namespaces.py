@@ -45,8 +45,8 @@ class Namespace:
         return self._definition(name, self.path, self.summary.bound)
 
     def promised(self, name: str) -> Definition | None:
-        is_tabled = self.lazy and name in self.declared and not self.lazy.refuses(name)
-        if name in self.summary.declared or is_tabled:
+        is_declared = name in self.summary.declared
+        if is_declared or (self.lazy and name in self.declared and not self.lazy.refuses(name)):
             return self._definition(name, self.path, self.declared)
         return self._definition(name, self.module.stub or "", self.companion.bound)
 
