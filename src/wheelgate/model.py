@@ -53,6 +53,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     bump: Bump | None = None
     # The fingerprints of the findings that this one follows from. It stands only while one of them is active.
     follows: tuple[str, ...] = ()
+    # One sentence on why it has this severity.
+    why: str = ""
+    # The level that the policy's `rules` give its rule, if its severity is another.
+    overruled: Severity | None = None
 
 
 class ReleaseNote(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ from wheelgate.engine.describe import change_summary, wheel_info
 from wheelgate.engine.runner import notes_on, python_questions, release_notes_on, run_rules
 from wheelgate.model import ComparisonResult, Finding, ProbeSummary
 from wheelgate.plaintext import encodable
-from wheelgate.policy.bump import required_bump
+from wheelgate.policy.levels import required_bump
 from wheelgate.policy.schema import Policy
 from wheelgate.policy.waivers import inherited_from, with_status
 from wheelgate.report.release_notes import release_notes_from

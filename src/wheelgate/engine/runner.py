@@ -5,20 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from wheelgate.checks.release.versions import version_change
 from wheelgate.model import SEVERITIES, Finding, Level, ReleaseNote, Severity
 from wheelgate.plaintext import encodable, shorten
+from wheelgate.policy.levels import Decision, decide
 from wheelgate.python.index.files import summary_questions
 from wheelgate.python.parsing import compile_error
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import (
-    Note,
-    Rule,
-    Violation,
-    all_rules,
-    graders,
-    note_sources,
-    release_note_sources,
-)
+from wheelgate.rules.registry import Note, Rule, Violation, all_rules, note_sources, release_note_sources
 from wheelgate.wheel.contents import Question, preparing
 
 _MAX_TEXT = 4000
@@ -65,28 +59,16 @@ def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]
     findings: dict[str, Finding] = {}
     for violation in each.check(comparison):
         if not violation.path or each.despite_ignore or not comparison.new.is_ignored(violation.path):
-            graded = violation
-            for grade in graders():
-                graded = grade(comparison, each, graded)
-            if level:
-                graded = replace(graded, severity=violation.severity)
-            findings.setdefault(violation.subject, _finding(each, graded, level))
+            decision = decide(each, violation, comparison.settings.profile, version_change(comparison), level)
+            findings.setdefault(violation.subject, _finding(each, violation, decision, level))
     return list(findings.values())
 
 
-def _severity(each: Rule, violation: Violation, level: Severity | None) -> Severity:
-    own = violation.severity or each.severity
-    limits = [level or own]
-    limits += [own] if SEVERITIES.index(own) > SEVERITIES.index(each.severity) else []
-    limits += ["warning"] if violation.uncertain else []
-    return max(limits, key=SEVERITIES.index)
-
-
-def _finding(each: Rule, violation: Violation, level: Severity | None) -> Finding:
+def _finding(each: Rule, violation: Violation, decision: Decision, level: Severity | None) -> Finding:
     identity = "\0".join([each.id, violation.subject, violation.change])
     return Finding(
         rule=each.id,
-        severity=_severity(each, violation, level),
+        severity=decision.severity,
         status="active",
         subject=_text(violation.subject),
         fingerprint=hashlib.sha256(encodable(identity).encode()).hexdigest()[:16],
@@ -97,11 +79,13 @@ def _finding(each: Rule, violation: Violation, level: Severity | None) -> Findin
         fix=_text(violation.fix or each.fix),
         details=tuple(map(_text, violation.details)),
         cause=_text(violation.cause),
-        exported=violation.exported,
+        exported=violation.audience == "exported" if violation.audience else None,
         deprecated=violation.deprecated,
         baseline_line=violation.baseline_line,
-        bump=violation.bump,
+        bump=decision.bump,
         follows=violation.follows,
+        why=decision.why,
+        overruled=None if level == decision.severity else level,
     )
 
 

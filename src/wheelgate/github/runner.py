@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from wheelgate.model import Finding, Report
 from wheelgate.plaintext import count, encodable, log_line, printable, shorten
-from wheelgate.report.grouping import Item, distinct_findings, sections_of
+from wheelgate.report.grouping import Item, distinct_findings, sections_of, why_shown
 from wheelgate.report.locations import RepositoryFiles
 from wheelgate.report.phrases import cause_line
 
@@ -72,6 +72,7 @@ def _annotate_item(item: Item, files: RepositoryFiles) -> None:
             finding.message,
             finding.effect,
             finding.fix and f"Fix: {finding.fix}",
+            why_shown(item.findings[0]),
         ],
         file=file,
         line=finding.line if is_same_file else None,

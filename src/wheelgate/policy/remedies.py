@@ -6,7 +6,7 @@ from wheelgate.model import Finding, Report
 from wheelgate.policy.verdict import causes_of
 
 # An error of these rules is a certain failure to install or import, which nobody intends.
-_DEFECTS = frozenset(
+DEFECTS = frozenset(
     {
         "import-missing",
         "import-cycle",
@@ -24,7 +24,7 @@ _DEFECTS = frozenset(
 
 
 def is_defect(finding: Finding) -> bool:
-    return finding.severity == "error" and finding.rule in _DEFECTS
+    return finding.severity == "error" and finding.rule in DEFECTS
 
 
 def to_waive(findings: Iterable[Finding], report: Report) -> list[Finding]:

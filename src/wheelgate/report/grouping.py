@@ -47,7 +47,7 @@ class Item(NamedTuple):
 
 
 class RuleGroup(NamedTuple):
-    """The items that one rule leads. `advice` is the effect and the fix that most of their findings share."""
+    """The items that one rule leads. `advice` is the effect, fix and why that most of their findings share."""
 
     first: Finding
     shown: list[Item]
@@ -62,9 +62,9 @@ class RuleGroup(NamedTuple):
     def label(self) -> str:
         return self.first.severity if self.first.status == "active" else self.first.status
 
-    def advice_for(self, finding: Finding) -> dict[str, str]:
+    def advice_for(self, shared: SharedFinding) -> dict[str, str]:
         """What the group's advice does not say about this finding."""
-        return {name: text for name, text in _advice(finding).items() if self.advice.get(name) != text}
+        return {name: text for name, text in _advice(shared).items() if self.advice.get(name) != text}
 
 
 class Sections(NamedTuple):
@@ -163,7 +163,7 @@ def _group(items: list[Item]) -> RuleGroup:
     unexported = sum(item.is_unexported for item in items)
     is_folded = unexported > _UNFOLDED_UNEXPORTED and _section(items[0].findings[0]) != "leading"
     cut = len(items) - unexported * is_folded
-    findings = [each.finding for each in findings_in(items) if each.finding.rule == items[0].first.rule]
+    findings = [each for each in findings_in(items) if each.finding.rule == items[0].first.rule]
     advice: dict[str, str] = {}
     for (name, text), uses in Counter(
         pair for each in findings for pair in _advice(each).items()
@@ -173,6 +173,20 @@ def _group(items: list[Item]) -> RuleGroup:
     return RuleGroup(items[0].first, items[:cut], items[cut:], dict(sorted(advice.items())))
 
 
-def _advice(finding: Finding) -> dict[str, str]:
-    labelled = {"Effect": finding.effect, "Fix": finding.fix} if finding.status == "active" else {}
-    return {name: text for name, text in labelled.items() if text}
+def _advice(shared: SharedFinding) -> dict[str, str]:
+    finding = shared.finding
+    labelled = {"Effect": finding.effect, "Fix": finding.fix, "Why": why_shown(shared)}
+    return {name: text for name, text in labelled.items() if text and finding.status == "active"}
+
+
+def why_shown(shared: SharedFinding) -> str:
+    """A level is explained where it blocks, or where it is not the one that the policy asked for."""
+    finding = shared.finding
+    if not finding.why or not (shared.blocking or finding.severity == "error" or finding.overruled):
+        return ""
+    sentences = [finding.why]
+    if finding.overruled:
+        sentences.append(f"That holds although `rules` says `{finding.overruled}`.")
+    if shared.blocking and finding.severity != "error":
+        sentences.append("It blocks because `fail-on` is `warning`.")
+    return " ".join(sentences)

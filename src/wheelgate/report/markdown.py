@@ -150,7 +150,7 @@ class _Body:
         line = self._text(phrases.statement(shared, self._report)) + (rule and f" ({self._text(rule)})")
         if where := phrases.location(finding):
             line += f" <sub>{code(shorten(where, self._limits.characters))}</sub>"
-        remarks = [self._text(phrases.waived_line(finding)), *self._advice(group.advice_for(finding))]
+        remarks = [self._text(phrases.waived_line(finding)), *self._advice(group.advice_for(shared))]
         details = self._list([self._text(detail) for detail in finding.details[:12]], len(finding.details))
         return "\n".join(filter(None, ["<br>".join(filter(None, [line, *remarks])), _indented(details)]))
 

@@ -9,7 +9,7 @@ from wheelgate.redaction import masker
 
 # The fields that hold free text. Waivers and other jobs match on the others, so those stay as they are.
 _TEXTS = frozenset(
-    {"message", "details", "effect", "fix", "cause", "text", "notes", "error"}
+    {"message", "details", "effect", "fix", "cause", "why", "text", "notes", "error"}
     | {"source", "baseline_reason", "requirements", "change"}
 )
 

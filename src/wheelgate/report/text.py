@@ -111,12 +111,15 @@ class _TextReport:
             yield self._line(line, prefix=indent)
         if where := phrases.location(finding):
             yield self._line(f"at {where}", "dim", indent)
-        if not rule:
-            yield from self._advice(group.advice_for(finding), group, indent)
+        advice = group.advice_for(shared)
+        yield from self._advice(
+            {name: advice[name] for name in advice if not rule or name == "Why"}, group, indent
+        )
 
     def _advice(self, advice: dict[str, str], group: RuleGroup, indent: str) -> Iterator[str]:
-        if group.label != "notice":
-            yield from (self._line(text, "dim", f"{indent}{name + ':':8}") for name, text in advice.items())
+        for name, text in advice.items():
+            if group.label != "notice" or name == "Why":
+                yield self._line(text, "dim", f"{indent}{name + ':':8}")
 
     def _more(self, number: int) -> str:
         self._is_shortened = True

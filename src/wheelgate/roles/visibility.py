@@ -1,16 +1,11 @@
 """Which of a wheel's modules and names its users may rely on."""
 
 from wheelgate.globs import matches
+from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import parents_of
-
-_SIDE_FOLDERS = frozenset({"docs", "examples", "benchmarks"})
-
-
-def is_side_material(path: str) -> bool:
-    return path.partition("/")[0] in _SIDE_FOLDERS
 
 
 def is_special(part: str) -> bool:
@@ -50,5 +45,8 @@ def is_public(contents: Contents, name: str, path: str) -> bool:
         return ruling
     hidden = any(map(is_private, name.split(".")))
     return not (
-        hidden or is_test_code(contents, path) or is_vendored(contents, path) or is_side_material(path)
+        hidden
+        or is_test_code(contents, path)
+        or is_vendored(contents, path)
+        or is_side_material(contents, path)
     )

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import get_args
 
 from msgspec import Struct
 
-from wheelgate.model import Bump, ReleaseNote, Severity
+from wheelgate.model import ReleaseNote, Severity
 from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.facts import Audience, Kind, MarginalKind
 
 # The folders in checks/. Findings of one severity are listed in this order.
 SUBJECTS = (
@@ -40,22 +42,23 @@ class Violation(Struct, frozen=True):
     uncertain: bool = False
     # For a removal whose only doubt is that running code may supply the name: the sentence that says so.
     runtime_doubt: str = ""
-    # Replaces the rule's default. A level in the policy wins, unless this one is below the rule's default.
-    severity: Severity | None = None
+    # Tells apart the cases of one rule that do more or less harm.
+    kind: Kind | None = None
+    audience: Audience | None = None
+    # The version in which the baseline's deprecation said that it would go.
+    promised: str | None = None
     # These replace the rule's own.
     effect: str = ""
     fix: str = ""
     # These are copied to the `Finding`, which explains them.
     cause: str = ""
-    exported: bool | None = None
     deprecated: bool | None = None
     baseline_line: int | None = None
-    bump: Bump | None = None
     follows: tuple[str, ...] = ()
-    # The version in which the baseline's deprecation said that it would go.
-    promised: str | None = None
-    # Tells apart the cases of one rule that a profile treats differently.
-    kind: str = ""
+
+    @property
+    def is_marginal(self) -> bool:
+        return self.audience == "internal" or self.kind in get_args(MarginalKind)
 
 
 class Note(Struct, frozen=True):
@@ -86,10 +89,7 @@ class Rule(Struct, frozen=True):
     needs_probe: bool = False
 
 
-Grader = Callable[[Comparison, Rule, Violation], Violation]
-
 _RULES: list[Rule] = []
-_GRADERS: list[Grader] = []
 _NOTE_SOURCES: list[NoteSource] = []
 _RELEASE_NOTE_SOURCES: list[ReleaseNoteSource] = []
 
@@ -108,12 +108,6 @@ def rule(
         return check
 
     return declare
-
-
-def grader(grade: Grader) -> Grader:
-    """Declare a function that may amend any rule's violations. A level in the policy wins over its severity."""
-    _GRADERS.append(grade)
-    return grade
 
 
 def note(source: NoteSource) -> NoteSource:
@@ -142,10 +136,6 @@ def _modules() -> list[str]:
 def all_rules() -> dict[str, Rule]:
     """Every rule by id, subject by subject."""
     return {each.id: each for module in _modules() for each in _RULES if each.check.__module__ == module}
-
-
-def graders() -> list[Grader]:
-    return [each for module in _modules() for each in _GRADERS if each.__module__ == module]
 
 
 def note_sources() -> list[NoteSource]:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from wheelgate.errors import BadWheelError
 from wheelgate.python.index.index import index_of
+from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.sql_names import is_sql
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
-from wheelgate.roles.visibility import is_side_material
 from wheelgate.settings import Settings
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
@@ -63,7 +63,9 @@ def _interface_rules(contents: Contents, has_scripts: bool) -> Iterator[str]:
 
 
 def _is_own(contents: Contents, path: str) -> bool:
-    return not (is_side_material(path) or is_test_code(contents, path) or is_vendored(contents, path))
+    return not (
+        is_side_material(contents, path) or is_test_code(contents, path) or is_vendored(contents, path)
+    )
 
 
 def _sources(project: Path) -> Iterator[Path]:

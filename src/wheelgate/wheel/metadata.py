@@ -40,9 +40,19 @@ def metadata_of(wheel: Wheel) -> Metadata:
     return Metadata(fields.get("name", [name])[0], fields.get("version", [rest])[0], fields)
 
 
+def description_of(wheel: Wheel) -> str:
+    """The project's README. Old tools put it in a header, with a bar before each line."""
+    in_header = metadata_of(wheel).first("Description") or ""
+    return _text(wheel, METADATA).partition("\n\n")[2] or in_header.replace("|", "\n")
+
+
+def _text(wheel: Wheel, path: str) -> str:
+    return wheel.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def header_fields(wheel: Wheel, path: str) -> dict[str, list[str]]:
     """The headers of METADATA or WHEEL by lower-case name, each on one line."""
-    text = wheel.read(path).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = _text(wheel, path)
     # Unfolded and counted first, since the parser's time and memory grow with the number of lines.
     headers = re.sub(r"\n[ \t]+", " ", text.partition("\n\n")[0]).removesuffix("\n")
     if headers.count("\n") >= MAX_FIELDS:

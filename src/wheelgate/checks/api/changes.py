@@ -4,10 +4,11 @@ from msgspec import Struct
 
 from wheelgate.checks.api.differences import Alteration, Difference, Loss
 from wheelgate.checks.api.drifts import Drift
-from wheelgate.checks.api.exposure import Exposure, Offer
+from wheelgate.checks.api.exposure import Exposure
 from wheelgate.python.index.classes import ancestors_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
+from wheelgate.rules.facts import Audience
 
 
 class ApiChange(Struct, frozen=True, eq=False):
@@ -21,7 +22,7 @@ class ApiChange(Struct, frozen=True, eq=False):
     exposure: Exposure
     difference: Difference
     widest: str
-    offer: Offer
+    offer: Audience
 
     @property
     def subject(self) -> str:
@@ -30,10 +31,10 @@ class ApiChange(Struct, frozen=True, eq=False):
     @property
     def unlisted(self) -> str:
         """A sentence, if that is why it is only a notice."""
-        return f"`{self.module}.__all__` leaves `{self.name}` out." if self.offer == "unlisted" else ""
+        return f"`{self.module}.__all__` leaves `{self.name}` out." if self.offer == "internal" else ""
 
     @property
-    def audience(self) -> tuple[int, bool, int, str]:
+    def prominence(self) -> tuple[int, bool, int, str]:
         """Sorts the most exported first."""
         return self.widest.count("."), self.exposure.standing == "plain", self.module.count("."), self.subject
 

@@ -30,7 +30,7 @@ class Incompatibility(NamedTuple):
     """In each text, `{}` stands for the name. `doubt` names a decorator that may make up for the change.
 
     `dropped` are the parameters whose removal is all that breaks. `*` stands for passing by position.
-    `excuse` says why few callers can mind, and makes it a notice.
+    `excuse` says why few callers can mind.
     It `is_late` if only a call with many optional arguments by position breaks.
     """
 

@@ -13,6 +13,7 @@ from wheelgate.checks.api.decorators import is_framework_hook
 from wheelgate.checks.api.exporters import is_reachable
 from wheelgate.checks.api.fields import field_of
 from wheelgate.checks.api.subtypes import TypeComparer, Typed, is_structural
+from wheelgate.python.evaluator.bodies import is_unimplemented
 from wheelgate.python.index.annotations import annotation_of, spelled_options
 from wheelgate.python.index.classes import Ancestor, ancestors_of, standard_class
 from wheelgate.python.index.index import Index
@@ -21,7 +22,9 @@ from wheelgate.python.nodes import last_part
 from wheelgate.python.parsing import parse_expression
 from wheelgate.python.summary.model import Assignment, is_decorated
 from wheelgate.python.summary.signatures import Header, opaque
+from wheelgate.python.walk import code_of, is_filler
 from wheelgate.roles.visibility import is_private
+from wheelgate.rules.facts import Kind
 
 _Pairs = dict[str, tuple[Typed, Typed]]
 
@@ -45,6 +48,7 @@ class Drift(Struct, frozen=True):
     aspect: Literal["base", "type", "default"]
     shifts: tuple[Shift, ...]
     doubt: str | None = None
+    kind: Kind | None = None
 
 
 class DriftFinder:
@@ -96,7 +100,8 @@ class DriftFinder:
             self._retyped(name, *pair) for name, pair in retyped.items() if self._types.narrows(*pair)
         ]
         if narrowed or result:
-            yield Drift(member, old, new, "type", (*narrowed, *result))
+            kind: Kind | None = "same-body" if not narrowed and _have_one_body(old, new) else None
+            yield Drift(member, old, new, "type", (*narrowed, *result), kind=kind)
         defaults = [
             Shift(name, ast.unparse(was.default), ast.unparse(now.default))
             for name, (was, now) in pairs.items()
@@ -119,7 +124,8 @@ class DriftFinder:
         if lost:
             doubt = unread[0].dotted if unread and all(isinstance(each, Outside) for each in lost) else None
             shifts = tuple(Shift(_title(each)) for each in lost)
-            yield Drift(member, old, new, "base", shifts, doubt)
+            is_built_in = any(isinstance(each, Outside) and "." not in _title(each) for each in lost)
+            yield Drift(member, old, new, "base", shifts, doubt, "built-in-base" if is_built_in else None)
 
     def _is_lost(self, base: Ancestor, ancestors: list[Ancestor]) -> bool:
         """A base that is itself gone has its own finding."""
@@ -143,6 +149,13 @@ class DriftFinder:
         statements = self._new.summary(owner.path).using(owner.name)
         is_called = any(it.kind == "simple" and "register" in "".join(it.uses.calls) for it in statements)
         return is_called or any(is_decorated(binding, "register") for binding in owner.bindings)
+
+
+def _have_one_body(old: Definition, new: Definition) -> bool:
+    """Where there is no code, as in a stub or an abstract method, the annotation is all that is promised."""
+    if all(map(is_filler, old.body)) or is_unimplemented(old.body):
+        return False
+    return code_of(ast.Module(old.body, [])) == code_of(ast.Module(new.body, []))
 
 
 def _title(base: Ancestor) -> str:

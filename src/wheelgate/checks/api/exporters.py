@@ -1,6 +1,6 @@
 """The paths by which a wheel exports one of its definitions."""
 
-from wheelgate.checks.api.exposure import exposure_of, offer_of
+from wheelgate.checks.api.exposure import export_reason, exposure_of
 from wheelgate.memo import once
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Target
@@ -21,7 +21,7 @@ def widest_path(index: Index, module: str, name: str, target: Target) -> str:
 def exported_above(index: Index, module: str, name: str, target: Target) -> str | None:
     """Where a package above it, or else its own module, exports it."""
     for place in (widest_path(index, module, name, target).rpartition(".")[0], module):
-        if _is_public(index, place, name) and offer_of(index, place, name) == "exported":
+        if _is_public(index, place, name) and export_reason(index, place, name):
             return f"{place}.{name}"
     return None
 
@@ -31,7 +31,7 @@ def exported_path(index: Index, module: str, name: str, target: Target) -> str |
     if above := exported_above(index, module, name, target):
         return above
     for other, alias in _possible_exports(index).get(name, ()):
-        is_exported = _is_public(index, other, alias) and offer_of(index, other, alias) == "exported"
+        is_exported = _is_public(index, other, alias) and export_reason(index, other, alias)
         if is_exported and index.lookup(other, alias) == target:
             return f"{other}.{alias}"
     return None

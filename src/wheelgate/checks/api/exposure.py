@@ -4,17 +4,18 @@ import re
 from typing import Literal, NamedTuple
 
 from wheelgate.memo import once
+from wheelgate.python.index.described import described_names
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.targets import Outside, OwnModule
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import Assignment, Binding, Import, Nested, Summary, is_by_product
 from wheelgate.roles.visibility import is_private, is_special, policy_on
+from wheelgate.rules.facts import Audience
 
 # `listed` is in `__all__`, and `top` is offered by a top-level package or module.
 Standing = Literal["listed", "top", "plain"]
-# It is offered on purpose, is merely not private, or is left out of its module's `__all__`.
-Offer = Literal["exported", "public", "unlisted"]
+ExportReason = Literal["listed", "top-level", "re-exported", "described", "included", "deprecated"]
 
 _PLUMBING_NAMES = frozenset({"logger", "log", "LOGGER", "LOG", "TYPE_CHECKING", "MYPY"})
 _PLUMBING_CALLS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})
@@ -71,37 +72,52 @@ def _used_imports(summary: Summary) -> set[str]:
     return {binding.name for binding in firsts if isinstance(binding, Import) and not binding.explicit}
 
 
-def offer_of(index: Index, module: str, name: str) -> Offer:
-    """It is exported by an `__all__`, a top-level module, a package that passes it on, or the policy."""
-    exposure, space = exposure_of(index, module, name), index.namespace(module)
-    if policy_on(index.contents, f"{module}.{name}") or (exposure and exposure.standing == "listed"):
+def offer_of(index: Index, module: str, name: str) -> Audience:
+    if export_reason(index, module, name):
         return "exported"
-    if exposure is None or exposure.doubt:
-        return "public"
+    exposure, listing = exposure_of(index, module, name), index.stars.listing(module)
+    is_left_out = exposure and not exposure.doubt and listing and listing.closed and not is_special(name)
+    return "internal" if is_left_out else "public"
+
+
+def export_reason(index: Index, module: str, name: str) -> ExportReason | None:
+    """Why the module offers the name on purpose, if it does."""
+    exposure = exposure_of(index, module, name)
+    if exposure and exposure.standing == "listed":
+        return "listed"
+    if exposure and not exposure.doubt and exposure.standing == "top":
+        return "top-level"
+    if exposure and not exposure.doubt and _is_passed_on(index, module, name):
+        return "re-exported"
+    if f"{module}.{name}" in described_names(index.contents):
+        return "described"
+    return "included" if policy_on(index.contents, f"{module}.{name}") else None
+
+
+def _is_passed_on(index: Index, module: str, name: str) -> bool:
+    space, listing = index.namespace(module), index.stars.listing(module)
     imports = [each for each in space.summary.bound.get(name, ()) if isinstance(each, Import)]
-    if exposure.standing == "top" or any(each.explicit for each in imports):
-        return "exported"
-    listing = index.stars.listing(module)
-    if listing and listing.closed and not is_special(name):
-        return "unlisted"
+    if any(each.explicit for each in imports):
+        return True
+    if not space.module.is_package or (listing and listing.closed and not is_special(name)):
+        return False
     # A subpackage with code of its own may import a name only for that code.
     is_own_need = imports and not _is_facade(space) and space.summary.times_named(name)
-    is_passed_on = (imports or name not in space.summary.bound) and not is_own_need
-    return "exported" if space.module.is_package and is_passed_on else "public"
+    return bool(imports or name not in space.summary.bound) and not is_own_need
 
 
 def is_exported_module(index: Index, module: str) -> bool:
-    """It is at the top, its package offers it, or it exports names of its own."""
+    """It is at the top, the description shows it, its package offers it, or it exports names of its own."""
     parent, _, name = module.rpartition(".")
-    if not parent or policy_on(index.contents, module):
+    if not parent or policy_on(index.contents, module) or module in described_names(index.contents):
         return True
     if module not in index.modules:
         return False
-    if exposure_of(index, parent, name) and offer_of(index, parent, name) == "exported":
+    if exposure_of(index, parent, name) and export_reason(index, parent, name):
         return True
     names = (*index.stars.listed(module), *index.namespace(module).summary.bound)
     starred = index.stars.names(module) if index.modules[module].is_package else ()
-    return any(offer_of(index, module, it) == "exported" for it in (*names, *starred) if not is_private(it))
+    return any(export_reason(index, module, it) for it in (*names, *starred) if not is_private(it))
 
 
 def _starred(index: Index, module: str, name: str) -> Exposure | None:

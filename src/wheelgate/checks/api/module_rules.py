@@ -36,8 +36,10 @@ def module_removed(comparison: Comparison) -> Iterator[Violation]:
     the code moved to if it reappears, and points to a new requirement that is named after the project or module.
 
     A module is public if no part of its name starts with `_` (`__main__` is public) and it is not test
-    code, vendored, or under a top-level `docs`, `examples` or `benchmarks`. A name is only a hint: test code
-    holds tests and no other code imports it, so `stats/t_test.py` and a `testing` package of helpers are API.
+    code, vendored, or under a top-level `docs`, `examples` or `benchmarks`. Nor is a second top-level
+    package named like `sample_*`, `demo_*` or `example*` that nothing in the wheel uses. A name is only a hint:
+    test code holds tests and no other code imports it, so `stats/t_test.py` and a `testing` package of helpers
+    are API.
     `public.include` and `public.exclude` take globs of dotted names that overrule all this. Migrations,
     and folders that hold only them, have their own rules.
 
@@ -73,6 +75,9 @@ def module_removed(comparison: Comparison) -> Iterator[Violation]:
             message += f" It may now live in the new requirement{'s' * (len(homes) > 1)} {some_of(homes)}."
         doubt = f"It may still be importable, since {supplier} can supply it." if supplier else ""
         message = f"{message} {doubt}".rstrip()
+        is_exported = deprecation.deprecated or any(
+            is_exported_module(old, each) for each in (module.name, *held)
+        )
         restore = f"Leave a `{module.name}` that imports from `{home}`" if home else "Restore it"
         yield Violation(
             module.name,
@@ -82,7 +87,7 @@ def module_removed(comparison: Comparison) -> Iterator[Violation]:
             runtime_doubt=doubt,
             fix=deprecation.advice(comparison.new.metadata.version, restore),
             cause=cause_of(comparison, module.name),
-            exported=any(is_exported_module(old, each) for each in (module.name, *held)),
+            audience="exported" if is_exported else "public",
             deprecated=deprecation.deprecated,
             promised=deprecation.promised,
         )

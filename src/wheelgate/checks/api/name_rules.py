@@ -108,13 +108,13 @@ def _removal(comparison: Comparison, change: ApiChange, loss: Loss) -> Violation
         baseline_line=baseline_line,
         uncertain=any(doubts),
         # What a method set on `self` may have been a setting for the base that supplies it.
-        severity="notice" if change.unlisted or (loss.kind == "instance" and loss.doubt) else None,
+        kind="base-may-supply" if loss.kind == "instance" and loss.doubt else None,
         effect="Code that reads it fails with `KeyError`." if loss.kind == "key" else "",
         # Only a module can be asked: an instance may have a member that its class lacks.
         runtime_doubt="" if loss.member or change.exposure.doubt else doubts[-1] or "",
         fix=deprecation.advice(comparison.new.metadata.version, "Keep the old name working"),
         cause=cause_of(comparison, change),
-        exported=change.offer == "exported" and loss.kind != "instance",
+        audience="public" if loss.kind == "instance" and change.offer == "exported" else change.offer,
         deprecated=deprecation.deprecated,
         promised=deprecation.promised,
     )

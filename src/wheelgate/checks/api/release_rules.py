@@ -13,10 +13,11 @@ from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.targets import Definition, OwnModule, Target, Unknown
 from wheelgate.python.summary.model import Class, Import
+from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.visibility import is_private, is_public, is_side_material
+from wheelgate.roles.visibility import is_private, is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import release_note
 from wheelgate.wheel.modules import module_name, parents_of
@@ -60,7 +61,7 @@ def _changed_modules(comparison: Comparison) -> list[str]:
     return [
         name
         for name, path in paths.items()
-        if not (is_side_material(path) or is_test_code(new, path) or is_migration(new, path))
+        if not (is_side_material(new, path) or is_test_code(new, path) or is_migration(new, path))
         and (new.modules[name].is_package or not is_generated(new, path))
     ]
 

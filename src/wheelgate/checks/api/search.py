@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from wheelgate.checks.api.changes import ApiChange, one_path_each
+from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Alteration, Differ, Difference, Loss
 from wheelgate.checks.api.exporters import exported_path, widest_path
 from wheelgate.checks.api.exposure import Exposure, candidate_names, exposure_of, offer_of
@@ -26,7 +27,14 @@ def api_changes(comparison: Comparison) -> list[ApiChange]:
 
 @once_each
 def _changes(old: Index, new: Index) -> list[ApiChange]:
-    return sorted(one_path_each(old, [*_Search(old, new).run()]), key=lambda change: change.audience)
+    changes = sorted(one_path_each(old, [*_Search(old, new).run()]), key=lambda change: change.prominence)
+    # A project deprecates only what it counts as API.
+    return [
+        replace(each, offer="exported")
+        if each.offer != "exported" and of_change(old, each).deprecated
+        else each
+        for each in changes
+    ]
 
 
 class _Search:

@@ -81,8 +81,8 @@ def _violation(
     if how.doubt:
         sentences.append(f"The decorator `@{how.doubt}` came or went too, and may make up for it.")
     effect, fix = _WORDING.get(how.aspect, ("", ""))
-    deprecation = of_change(index_of(comparison.old), change) if how.dropped else None
-    if deprecation and deprecation.deprecated:
+    deprecation = of_change(index_of(comparison.old), change)
+    if deprecation.deprecated:
         sentences.append(deprecation.sentence("The old call"))
         fix = deprecation.advice(comparison.new.metadata.version, "Keep the old calls working")
     # Keywords behind `**kwargs` do not show in the signatures.
@@ -96,12 +96,11 @@ def _violation(
         details=(f"Old: {before}", f"New: {after}") if before != after else (),
         # A `TypedDict` that the package only returns may well gain keys.
         uncertain=bool(how.doubt) or how.aspect in ("keys", "leak"),
-        severity="notice" if how.excuse or change.unlisted else None,
+        kind="old-call-unused" if how.excuse else "late-position" if how.is_late else None,
         effect=effect,
         fix=fix,
         cause=cause_of(comparison, change),
-        exported=change.offer == "exported",
-        kind="late-position" if how.is_late else "",
-        deprecated=deprecation.deprecated if deprecation else None,
-        promised=deprecation.promised if deprecation else None,
+        audience=change.offer,
+        deprecated=deprecation.deprecated if deprecation.deprecated or how.dropped else None,
+        promised=deprecation.promised,
     )

@@ -25,6 +25,8 @@ def base_removed(comparison: Comparison) -> Iterator[Violation]:
     a base that is private, a protocol or itself removed, or that the class still reaches through another; nor
     where the class has a computed base, is registered with an abstract class, or swaps one base from outside
     the wheel for another that cannot be read.
+
+    A library's patch release may not lose a built-in base, such as `tuple` or `ValueError`.
     """
     for change, drift in _drifts(comparison, "base"):
         bases = some_of([f"`{each.part}`" for each in drift.shifts])
@@ -50,6 +52,9 @@ def type_changed(comparison: Comparison) -> Iterator[Violation]:
     Only built-in, common standard and the wheel's own classes are judged,
     with their `Literal` values and the items of lists, sets and mappings. `Any`, type variables, protocols,
     overloads, classes from other distributions and a missing annotation give no finding.
+
+    It is a notice if only the return annotation changed and the body is the same. A stub or an abstract
+    method has no body to tell by.
     """
     for change, drift in _drifts(comparison, "type"):
         parts = [
@@ -104,7 +109,7 @@ def _violation(comparison: Comparison, change: ApiChange, drift: Drift, message:
         path=drift.new.path,
         line=drift.new.line,
         uncertain=bool(drift.doubt),
-        severity="notice" if change.unlisted else None,
         cause=cause_of(comparison, change),
-        exported=change.offer == "exported",
+        kind=drift.kind,
+        audience=change.offer,
     )

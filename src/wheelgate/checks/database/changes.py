@@ -11,6 +11,7 @@ from wheelgate.checks.database.hazards import HazardJudge, Judged, needs_history
 from wheelgate.checks.database.pairing import Pairing, digest_of
 from wheelgate.checks.database.reading import read_chain, redundant
 from wheelgate.checks.database.rebuilds import with_rebuilds
+from wheelgate.checks.database.row_edits import differs_only_in_rows
 from wheelgate.checks.database.steps import Hazard, Reading, Step
 from wheelgate.roles.migrations import script_names
 from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
@@ -42,6 +43,7 @@ class Edited(NamedTuple):
     digest: str
     before: Reading
     after: Reading
+    is_rows_only: bool
 
     @property
     def difference(self) -> Description:
@@ -105,7 +107,9 @@ class MigrationChanges:
                 before |= read_chain(self._old, each, {earlier[path] for path in paths})
             for path in paths:
                 digest = digest_of(self._new, path) or ""
-                found.append(Edited(path, digest, before.get(earlier[path], Reading(())), after[path]))
+                was, now = before.get(earlier[path], Reading(())), after[path]
+                is_rows_only = differs_only_in_rows((self._old, earlier[path], was), (self._new, path, now))
+                found.append(Edited(path, digest, was, now, is_rows_only))
         return found
 
     def _was_edited(self, path: str) -> bool:

@@ -9,6 +9,7 @@ from wheelgate.checks.database.steps import Reading, Unread
 from wheelgate.plaintext import some_of
 from wheelgate.roles.migrations import fixture_migrations, is_named_by, migration_paths, script_names
 from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.facts import Kind
 from wheelgate.rules.registry import Note, Violation, note, rule
 
 
@@ -44,15 +45,14 @@ def migration_added(comparison: Comparison) -> Iterator[Violation]:
             else f"New migration {_name(path)}"
         )
         summary, in_full = added.description
-        violation = Violation(
-            path, f"{opening} {summary}.", added.digest, path, details=in_full, uncertain=added.is_rerun
-        )
+        kind: Kind | None = "side-script" if added.is_rerun else None
+        violation = Violation(path, f"{opening} {summary}.", added.digest, path, details=in_full, kind=kind)
         if path not in migration_paths(comparison.new):
             violation = _of_unknown_tool(violation, added.reading)
         elif added.reading.touches_no_table:
             effect = "No table changes, but databases record it, so later releases must keep it."
             fix = "Nothing, if it is meant to ship."
-            violation = replace(violation, severity="warning", kind="no-tables", effect=effect, fix=fix)
+            violation = replace(violation, kind="no-tables", effect=effect, fix=fix)
         yield violation
 
 
@@ -110,6 +110,9 @@ def migration_edited(comparison: Comparison) -> Iterator[Violation]:
     way to import the same thing, and the case of SQL keywords are no edit.
     Anything else in the file is, its rollback included. The message says
     how the steps differ, if they do. A change to a helper in another file is not seen.
+
+    It is a warning if only code that handles rows differs, such as a `RunPython` function or an `UPDATE`: the
+    steps that shape tables, their rollback and the migration's place in the chain are as they were.
     """
     changes = migration_changes(comparison)
     for edited in changes.edited if changes else ():
@@ -120,7 +123,13 @@ def migration_edited(comparison: Comparison) -> Iterator[Violation]:
             edited.path in migration_paths(comparison.new) or edited.path in migration_paths(comparison.old)
         )
         yield Violation(
-            edited.path, message, edited.digest, edited.path, details=in_full, uncertain=is_likely
+            edited.path,
+            message,
+            edited.digest,
+            edited.path,
+            details=in_full,
+            uncertain=is_likely,
+            kind="rows-only" if edited.is_rows_only else None,
         )
 
 
@@ -141,11 +150,13 @@ def migration_removed(comparison: Comparison) -> Iterator[Violation]:
     changes = migration_changes(comparison)
     for node in changes.removed if changes else ():
         script = script_names(comparison.old).get(node.path)
-        is_minor = script is not None and (script.is_rollback or script.is_repeatable)
-        is_minor |= node.path not in migration_paths(comparison.old)
         noun = "rollback script" if script and script.is_rollback else "migration"
         yield Violation(
-            node.path, f"Shipped {noun} {_name(node.path)} is gone.", path=node.path, uncertain=is_minor
+            node.path,
+            f"Shipped {noun} {_name(node.path)} is gone.",
+            path=node.path,
+            uncertain=node.path not in migration_paths(comparison.old),
+            kind="side-script" if script and (script.is_rollback or script.is_repeatable) else None,
         )
 
 

@@ -26,7 +26,7 @@ _TOO_LONG = Reading((Unread("", "the file, which is too long to follow"),))
 def read_chain(contents: Contents, chain: Chain, wanted: Collection[str]) -> dict[str, Reading]:
     """What each migration at the `wanted` paths does, in the chain's order."""
     if chain.kind == "django":
-        app = App(chain.label, partial(_final_apps, contents))
+        app = App(chain.label, partial(final_apps, contents))
         return _read_app(contents, chain, wanted, app) if wanted else {}
     paths = [node.path for node in chain.nodes if node.path in wanted]
     return {
@@ -48,7 +48,8 @@ def _read_app(contents: Contents, chain: Chain, wanted: Collection[str], app: Ap
 
 
 @once
-def _final_apps(contents: Contents) -> list[App]:
+def final_apps(contents: Contents) -> list[App]:
+    """The Django apps as all their migrations leave them."""
     apps = [(chain, App(chain.label)) for chain in chains_of(contents) if chain.kind == "django"]
     for chain, app in apps:
         _read_app(contents, chain, (), app)

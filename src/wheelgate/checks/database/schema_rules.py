@@ -33,11 +33,16 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
 
     Lengths and types are followed into the wheel's other modules. A foreign key's type is compared only
     where both wheels state it.
+
+    It is an error for a new column where shipped migrations make the table's other columns by name, and for a
+    new model where they make the other models of its file, or else of its folder. It stays a warning if the code
+    may make it by itself, with `create_all` or `ALTER TABLE`, or if a migration that was read in part names it.
     """
     if not (paths := _relevant_paths(comparison)):
         return
     from wheelgate.checks.database.schema.changes import schema_changes
     from wheelgate.checks.database.schema.coverage import Coverage
+    from wheelgate.checks.database.schema.unmigrated import MigratedSchema
 
     found = list(schema_changes(comparison.old, comparison.new, paths))
     migrations = migration_changes(comparison) if found else None
@@ -46,9 +51,11 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
     for change in found:
         if not coverage.covers(change):
             by_path[change.path].append(change)
+    migrated = MigratedSchema(comparison.old, comparison.new, paths) if by_path else None
     for path, changes in by_path.items():
         if not (listed := [change.words for change in changes if not change.is_apparent]):
             continue
+        is_missed = migrated and any(migrated.lacks(change) for change in changes if not change.is_apparent)
         yield Violation(
             path,
             f"The code {some_of(listed, _LISTED)}, and no new migration covers that.",
@@ -56,6 +63,8 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
             path,
             line=changes[0].table.line if changes[0].form or path not in comparison.old else None,
             details=tuple(listed) if len(listed) > _LISTED else (),
+            kind="no-migration" if is_missed else None,
+            effect="No database gets it, so queries that use it fail." if is_missed else "",
         )
 
 

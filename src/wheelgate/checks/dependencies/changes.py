@@ -1,7 +1,7 @@
 """How each requirement changed in meaning, for each extra and on each kind of machine."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec import Struct
 from packaging.requirements import Requirement
@@ -13,12 +13,10 @@ from wheelgate.globs import matches_any
 from wheelgate.memo import once
 from wheelgate.plaintext import some_of
 from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.facts import PinKind
 from wheelgate.wheel.markers import MAX_ENVIRONMENTS, Environment, allows, environments_for
 from wheelgate.wheel.pythons import requires_python
 from wheelgate.wheel.requirements import extras_of, is_ignored_extra, needs_of
-
-# How a requirement came to be unpinned, the gravest first.
-KINDS = LOST_CAP, NEW, MOVED_FLOOR = ("lost-cap", "new", "moved-floor")
 
 
 class RequirementChange(Struct, frozen=True):
@@ -31,7 +29,7 @@ class RequirementChange(Struct, frozen=True):
     before: tuple[str, ...]
     after: tuple[str, ...]
     extras: tuple[str, ...]
-    kind: str = ""
+    kind: PinKind | None = None
     floor: str = ""
     # The extras that it is listed under, if it only changed for others that include them.
     through: tuple[str, ...] = ()
@@ -59,7 +57,7 @@ class _Difference(NamedTuple):
     environment: Environment
     before: Install
     after: Install
-    kind: str
+    kind: PinKind | None
     is_listed: bool
 
 
@@ -104,7 +102,7 @@ class _Project:
         through = {
             extra for need in {*had} ^ {*has} if need.extras.isdisjoint(extras) for extra in need.extras
         }
-        kind = min((each.kind for each in unpinned), key=KINDS.index, default="")
+        kind = min((each.kind for each in unpinned), key=get_args(PinKind).index, default=None)
         moves = {_floor_move(self.name, each.before, each.after) for each in found}
         floor = "" if "" in moves else some_of(sorted(moves), 3)
         return RequirementChange(
@@ -117,10 +115,12 @@ class _Project:
                 before, after = self.old.install(extra, environment), self.new.install(extra, environment)
                 if not (before.added or after.added) or before.meaning == after.meaning:
                     continue
-                is_listed, kind = bool(before.listed or after.listed), ""
+                is_listed, kind = bool(before.listed or after.listed), None
                 if after.all and self._serves_users(extra) and allows(self._pythons, environment):
                     known = self._known(extra, environment)
-                    kind = self._kind(known, before, after, before.listed, after.listed) if is_listed else ""
+                    kind = (
+                        self._kind(known, before, after, before.listed, after.listed) if is_listed else None
+                    )
                     if not kind and (kind := self._kind(known, before, after, before.added, after.added)):
                         is_listed = False
                 # An extra that only gathers others changes no requirement by coming or going.
@@ -137,17 +137,17 @@ class _Project:
         after: Install,
         had: list[Requirement],
         has: list[Requirement],
-    ) -> str:
+    ) -> PinKind | None:
         """How the install came to be unpinned, if it did, by its lines going from `had` to `has`."""
         was, now = bounds_of(before.all), bounds_of(after.all)
         if was.is_pinned("upper-bound") and not now.is_pinned("upper-bound"):
-            return LOST_CAP
+            return "lost-cap"
         if not has or now.is_pinned(self._pin) or (before.all and now == was):
-            return ""
+            return None
         # Only more lines: no news if users had the same ones under other extras.
         if _each_bound(had) <= _each_bound(has) <= known:
-            return ""
-        return MOVED_FLOOR if before.all and not now.urls else NEW
+            return None
+        return "moved-floor" if before.all and not now.urls else "new"
 
     def _known(self, extra: str, environment: Environment) -> set[Bounds]:
         """What the baseline offered users on that machine. An extra's lines are news to the base install."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.dependencies.changes import (
-    LOST_CAP,
     RequirementChange,
     partly_compared,
     requirement_changes,
@@ -12,6 +11,7 @@ from wheelgate.checks.dependencies.installs import BASE, Lines
 from wheelgate.memo import once
 from wheelgate.model import NoteSection, ReleaseNote
 from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.facts import Kind
 from wheelgate.rules.registry import Note, Violation, note, release_note, rule
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.contents import Contents
@@ -58,7 +58,9 @@ def dependency_unpinned(comparison: Comparison) -> Iterator[Violation]:
     """
     for change in requirement_changes(comparison):
         if change.kind:
-            lack, fix = _LOST_CAP if change.kind == LOST_CAP else _LACKS[comparison.settings.dependencies.pin]
+            lack, fix = (
+                _LOST_CAP if change.kind == "lost-cap" else _LACKS[comparison.settings.dependencies.pin]
+            )
             if any(" @ " in line for line in change.after):
                 lack, fix = _LOOSE_URL
             message = f"{change.summary}: {lack}."
@@ -103,14 +105,12 @@ def extra_removed(comparison: Comparison) -> Iterator[Violation]:
     """
     project = comparison.new.metadata.name
     for extra in sorted(extras_of(comparison.old) - extras_of(comparison.new)):
-        message = f"The extra `{project}[{extra}]` is gone."
-        yield Violation(
-            extra,
-            message,
-            path=METADATA,
-            uncertain=is_ignored_extra(comparison.new, extra),
-            kind="" if _loses_packages(comparison, extra) else "nothing-lost",
-        )
+        kind: Kind | None = None
+        if is_ignored_extra(comparison.new, extra):
+            kind = "for-developers"
+        elif not _loses_packages(comparison, extra):
+            kind = "nothing-lost"
+        yield Violation(extra, f"The extra `{project}[{extra}]` is gone.", path=METADATA, kind=kind)
 
 
 def _loses_packages(comparison: Comparison, extra: str) -> bool:

@@ -194,5 +194,5 @@ def _undefined(
     message = f"`{path}` uses `{subject.rpartition('.')[2]}` {when}, {why}."
     effect = "Importing the module raises NameError." if is_fatal else ""
     return Violation(
-        subject, message, "", path, use.line, severity="error" if is_fatal else None, effect=effect
+        subject, message, "", path, use.line, kind="fails-on-load" if is_fatal else None, effect=effect
     )

@@ -117,7 +117,7 @@ class Differences:
                 line or None,
                 details=tuple(f"{_capitalised(each.text)}. {each.hurts}".rstrip() for each in others),
                 uncertain=first.weight == "likely",
-                severity="notice" if first.weight == "notice" else None,
+                kind="still-accepted" if first.weight == "notice" else None,
                 cause=f"{_capitalised(first.cause or first.text)}." if shared[causes[subject]] > 1 else "",
             )
 

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wheelgate.checks.packaging.causes import removal_causes
+from wheelgate.checks.packaging.lost_data import harm_of_losing
 from wheelgate.plaintext import byte_size
 from wheelgate.python.index.index import index_of
 from wheelgate.roles import file_kinds
+from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
-from wheelgate.roles.visibility import is_public, is_side_material
+from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, rule
 from wheelgate.wheel.contents import Contents
@@ -46,6 +48,11 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
       such as `.pyc` and `.gitignore`;
     - binaries, when the baseline is for another platform;
     - what another rule reports: migrations, scripts, and the files of a removed public module or package.
+
+    It is an error if a string in the candidate's code still names the file, and no other file of the wheel. A
+    name with no folder counts only in code that lies beside the file or names its folder. It is also an error if
+    a package loses all its data, unless its code stops naming that data, or it was one file that nothing named.
+    Neither holds if a new requirement that is named after the project may ship the file.
     """
     old, new = comparison.old, comparison.new
     yield from _lost_extensions(comparison)
@@ -63,9 +70,12 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     }
     causes = removal_causes(comparison, fates)
     for path, home in fates.items():
-        message = f"The {_kind(path)} `{path}` {f'moved to `{home}`' if home else 'is gone'}."
+        message = f"The {_noun(path)} `{path}` {f'moved to `{home}`' if home else 'is gone'}."
         effect = "Type checkers lose the types that it gave." if path.endswith((".pyi", "py.typed")) else ""
-        yield Violation(path, message, path=path, effect=effect, cause=causes.get(path, ""))
+        kind = harm_of_losing(comparison, path)
+        if home and kind == "all-data":
+            kind = None
+        yield Violation(path, message, path=path, kind=kind, effect=effect, cause=causes.get(path, ""))
 
 
 def _lost_extensions(comparison: Comparison) -> Iterator[Violation]:
@@ -117,7 +127,7 @@ def _likeness(contents: Contents, path: str) -> tuple[str, int, int]:
     return path.rpartition("/")[2], contents.size(path), contents.wheel.members[path].CRC
 
 
-def _kind(path: str) -> str:
+def _noun(path: str) -> str:
     if file_kinds.is_shared_library(path):
         return "extension module" if module_name(path) else "shared library"
     return "stub" if path.endswith(".pyi") else "typing marker" if path.endswith("py.typed") else "data file"
@@ -131,7 +141,7 @@ def _is_routine(comparison: Comparison, path: str) -> bool:
         return True
     if is_vendored(old, path) and path.endswith((".pyi", "/py.typed")):
         return True
-    if is_test_code(old, path) or is_side_material(path) or _left_with_its_package(comparison, path):
+    if is_test_code(old, path) or is_side_material(old, path) or _left_with_its_package(comparison, path):
         return True
     if file_kinds.is_shared_library(path) and not _share_a_platform(comparison):
         return True

@@ -74,7 +74,7 @@ def _allowed(contents: Contents, releases: list[Release]) -> list[Release]:
 
 @rule(
     "python-drop-undeclared",
-    "warning",
+    "error",
     subject="version",
     effect="Users of that Python still get this release, which is no longer meant to work there.",
     fix="Raise `Requires-Python` too, or restore the classifier.",
@@ -146,7 +146,7 @@ def platform_dropped(comparison: Comparison) -> Iterator[Violation]:
     baseline has narrowed nothing.
 
     A missing wheel counts only with `platforms: {complete: true}`, which says that the candidates are the
-    whole release.
+    whole release. It is then an error, unless the candidate's `Requires-Python` leaves its Python out.
     """
     own = tags_of(comparison.new.wheel.filename)
     offered = {tag for filename in comparison.new_release for tag in tags_of(filename)}
@@ -157,6 +157,7 @@ def platform_dropped(comparison: Comparison) -> Iterator[Violation]:
     if not own or offered.issuperset(before):
         return
     pythons = claim_of(comparison.old).pythons if requires_python(comparison.old) else PYTHONS
+    claimed = claim_of(comparison.new).pythons if requires_python(comparison.new) else pythons
     lost = {tag: left_out(tag, offered, pythons) for tag in _widest(before) if tag not in offered}
     nearest = {tag: _widest([each for each in offered if overlap(tag, each)]) for tag in lost if lost[tag]}
     missing = [tag for tag in nearest if not nearest[tag]]
@@ -165,7 +166,14 @@ def platform_dropped(comparison: Comparison) -> Iterator[Violation]:
         if others:
             message = f"The tag `{tag}` narrows to {some_of(sorted(f'`{each}`' for each in others), 3)}."
             cause = "The wheels' tags serve fewer machines or Pythons." * (len(nearest) - len(missing) > 1)
-        yield Violation(str(tag), message, repr(sorted({machine for _, machine in lost[tag]})), cause=cause)
+        is_missed = not others and left_out(tag, offered, claimed)
+        yield Violation(
+            str(tag),
+            message,
+            repr(sorted({machine for _, machine in lost[tag]})),
+            kind="missing-wheel" if is_missed and comparison.settings.platforms.complete else None,
+            cause=cause,
+        )
 
 
 def _missing(tags: list[Tag], offered: set[Tag]) -> str:

@@ -116,7 +116,7 @@ def violation_of(
         ),
         cause=f"Loading fails with {quoted(failure.text)}.",
         uncertain=first.severity != "error",
-        severity="notice" if first.severity == "notice" else None,
+        kind="optional" if first.severity == "notice" else None,
         fix="Raise the floor of that requirement, or keep to what it offers."
         if first.trial.setup.floors
         else "",

@@ -63,11 +63,13 @@ def _with_saved(rule: Rule, probed: Probed, comparison: Comparison) -> Iterator[
     for finding in sorted(saved, key=lambda each: each.severity != "error")[:_MAX_SAVED]:
         change = grounds[finding.subject].change if finding.subject in grounds else ""
         yield _restored(
-            comparison, finding, change, finding.severity == "error" or finding.subject in certain
+            comparison, rule, finding, change, finding.severity == "error" or finding.subject in certain
         )
 
 
-def _restored(comparison: Comparison, finding: Finding, change: str, is_certain: bool) -> Violation:
+def _restored(
+    comparison: Comparison, rule: Rule, finding: Finding, change: str, is_certain: bool
+) -> Violation:
     """As its rule gave it, so that this run's policy judges it and not the probe's."""
     path = finding.path if finding.path and finding.path in comparison.new else None
     return Violation(
@@ -78,10 +80,10 @@ def _restored(comparison: Comparison, finding: Finding, change: str, is_certain:
         finding.line if path and 0 < (finding.line or 0) < 2**31 else None,
         finding.details[:_MAX_DETAILS],
         uncertain=not is_certain,
-        severity="notice" if finding.severity == "notice" and not is_certain else None,
+        kind="optional" if finding.severity == "notice" and not is_certain and rule.needs_probe else None,
         fix=finding.fix,
         cause=finding.cause,
-        exported=finding.exported,
+        audience=None if finding.exported is None else "exported" if finding.exported else "public",
         deprecated=finding.deprecated,
     )
 

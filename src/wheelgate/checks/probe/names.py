@@ -102,7 +102,12 @@ def _loaded_removal(
         is_borrowed = any(each not in old.modules for each in index_of(old).stars.imported_by(module))
         message = f"`{subject}` is gone from the loaded module."
         violation = Violation(
-            subject, message, path=path, uncertain=is_borrowed, exported=is_export, deprecated=False
+            subject,
+            message,
+            path=path,
+            uncertain=is_borrowed,
+            audience="exported" if is_export else "public",
+            deprecated=False,
         )
         yield "export-removed" if is_export else "name-removed", violation
 

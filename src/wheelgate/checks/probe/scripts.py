@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import loadable_entries
 from wheelgate.checks.probe.wording import quoted, reproduction, versions_line, where
-from wheelgate.model import SEVERITIES
 from wheelgate.probe_results import Probed
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation
@@ -21,9 +20,7 @@ def failed_scripts(comparison: Comparison, probed: Probed) -> Iterator[Violation
     for each in (*_entry_points(comparison, probed), *_commands(comparison, probed)):
         by_name.setdefault(each.subject, []).append(each)
     for alike in by_name.values():
-        first, *others = sorted(
-            alike, key=lambda each: (each.uncertain, SEVERITIES.index(each.severity or "error"))
-        )
+        first, *others = sorted(alike, key=lambda each: (each.uncertain, each.is_marginal))
         yield replace(first, details=(*(each.message for each in others), *first.details))
 
 

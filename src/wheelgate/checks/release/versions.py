@@ -42,6 +42,11 @@ class VersionChange(NamedTuple):
         return _FIRST_SHORT_YEAR <= old.major == new.major - 1 < last_year and new.minor > 0
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the release is what its number says, and does not only count as that."""
+        return self.is_bumped and not self.is_calendar and self.old.major > 0
+
+    @property
     def bump(self) -> Bump:
         if not self.is_bumped or self.is_calendar:
             return "minor"

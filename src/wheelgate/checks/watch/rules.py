@@ -97,7 +97,7 @@ def _fired(comparison: Comparison, watch: Watch) -> Iterator[tuple[str, Violatio
     for each in (all_rules()[name] for name in watch.rules):
         for found in each.check(comparison):
             is_ignored = found.path and not each.despite_ignore and comparison.new.is_ignored(found.path)
-            if found.severity != "notice" and not is_ignored:
+            if not found.is_marginal and not is_ignored:
                 yield f"`{each.id}` fired on `{found.subject}`", found
 
 

@@ -41,6 +41,12 @@ def schema_changes(old: Contents, new: Contents, paths: list[str]) -> Iterator[S
     return with_stored_forms(changes, alone)
 
 
+def tables_in(contents: Contents, path: str) -> dict[str, TableDefinition]:
+    """By their names in lower case."""
+    found = _definitions(contents, path, frozenset(), follows_imports=True)
+    return found.tables if isinstance(found, Definitions) else {}
+
+
 def _changes(sides: _Sides) -> Iterator[SchemaChange]:
     left = {
         key: table
@@ -73,12 +79,7 @@ def _sides(old: Contents, new: Contents, paths: list[str], follows_imports: bool
         summaries = [index_of(side).summary(path) for side in (old, new) if path.endswith(".py")]
         nested = (summary.nested.get(each) for summary in summaries for each in table_statements(summary))
         classes = frozenset(each.name for each in nested if isinstance(each, Class))
-        outcomes = [
-            _python_definitions(index_of(side), (path, classes, follows_imports))
-            if summaries
-            else side.outcome(path, sql_definitions)
-            for side in (old, new)
-        ]
+        outcomes = [_definitions(side, path, classes, follows_imports) for side in (old, new)]
         match outcomes:
             case [Definitions() as before, Definitions() as after]:
                 sides |= {path: (before, after)} if _without_lines(before) != _without_lines(after) else {}
@@ -86,6 +87,14 @@ def _sides(old: Contents, new: Contents, paths: list[str], follows_imports: bool
                 for side, outcome in zip((old, new), outcomes, strict=True):
                     side.unreadable |= {path: outcome} if isinstance(outcome, UnreadableError) else {}
     return sides
+
+
+def _definitions(
+    contents: Contents, path: str, classes: frozenset[str], follows_imports: bool
+) -> Definitions | UnreadableError:
+    if path.endswith(".py"):
+        return _python_definitions(index_of(contents), (path, classes, follows_imports))
+    return contents.outcome(path, sql_definitions) if path in contents else Definitions()
 
 
 @once_each

@@ -23,10 +23,10 @@ class Coverage:
         self._creates_missing = False
         for reading, content in migrations:
             for model, field in reading.fields:
-                self._columns[_loose(model)].add(field)
+                self._columns[loose(model)].add(field)
             for step in reading.steps:
                 self._note(step)
-            if any(map(_is_vague, reading.steps)):
+            if any(map(is_vague, reading.steps)):
                 self._words |= set(re.findall(r"\w+", content.decode("latin-1").lower()))
 
     def _note(self, step: Step) -> None:
@@ -34,7 +34,7 @@ class Coverage:
         self._creates_missing |= isinstance(step, steps.CreateMissingTables)
         tables = (step.table, step.to) if isinstance(step, steps.RenameTable) else (step.table,)
         for table in tables if columns else ():
-            self._columns[_loose(table)] |= {CONSTRAINTS, *columns}
+            self._columns[loose(table)] |= {CONSTRAINTS, *columns}
 
     def covers(self, change: SchemaChange) -> bool:
         table, column = change.table, change.column
@@ -43,20 +43,20 @@ class Coverage:
         if table.is_mixin or HOLE in table.name:
             touched = set().union(*self._columns.values()) - {WHOLE_TABLE}
         else:
-            names = [name for name in self._columns if table.model and name.endswith(_loose(table.model))]
-            touched = set().union(*(self._columns.get(name, ()) for name in (_loose(table.name), *names)))
+            names = [name for name in self._columns if table.model and name.endswith(loose(table.model))]
+            touched = set().union(*(self._columns.get(name, ()) for name in (loose(table.name), *names)))
         if column == WHOLE_TABLE and self._creates_missing and change.form:
             return True
         named = table.name.lower() if column in (WHOLE_TABLE, CONSTRAINTS) else column
         return WHOLE_TABLE in touched or not touched.isdisjoint(wanted) or named in self._words
 
 
-def _is_vague(step: Step) -> bool:
+def is_vague(step: Step) -> bool:
     columns = _columns_of(step)
     return isinstance(step, steps.Unread) or (bool(columns) and HOLE in "".join((step.table, *columns)))
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     """`UserGroup` is the class of `user_group`, in whichever schema."""
     return name.rpartition(".")[2].replace("_", "").lower()
 

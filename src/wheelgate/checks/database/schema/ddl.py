@@ -26,6 +26,7 @@ def _add_table(found: Definitions, name: str, statement: str, line: int) -> None
             found.table(name, line).add(CONSTRAINTS, _words(clause))
         elif (column := match(rf"({NAME_PART})(.*)", clause)) and HOLE not in column[1]:
             found.table(name, line).add(bare(column[1]), _words(column[2]))
+            found.table(name, line).is_ddl = True
 
 
 def _words(sql: str) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ class TableDefinition(Struct):
     model: str = ""
     # Its columns belong to whichever tables inherit them.
     is_mixin: bool = False
+    # It is written as SQL, and not with an ORM.
+    is_ddl: bool = False
     # The types that foreign keys state. Their forms lack them, since the code may leave one to the target.
     key_types: dict[str, str] = {}
     # The columns that have a form for each branch of a `try` or `if`, of which only one is taken.
