@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.scaffold.trees import PROJECT, WORKFLOW, commit, git, init, lay_out, step
+from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from tests.support.workflows import read_yaml, steps_of
 from wheelgate.policy.loading import load_policy
@@ -41,21 +42,83 @@ def shell(script, **variables):
     return subprocess.run(["bash", "-ec", "\n".join(lines)], env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize(
-    ("private", "built"), [("", "abc"), ('classifiers = ["Private :: Do Not Upload"]', "ab")]
-)
-def test_a_workspace_builds_its_published_members(private, built, tmp_path_factory):
-    for name in "abcd":
-        package(f"libs/{name}", WheelSpec(name=name), private if name == "c" else "")
-    workspace = '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/d"]'
-    lay_out({"libs/app/pyproject.toml": '[project]\nname = "app"\nversion = "1"'})
-    init({"pyproject.toml": f'[project]\nname = "root"\nversion = "0"\n{workspace}'}, "--offline")
-    commit()
+WORKSPACE = '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/d"]'
+PRIVATE = 'classifiers = ["Private :: Do Not Upload"]'
 
-    for name, folder in (("Build the candidate", "dist/candidate"), ("Build the target branch", "dist/base")):
+
+def built_in(folder):
+    return "".join(sorted(path.name[0] for path in Path(folder).glob("*.whl")))
+
+
+def add_members_that_are_not_published():
+    """None of them builds."""
+    package("libs/c", WheelSpec(name="c"), PRIVATE)
+    package("libs/d", WheelSpec(name="d"))
+    package("libs/e", WheelSpec(name="e"), "[tool.uv]\npackage = false")
+    package("libs/f", WheelSpec(name="f"), "[tool.uv]\nmanaged = false")
+    lay_out({"libs/app/pyproject.toml": '[project]\nname = "app"\nversion = "1"', "libs/notes.md": ""})
+    for name in "cdef":
+        Path(f"libs/{name}/backend.py").unlink()
+
+
+@pytest.mark.parametrize("root", ["", "r"])
+def test_the_workflow_and_a_build_take_the_same_members_also_later_ones(root, tmp_path_factory):
+    package("libs/a", WheelSpec(name="a"), f"# {PRIVATE}")
+    lay_out({"pyproject.toml": f'[project]\nname = "root"\nversion = "0"\n{WORKSPACE}'})
+    if root:
+        package(".", WheelSpec(name=root), WORKSPACE)
+    init({}, "--offline")
+    commit()
+    package("libs/b c", WheelSpec(name="b"))
+    add_members_that_are_not_published()
+
+    for name in ("Build the candidate", "Build the target branch"):
         ran = shell(step(name)["run"], BASE="HEAD", RUNNER_TEMP=str(tmp_path_factory.mktemp("runner")))
         assert ran.returncode == 0, ran.stderr
-        assert "".join(sorted(path.name[0] for path in Path(folder).glob("*.whl"))) == built
+    checked = wheelgate("check", "build:.", "--baseline=dist/base", "--format=json")
+
+    assert (built_in("dist/candidate"), built_in("dist/base")) == (f"ab{root}", f"a{root}")
+    assert checked.code == 0
+    assert "".join(each["candidate"]["name"] for each in checked.json["comparisons"]) == f"ab{root}"
+
+
+@pytest.mark.parametrize("profile", ["nightly", "library"])
+def test_the_policy_lets_a_later_member_pass_and_still_guards_the_others(index, profile):
+    package("libs/a", WheelSpec(name="a"))
+    index.add(WheelSpec(name="a", extras=("gpu",), requires=('x; extra == "gpu"',)))
+    init({"pyproject.toml": WORKSPACE}, f"--profile={profile}")
+    package("libs/b", WheelSpec({"b.py": ""}, name="b"))
+
+    ran = wheelgate("check", "build:.", "--format=json")
+
+    old, new = ran.json["comparisons"]
+    assert (old["verdict"], new["verdict"], new["baseline"]) == ("fail", "pass", None)
+
+
+def test_a_workspace_that_seems_to_be_published_elsewhere_does_not_pass(index):
+    package("libs/a", WheelSpec(name="a"))
+
+    commit()
+    git("tag", "v1.2.0")
+
+    init({"pyproject.toml": WORKSPACE})
+
+    assert load_policy().policy.if_no_baseline == "fail"
+
+
+def test_the_gitlab_job_builds_a_later_member(tmp_path_factory):
+    package("libs/a", WheelSpec(name="a"))
+    old = WheelSpec(name="a").write(tmp_path_factory.mktemp("old")).parent
+    lay_out({"wheelgate.yml": f"baseline: {old}\nif-no-baseline: pass"})
+    init({"pyproject.toml": WORKSPACE}, "--offline", "--forge=gitlab")
+    commit()
+    package("libs/b", WheelSpec({"b.py": ""}, name="b"))
+    add_members_that_are_not_published()
+
+    ran = shell("\n".join(read_yaml(GITLAB)["wheelgate"]["script"]), CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD")
+
+    assert ran.returncode == 0, ran.stderr
+    assert (built_in("dist/candidate"), built_in("dist/base")) == ("ab", "a")
 
 
 def test_each_member_of_a_workspace_gets_its_own_nightly(index):

@@ -15,13 +15,14 @@ from wheelgate.redaction import redact
 from wheelgate.scaffold.action_reference import action_reference
 from wheelgate.scaffold.checkout import Forge, find_checkout
 from wheelgate.scaffold.drafts import Draft, render
-from wheelgate.scaffold.layout import find_matrix, find_workspace
+from wheelgate.scaffold.layout import find_matrix
 from wheelgate.scaffold.policy import draft_policy, existing_policy
 from wheelgate.scaffold.project_metadata import read_project_metadata
 from wheelgate.scaffold.publishing import find_publishing
 from wheelgate.scaffold.workflow import GITLAB_PATH, WORKFLOW_PATH, Build, draft_workflow, existing_workflow
 from wheelgate.settings import Profile
 from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.pyproject import published_members
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,27 +52,34 @@ def run(arguments: argparse.Namespace) -> int:
     repository = find_checkout(folder)
     repository = repository._replace(forge=arguments.forge or repository.forge)
     root, is_gitlab = repository.root, repository.forge == "gitlab"
-    metadata, workspace = read_project_metadata(folder), find_workspace(folder)
-    projects = workspace.members if workspace else [metadata]
+    metadata = read_project_metadata(folder)
+    members = [read_project_metadata(each) for each in published_members(folder)]
+    projects = members or [metadata]
     policy, workflow = existing_policy(folder) or existing_policy(root), existing_workflow(repository)
     index = (
         None if arguments.offline or (policy and workflow) else SourceOptions(index_url=arguments.index_url)
     )
     names = [each.name for each in projects if each.name]
-    publishing = find_publishing(names, repository, index, arguments.profile)
+    publishing = find_publishing(names, repository, index, arguments.profile, is_workspace=bool(members))
     # GitLab has no runners for other systems that a file could count on.
-    matrix = None if is_gitlab or workspace else find_matrix(folder, publishing.released_wheels)
+    is_alone = projects == [metadata]
+    matrix = find_matrix(folder, publishing.released_wheels) if is_alone and not is_gitlab else None
     drafts: dict[Path, Draft] = {}
 
     if not policy:
         # Beside the project, where commands that are run there will find it.
         policy = folder / (".github/wheelgate.yml" if folder == root and not is_gitlab else "wheelgate.yml")
         drafts[policy] = draft_policy(
-            folder, root, projects, publishing, is_complete=bool(matrix and not workflow)
+            folder,
+            root,
+            projects,
+            publishing,
+            is_workspace=bool(members),
+            is_complete=bool(matrix and not workflow),
         )
     if not workflow:
         workflow = root / (GITLAB_PATH if is_gitlab else WORKFLOW_PATH)
-        build, action = Build(folder, metadata, workspace, matrix), arguments.action or action_reference()
+        build, action = Build(folder, metadata, members, matrix), arguments.action or action_reference()
         drafts[workflow] = draft_workflow(build, repository, policy, action, arguments.index_url)
 
     for kind, path in (("policy", policy), ("workflow", workflow)):

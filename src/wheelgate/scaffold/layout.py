@@ -1,17 +1,11 @@
-"""What a repository builds: the members of a uv workspace, or cibuildwheel's wheels for each system."""
+"""The runners on which cibuildwheel builds a project's wheels."""
 
-import glob
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wheelgate.scaffold.project_metadata import (
-    ProjectMetadata,
-    read_project_metadata,
-    read_pyproject,
-    table_at,
-)
+from wheelgate.sources.pyproject import read_pyproject, table_at
 
 
 class Runner(NamedTuple):
@@ -42,36 +36,11 @@ _INTERPRETERS = [
 _NATIVE_ARCHS = frozenset({"auto", "auto64", "auto32", "native"})
 
 
-class UvWorkspace(NamedTuple):
-    """The members that are published. `has_private` says that others are built too, and must not be."""
-
-    members: list[ProjectMetadata]
-    has_private: bool
-
-
 class Matrix(NamedTuple):
     """`names_linux_archs` says that the project lists architectures, which one runner would have to emulate."""
 
     runners: list[str]
     names_linux_archs: bool
-
-
-def find_workspace(folder: Path) -> UvWorkspace | None:
-    workspace = table_at(read_pyproject(folder), "tool", "uv", "workspace")
-
-    def matching(key: str) -> set[Path]:
-        patterns = workspace.get(key)
-        return {
-            folder / match
-            for pattern in (patterns if isinstance(patterns, list) else ())
-            for match in glob.glob(str(pattern), root_dir=folder, recursive=True)
-        }
-
-    if not (places := sorted(matching("members") - matching("exclude") - {folder})):
-        return None
-    packages = {place: each for place in (folder, *places) if _is_package(each := read_pyproject(place))}
-    public = [read_project_metadata(place) for place, each in packages.items() if not _is_private(each)]
-    return UvWorkspace(public, len(public) < len(packages)) if public else None
 
 
 def find_matrix(folder: Path, released: Sequence[str]) -> Matrix | None:
@@ -117,13 +86,3 @@ def _expanded(pattern: str) -> list[str]:
     if ".." in choices:
         return _expanded(f"{before}*{after}")
     return [before + choice + end for choice in choices.split(",") for end in _expanded(after)]
-
-
-def _is_package(pyproject: dict[str, Any]) -> bool:
-    """As uv decides it."""
-    is_package = table_at(pyproject, "tool", "uv").get("package", "build-system" in pyproject)
-    return bool(is_package) and "project" in pyproject
-
-
-def _is_private(pyproject: dict[str, Any]) -> bool:
-    return "Private ::" in str(table_at(pyproject, "project").get("classifiers"))

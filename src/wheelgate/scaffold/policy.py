@@ -31,6 +31,7 @@ def draft_policy(
     projects: Sequence[ProjectMetadata],
     publishing: Publishing,
     *,
+    is_workspace: bool,
     is_complete: bool,
 ) -> Draft:
     """`is_complete` says that the workflow builds the wheels of every platform."""
@@ -63,8 +64,8 @@ def draft_policy(
         name=(projects[0].name or "mypkg").removesuffix("-nightly"),
         profile=publishing.profile,
         baselines=baselines,
-        is_workspace=len(projects) > 1,
-        unpublished=publishing.is_first_release,
+        is_workspace=is_workspace,
+        may_lack_baseline=publishing.may_lack_baseline,
         is_uncapped=is_uncapped,
         is_complete=is_complete,
         migrations=tree.migrations,

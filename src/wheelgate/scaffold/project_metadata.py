@@ -2,11 +2,9 @@
 
 import ast
 import configparser
-import os
-import tomllib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -19,6 +17,7 @@ from wheelgate.python.parsing import parse_expression
 from wheelgate.python.source import Source
 from wheelgate.python.summary.file import summarise
 from wheelgate.python.summary.model import Assignment
+from wheelgate.sources.pyproject import read_pyproject, table_at
 from wheelgate.wheel.contents import UnreadableError
 
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -26,6 +25,7 @@ _CAPS = frozenset({"<", "<=", "==", "===", "~="})
 
 
 class ProjectMetadata(NamedTuple):
+    folder: Path
     name: str | None
     # The backend's import name, such as `hatchling`.
     backend: str
@@ -60,6 +60,7 @@ def read_project_metadata(folder: Path) -> ProjectMetadata:
         return next((source[key] for source in sources if source.get(key)), None)
 
     return ProjectMetadata(
+        folder=folder,
         name=_name(field("name")),
         backend=str(table_at(pyproject, "build-system").get("build-backend", "setuptools")).partition(".")[0],
         pythons=_specifier(field("python_requires")),
@@ -71,20 +72,6 @@ def read_project_metadata(folder: Path) -> ProjectMetadata:
 
 def _text(path: Path) -> str:
     return policy_text(path.read_bytes(), path.name) if path.is_file() else ""
-
-
-def read_pyproject(folder: Path) -> dict[str, Any]:
-    path = folder / "pyproject.toml"
-    try:
-        return tomllib.loads(_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise WheelgateError(f"{os.path.relpath(path)}: not valid TOML: {error}") from error
-
-
-def table_at(data: dict[str, Any], *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = inner if isinstance(inner := data.get(key), dict) else {}
-    return data
 
 
 def _setup_cfg(path: Path) -> dict[str, object]:

@@ -15,11 +15,11 @@ from wheelgate.sources.same_project import SUFFIX
 
 
 class Publishing(NamedTuple):
-    """`found` is by project name. `is_first_release` says that some project has certainly never been published."""
+    """`found` is by project name. `may_lack_baseline` says that a first release is to be expected."""
 
     profile: Profile
     found: dict[str, Published]
-    is_first_release: bool
+    may_lack_baseline: bool
     notes: list[str]
 
     @property
@@ -28,7 +28,12 @@ class Publishing(NamedTuple):
 
 
 def find_publishing(
-    names: Sequence[str], repository: GitCheckout, index: SourceOptions | None, profile: Profile | None
+    names: Sequence[str],
+    repository: GitCheckout,
+    index: SourceOptions | None,
+    profile: Profile | None,
+    *,
+    is_workspace: bool,
 ) -> Publishing:
     """With no `index`, only the repository is looked at."""
     found: dict[str, Published] = {}
@@ -55,9 +60,10 @@ def find_publishing(
         notes.append(
             f"The index has no {some_of(missing)}, so checks pass until there is something to compare with."
         )
-    return Publishing(
-        profile or ("nightly" if has_nightly else "library"), found, bool(missing) and not doubt, notes
-    )
+    elif is_workspace:
+        notes.append("With `if-no-baseline: pass`, a member that you add passes until it is published.")
+    may_lack_baseline = bool(missing or is_workspace) and not doubt
+    return Publishing(profile or ("nightly" if has_nightly else "library"), found, may_lack_baseline, notes)
 
 
 def _doubt(repository: GitCheckout, index: SourceOptions, has_siblings: bool) -> str | None:

@@ -14,7 +14,7 @@ from wheelgate.redaction import looks_like_token
 from wheelgate.scaffold.action_reference import PLACEHOLDER
 from wheelgate.scaffold.checkout import GitCheckout
 from wheelgate.scaffold.drafts import Draft, render
-from wheelgate.scaffold.layout import Matrix, UvWorkspace
+from wheelgate.scaffold.layout import Matrix
 from wheelgate.scaffold.project_metadata import ProjectMetadata
 
 WORKFLOW_PATH = ".github/workflows/wheelgate.yml"
@@ -46,11 +46,11 @@ def existing_workflow(repository: GitCheckout) -> Path | None:
 
 
 class Build(NamedTuple):
-    """What is built, and from which folder of the repository."""
+    """What is built, and from which folder of the repository. Only a uv workspace has `members`."""
 
     folder: Path
     metadata: ProjectMetadata
-    workspace: UvWorkspace | None
+    members: list[ProjectMetadata]
     matrix: Matrix | None
 
 
@@ -64,13 +64,15 @@ def draft_workflow(
     subfolder = "" if build.folder == root else "/" + build.folder.relative_to(root).as_posix()
     repository_name, _, ref = action.partition("@")
     owner_and_name = "/".join(repository_name.split("/")[:2])
+    allowed_pythons = (each for each in _PYTHONS if f"{each}.99" in metadata.pythons)
     text = render(
         "gitlab.yml.jinja" if repository.forge == "gitlab" else "workflow.yml.jinja",
         path=GITLAB_PATH,
         branch=re.sub(r"([+!])", r"\\\1", repository.default_branch),
         submodules=repository.has_submodules,
-        python=next((each for each in _PYTHONS if f"{each}.99" in metadata.pythons), _PYTHONS[0]),
-        tool="cibuildwheel uv" if build.matrix else "uv" if build.workspace else None,
+        # In a workspace, uv finds the Python that each member needs.
+        python=_PYTHONS[0] if build.members else next(allowed_pythons, _PYTHONS[0]),
+        tool="cibuildwheel uv" if build.matrix else "uv" if build.members else None,
         build=partial(_commands, build, subfolder),
         matrix=build.matrix,
         is_enterprise=repository.forge == "enterprise",
@@ -94,13 +96,10 @@ def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]
             f'python -m cibuildwheel --output-dir "$GITHUB_WORKSPACE/{output}" {shlex.quote(f".{subfolder}")}'
         )
         return [here] if tree == "." else [f"cd {tree}", here]
-    if not (workspace := build.workspace):
-        return [f"python -m pip wheel --no-deps --wheel-dir {output} {source}"]
-    named = [f"--package {each.name}" for each in workspace.members if each.name]
-    return [
-        f"python -m uv build --wheel {which} --out-dir {output} {source}"
-        for which in (named if workspace.has_private else ["--all-packages"])
-    ]
+    if build.members:
+        script = "\n" + render("build_members.py.jinja")
+        return [f"python -c {shlex.quote(script)} {source} {output}"]
+    return [f"python -m pip wheel --no-deps --wheel-dir {output} {source}"]
 
 
 def _notes(build: Build, repository: GitCheckout, action: str, secrets: list[str]) -> Iterator[str]:
@@ -119,8 +118,9 @@ def _notes(build: Build, repository: GitCheckout, action: str, secrets: list[str
         yield "There is no pyproject.toml or setup.py here, so adjust its two build steps."
     if build.matrix:
         yield f"cibuildwheel runs on {some_of(build.matrix.runners, 6)}. Add any others that you release for."
-    elif build.workspace:
-        yield f"It builds the workspace's {some_of([each.name or '?' for each in build.workspace.members])}."
+    elif build.members:
+        names = some_of([each.name or "?" for each in build.members])
+        yield f"It builds the workspace's {names}, and any member that you add, unless it is `Private ::`."
     elif build.metadata.backend in _COMPILING_BACKENDS:
         yield f"{build.metadata.backend} builds a wheel per platform, and it checks the one for Linux."
     if secrets and repository.forge == "gitlab":

@@ -42,6 +42,8 @@ class WheelListing(NamedTuple):
     why_empty: str = ""
     # The requirement that was looked up, if the source is an index.
     wanted: str = ""
+    # The wheels are built from a workspace's members, so a new member has no counterpart among them.
+    is_workspace: bool = False
 
     def of(self, project: str) -> "WheelListing":
         return self._replace(entries=[entry for entry in self.entries if entry.name.project == project])

@@ -16,12 +16,13 @@ from wheelgate.plaintext import log_line, shorten
 from wheelgate.redaction import redact
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import Built
+from wheelgate.sources.pyproject import published_members
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py")
 
 
-def build_wheel(source: Built, options: SourceOptions, cleanup: ExitStack) -> Path:
-    """The file lasts until `cleanup`."""
+def build_wheels(source: Built, options: SourceOptions, cleanup: ExitStack) -> dict[str, Path]:
+    """The project's wheel, or each workspace member's, by the source that names it. They last until `cleanup`."""
     if not options.may_build:
         raise SourceError(
             f"{source.text} would run the project's code, which is not allowed here; "
@@ -37,11 +38,28 @@ def build_wheel(source: Built, options: SourceOptions, cleanup: ExitStack) -> Pa
     if not any((project / name).is_file() for name in _PROJECT_FILES):
         hint = "; for a project in a subfolder, write git:REF:FOLDER" if kind == "git" else ""
         raise SourceError(f"{source.text} has no pyproject.toml or setup.py{hint}")
-    print(log_line(f"wheelgate: building {source.text}"), file=sys.stderr, flush=True)
     try:
-        return uv.build_wheel(project)
-    except PackageError as error:
+        folders = published_members(project) or [project]
+    except SourceError as error:
         raise SourceError(f"{source.text} does not build: {error}") from None
+    wheels = {}
+    for folder in folders:
+        text = source.text if folder == project else _member_source(source, os.path.relpath(folder, project))
+        print(log_line(f"wheelgate: building {text}"), file=sys.stderr, flush=True)
+        try:
+            wheels[text] = uv.build_wheel(folder)
+        except PackageError as error:
+            raise SourceError(f"{text} does not build: {error}") from None
+    return wheels
+
+
+def _member_source(root: Built, member: str) -> str:
+    """As `build:libs/a` or `git:main:libs/a`."""
+    kind, _, folder = root.text.partition(":")
+    if kind == "git":
+        ref, _, folder = folder.partition(":")
+        kind = f"git:{ref}"
+    return f"{kind}:{Path(folder, member).as_posix()}"
 
 
 class _Copier:

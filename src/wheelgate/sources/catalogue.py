@@ -71,10 +71,11 @@ class Catalogue:
             case OnGitHub(text):
                 return self._fetcher.github_listing(text, before)
             case Built(text):
-                from wheelgate.sources.build import build_wheel
+                from wheelgate.sources.build import build_wheels
 
-                entry = self._local(build_wheel(source, self._options, self._cleanup))
-                return WheelListing([entry._replace(source=text)], exact=True)
+                built = build_wheels(source, self._options, self._cleanup)
+                entries = [self._local(path)._replace(source=named) for named, path in built.items()]
+                return WheelListing(entries, exact=True, is_workspace=list(built) != [text])
             case OnIndex():
                 return self._fetcher.index.listing(source)
 

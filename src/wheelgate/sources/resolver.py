@@ -1,5 +1,6 @@
 """Turns the sources that a user names into open wheels."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
@@ -9,7 +10,7 @@ from packaging.utils import canonicalize_name
 from wheelgate.errors import SourceError
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
-from wheelgate.plaintext import some_of
+from wheelgate.plaintext import log_line, some_of
 from wheelgate.settings import Profile
 from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, name_of
 from wheelgate.sources.baseline import choose
@@ -19,7 +20,7 @@ from wheelgate.sources.history import consecutive, one_wheel_each
 from wheelgate.sources.nightly import Published, last_nightly, published_as
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.pairing import distance, most_common_first
-from wheelgate.sources.parse_source import Files, OnIndex, WheelSource, parse_source
+from wheelgate.sources.parse_source import Built, Files, OnIndex, WheelSource, parse_source
 from wheelgate.sources.releases import Release, earlier_than, newest, stable
 from wheelgate.sources.same_project import matching_project, share_a_package, share_most_modules
 from wheelgate.wheel.archive import DigestMemo, Wheel
@@ -95,6 +96,8 @@ class SourceResolver:
             (entry, release) for release in self._releases_in(new) for entry in most_common_first(release)
         ]
         paired = [each for each in named if _has_counterpart(each[0], theirs)] or named
+        if len(paired) > 1 and isinstance(parse_source(new), Built):
+            paired = _workspace_root(new, paired)
         if len(paired) > 1 and (isinstance(parse_source(new), Files) or paired[0][1] is not paired[-1][1]):
             wheels = some_of([entry.filename for entry, _ in paired], 3)
             raise SourceError(f"several wheels could be the new side ({wheels}); name one of them")
@@ -160,7 +163,7 @@ class SourceResolver:
             return listing.of(same)
         other_candidates = self._candidate_projects - {project}
         is_only_pair = len(offered) == 1 and (dedicated or not other_candidates)
-        if is_only_pair and (dedicated or not source.is_collection):
+        if is_only_pair and (dedicated or not source.is_collection) and not listing.is_workspace:
             return listing
         is_same_project = share_a_package if is_only_pair else share_most_modules
         for other in sorted(set(offered) - {matching_project(name, offered) for name in other_candidates}):
@@ -203,6 +206,17 @@ def _parse_explicit(text: str) -> WheelSource:
             f"'{text}==VERSION', or '{text}>=0' for the newest"
         )
     return source
+
+
+def _workspace_root(
+    source: str, members: list[tuple[AvailableWheel, Release]]
+) -> list[tuple[AvailableWheel, Release]]:
+    """The root's own wheel, since no other source names that alone."""
+    others = some_of([entry.source for entry, _ in members if entry.source != source], 3)
+    if not (root := [each for each in members if each[0].source == source]):
+        raise SourceError(f"several members could be the new side ({others}); name one of them")
+    print(log_line(f"wheelgate: comparing the root only; name a member for {others}"), file=sys.stderr)
+    return root
 
 
 def _has_counterpart(entry: AvailableWheel, theirs: WheelListing) -> bool:
