@@ -153,9 +153,44 @@ def test_cibuildwheel_gets_a_matrix_in_which_each_system_probes(index, options, 
     init({"pyproject.toml": f'[project]\nname = "pkg"\n[tool.cibuildwheel]\n{options}'})
 
     assert read_yaml(WORKFLOW)["jobs"]["build"]["strategy"]["matrix"]["os"] == runners
-    assert load_policy().policy.platforms.complete
     written = [step("Probe")["with"]["report"].replace("${{ matrix.os }}", each) for each in runners]
     assert step("Gate")["with"]["probe-report"].split() == written
+
+
+LINUX = "cp312-cp312-manylinux2014_x86_64.manylinux_2_17_x86_64"
+
+
+@pytest.mark.parametrize(
+    ("options", "released", "is_complete"),
+    [
+        ("", [LINUX, "cp312-cp312-macosx_11_0_arm64", "cp314-cp314t-win_amd64"], True),
+        ("", ["cp38-abi3-musllinux_1_2_aarch64", "cp38-abi3-macosx_10_9_x86_64"], True),
+        ('macos.archs = "universal2"', ["cp312-cp312-macosx_10_13_universal2"], True),
+        ("", ["cp312-cp312-macosx_10_13_universal2"], False),
+        ('linux.archs = "all"', [LINUX, "cp312-cp312-manylinux_2_17_s390x"], False),
+        ("", [LINUX, "cp312-cp312-manylinux_2_17_i686"], False),
+        ("", [LINUX, "pp311-pypy311_pp73-manylinux_2_17_x86_64"], False),
+        ("", [LINUX, "py3-none-any"], False),
+        ('skip = "cp312-*"', [LINUX], False),
+        ("", [], False),
+    ],
+)
+def test_a_missing_wheel_counts_only_if_the_workflow_builds_all_of_a_release(
+    index, options, released, is_complete
+):
+    for tag in released:
+        index.add(WheelSpec(tag=tag))
+
+    said = init({"pyproject.toml": f'[project]\nname = "pkg"\n[tool.cibuildwheel]\n{options}'})
+
+    assert load_policy().policy.platforms.complete is is_complete
+    assert ("`platforms.complete` is off" in said) is not is_complete
+
+
+def test_a_kept_policy_that_expects_more_wheels_than_the_workflow_builds_is_pointed_out():
+    said = init({**PROJECT, "wheelgate.yml": "platforms: {complete: true}"}, "--offline")
+
+    assert "or turn that key off" in said
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from tests.support.workflows import ROOT, read_yaml
 from wheelgate.checks.interfaces.commands.reading import CommandReader
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.schema import Policy
+from wheelgate.settings import DependencySettings
 
 MENTION = {".github/workflows/publish.yml": "run: ./rename pkg-nightly"}
 REVISION = "revision = '1'\ndown_revision = None\n"
@@ -20,11 +21,11 @@ def check_candidate():
     return wheelgate("check", WheelSpec(version="2").write(Path("dist")), "--format", "json")
 
 
-def test_a_plain_project_gets_the_example_workflow_and_the_default_policy():
+def test_a_plain_project_gets_the_example_workflow_and_a_plain_policy():
     said = init(PROJECT, "--offline", "--profile=nightly")
 
     assert WORKFLOW.read_text() == (ROOT / "examples/pull-request.yml").read_text()
-    assert load_policy().policy == Policy()
+    assert load_policy().policy == Policy(dependencies=DependencySettings(pin="lower-bound"))
     assert "Replace OWNER/wheelgate@v0" in said
 
 
@@ -169,17 +170,11 @@ def test_an_index_with_a_token_in_its_address_becomes_a_secret(rest):
     assert "Zk29" not in said + WORKFLOW.read_text()
 
 
-def test_a_library_needs_only_lower_bounds():
-    init({"pyproject.toml": '[project]\ndependencies = ["a>=1"]'}, "--offline")
-
-    assert load_policy().policy.dependencies.pin == "lower-bound"
-
-
 def test_migrations_are_named_but_not_those_of_tests_or_environments():
     folders = ("src/pkg/db", "tests/db", ".venv/other/db", "env/lib/site-packages/other/db")
     said = init({**PROJECT, **{f"{folder}/1_start.py": REVISION for folder in folders}}, "--offline")
 
-    assert "Migrations were found in src/pkg/db;" in said
+    assert "migrations in src/pkg/db:" in said
     assert "src/pkg/db" in POLICY.read_text()
 
 

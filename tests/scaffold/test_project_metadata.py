@@ -28,23 +28,3 @@ def metadata(files):
 )
 def test_the_name(files, name):
     assert metadata(files).name == name
-
-
-@pytest.mark.parametrize(
-    ("files", "is_library"),
-    [
-        ({"pyproject.toml": '[project]\ndependencies = ["a>=1", "b", "c<2"]'}, True),
-        ({"pyproject.toml": '[project]\ndependencies = ["a>=1", "b~=1.2"]'}, False),
-        ({"pyproject.toml": '[project]\ndependencies = ["a>=1"]\nscripts = {a = "a:main"}'}, False),
-        ({"pyproject.toml": '[project]\ndynamic = ["dependencies"]'}, False),
-        ({"setup.cfg": "[options]\ninstall_requires =\n  a>=1\n  b"}, True),
-        (
-            {"setup.cfg": "[options]\ninstall_requires = a\n[options.entry_points]\nconsole_scripts = a=a:b"},
-            False,
-        ),
-        ({"setup.py": "setup(install_requires=['a'], entry_points={'pytest11': ['a=a']})"}, True),
-        ({"setup.py": "setup(install_requires=['a'], entry_points={'console_scripts': ['a=a:b']})"}, False),
-    ],
-)
-def test_a_library_has_no_command_and_few_caps(files, is_library):
-    assert metadata(files).is_library is is_library

@@ -16,7 +16,8 @@ from wheelgate.scaffold.action_reference import action_reference
 from wheelgate.scaffold.checkout import Forge, find_checkout
 from wheelgate.scaffold.drafts import Draft, render
 from wheelgate.scaffold.layout import find_matrix
-from wheelgate.scaffold.policy import draft_policy, existing_policy
+from wheelgate.scaffold.next_steps import next_steps
+from wheelgate.scaffold.policy import COMPLETE_FAILS, draft_policy, existing_policy, expects_whole_release
 from wheelgate.scaffold.project_metadata import read_project_metadata
 from wheelgate.scaffold.publishing import find_publishing
 from wheelgate.scaffold.workflow import GITLAB_PATH, WORKFLOW_PATH, Build, draft_workflow, existing_workflow
@@ -64,23 +65,20 @@ def run(arguments: argparse.Namespace) -> int:
     # GitLab has no runners for other systems that a file could count on.
     is_alone = projects == [metadata]
     matrix = find_matrix(folder, publishing.released_wheels) if is_alone and not is_gitlab else None
+    build = Build(folder, metadata, members, matrix)
+    is_complete = bool(matrix and matrix.is_complete and not workflow)
     drafts: dict[Path, Draft] = {}
 
     if not policy:
         # Beside the project, where commands that are run there will find it.
         policy = folder / (".github/wheelgate.yml" if folder == root and not is_gitlab else "wheelgate.yml")
-        drafts[policy] = draft_policy(
-            folder,
-            root,
-            projects,
-            publishing,
-            is_workspace=bool(members),
-            is_complete=bool(matrix and not workflow),
-        )
+        drafts[policy] = draft_policy(build, root, publishing, is_complete=is_complete)
     if not workflow:
         workflow = root / (GITLAB_PATH if is_gitlab else WORKFLOW_PATH)
-        build, action = Build(folder, metadata, members, matrix), arguments.action or action_reference()
+        action = arguments.action or action_reference()
         drafts[workflow] = draft_workflow(build, repository, policy, action, arguments.index_url)
+        if policy not in drafts and not is_complete and expects_whole_release(policy):
+            drafts[workflow].notes.append(f"{COMPLETE_FAILS} Make it build them all, or turn that key off.")
 
     for kind, path in (("policy", policy), ("workflow", workflow)):
         if draft := drafts.get(path):
@@ -94,6 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
         # git keeps no empty folder.
         write_atomically(waivers / "README.md", render("waivers.md.jinja").encode())
         _say(f"Made the folder {os.path.relpath(waivers)}, where each waiver gets a file of its own")
+    if policy in drafts:
+        _say(*next_steps(names, publishing, os.path.relpath(policy), arguments.index_url))
     return 0
 
 

@@ -1,11 +1,13 @@
 """The runners on which cibuildwheel builds a project's wheels."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from wheelgate.sources.pyproject import read_pyproject, table_at
+from wheelgate.wheel.tags import Tag, tags_of
 
 
 class Runner(NamedTuple):
@@ -17,9 +19,12 @@ class Runner(NamedTuple):
     tag: str
 
 
+_MACOS_ARM = Runner(
+    "macos-latest", "macos", ("macosx_arm64", "macosx_universal2", "macosx_x86_64"), "*-macosx_*"
+)
 _USUAL = (
     Runner("ubuntu-latest", "linux", ("manylinux_x86_64", "musllinux_x86_64"), "*linux*_x86_64.whl"),
-    Runner("macos-latest", "macos", ("macosx_arm64", "macosx_universal2", "macosx_x86_64"), "*-macosx_*"),
+    _MACOS_ARM,
     Runner("windows-latest", "windows", ("win_amd64", "win32"), "*-win*.whl"),
 )
 _LINUX_ARM = Runner(
@@ -33,6 +38,10 @@ _OTHERS = (
 _INTERPRETERS = [
     f"{kind}3{minor}{more}" for kind in ("cp", "pp") for minor in range(8, 20) for more in ("", "t")
 ]
+# Those that cibuildwheel builds for without being asked to.
+_DEFAULT_INTERPRETERS = frozenset(
+    [*(f"cp3{minor}" for minor in range(9, 20)), *(f"cp3{minor}t" for minor in range(14, 20))]
+)
 _NATIVE_ARCHS = frozenset({"auto", "auto64", "auto32", "native"})
 
 
@@ -41,6 +50,8 @@ class Matrix(NamedTuple):
 
     runners: list[str]
     names_linux_archs: bool
+    # The runners build every wheel that the last release has.
+    is_complete: bool
 
 
 def find_matrix(folder: Path, released: Sequence[str]) -> Matrix | None:
@@ -53,10 +64,21 @@ def find_matrix(folder: Path, released: Sequence[str]) -> Matrix | None:
         value = table_at(tools, "cibuildwheel", system).get(key, table_at(tools, "cibuildwheel").get(key, ""))
         return (" ".join(map(str, value)) if isinstance(value, list) else str(value)).split()
 
-    def is_selected(runner: Runner) -> bool:
+    def is_selected(runner: Runner, identifier: str) -> bool:
         build, skip = option(runner.system, "build") or ["*"], option(runner.system, "skip")
-        names = (f"{interpreter}-{end}" for interpreter in _INTERPRETERS for end in runner.builds)
-        return any(_selects(build, name) and not _selects(skip, name) for name in names)
+        return _selects(build, identifier) and not _selects(skip, identifier)
+
+    def builds(runner: Runner, tag: Tag) -> bool:
+        platform = re.sub(r"(linux|macosx)(?:\d+|_\d+_\d+)", r"\1", tag.platform)
+        if runner == _MACOS_ARM and platform.removeprefix("macosx_") not in {
+            *option("macos", "archs"),
+            "arm64",
+        }:
+            return False
+        pythons = _DEFAULT_INTERPRETERS if tag.abi in ("abi3", "none") else {tag.abi} & _DEFAULT_INTERPRETERS
+        return platform in runner.builds and any(
+            is_selected(runner, f"{each}-{platform}") for each in pythons
+        )
 
     def is_released(runner: Runner) -> bool:
         return any(fnmatch(name, runner.tag) for name in released)
@@ -69,8 +91,17 @@ def find_matrix(folder: Path, released: Sequence[str]) -> Matrix | None:
         return is_released(runner) and not archs
 
     wanted = [*([each for each in _USUAL if is_released(each)] or _USUAL), *filter(is_wanted, _OTHERS)]
-    runners = [each.label for each in wanted if is_selected(each)]
-    return Matrix(runners or [_USUAL[0].label], bool(set(option("linux", "archs")) - _NATIVE_ARCHS))
+    runners = [
+        runner
+        for runner in wanted
+        if any(is_selected(runner, f"{python}-{end}") for python in _INTERPRETERS for end in runner.builds)
+    ] or [_USUAL[0]]
+    built = (any(builds(runner, tag) for runner in runners for tag in tags_of(name)) for name in released)
+    return Matrix(
+        [each.label for each in runners],
+        names_linux_archs=bool(set(option("linux", "archs")) - _NATIVE_ARCHS),
+        is_complete=bool(released) and all(built),
+    )
 
 
 def _selects(patterns: list[str], name: str) -> bool:

@@ -1,17 +1,30 @@
 """A project's first policy."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
+from wheelgate.errors import PolicyError
 from wheelgate.plaintext import some_of
 from wheelgate.policy.document import policy_text, read_toml
-from wheelgate.policy.loading import POLICY_PATHS, is_toml, read_from_disk
+from wheelgate.policy.loading import POLICY_PATHS, is_toml, read_from_disk, read_policy
 from wheelgate.scaffold.drafts import Draft, render
-from wheelgate.scaffold.project_metadata import ProjectMetadata
-from wheelgate.scaffold.publishing import Publishing
+from wheelgate.scaffold.pinning import BOUNDS, choose_pin
+from wheelgate.scaffold.publishing import Publishing, on_index
 from wheelgate.scaffold.source_tree import SourceTree, read_source_tree
+from wheelgate.scaffold.workflow import Build
+from wheelgate.settings import Pin
 from wheelgate.sources.same_project import SUFFIX
+
+COMPLETE_FAILS = (
+    "With `platforms.complete`, a check of fewer wheels than a release has, as of `build:.`, fails."
+)
+_MAX_WATCHED = 20
+_INTERFACES = {
+    "command-changed": "commands",
+    "route-changed": "routes",
+    "protobuf-changed": "protobuf messages",
+}
 
 
 def existing_policy(folder: Path) -> Path | None:
@@ -25,53 +38,55 @@ def existing_policy(folder: Path) -> Path | None:
     return None
 
 
-def draft_policy(
-    folder: Path,
-    root: Path,
-    projects: Sequence[ProjectMetadata],
-    publishing: Publishing,
-    *,
-    is_workspace: bool,
-    is_complete: bool,
-) -> Draft:
-    """`is_complete` says that the workflow builds the wheels of every platform."""
-    has_scripts = any(each.has_scripts for each in projects)
-    tree = read_source_tree(folder, has_scripts) if projects[0].has_build_file else SourceTree([], [])
+def expects_whole_release(policy: Path) -> bool:
+    try:
+        return read_policy(str(policy)).policy.platforms.complete
+    except PolicyError:
+        return False
+
+
+def draft_policy(build: Build, root: Path, publishing: Publishing, *, is_complete: bool) -> Draft:
+    """`is_complete` says that the workflow builds every wheel of a release."""
+    projects = build.members or [build.metadata]
+    tree = read_source_tree(build.folder, projects, publishing)
     is_nightly = publishing.profile == "nightly"
     guessed = {name: each.project for name, each in publishing.found.items() if is_nightly}
-    is_uncapped = all(each.is_library for each in projects)
-    notes = [_on_baseline(publishing, list(guessed.values())), *publishing.notes]
-    if is_uncapped:
-        notes.append("Most requirements are uncapped, so a new one needs a lower bound and no cap.")
-    if tree.migrations:
-        consequence = "need approval" if is_nightly else "be a warning, and an error in a patch release"
-        notes.append(f"Migrations were found in {some_of(tree.migrations)}; each new one will {consequence}.")
+    pin, why_pin = choose_pin(projects, publishing)
+    notes = [_on_baseline(publishing, list(guessed.values())), *publishing.notes, why_pin]
     if is_complete:
+        notes.append(f"The workflow builds every wheel of the last release. {COMPLETE_FAILS}")
+    elif build.matrix:
         notes.append(
-            "With `platforms.complete`, a check of fewer wheels than a release has warns of the others."
+            "`platforms.complete` is off: turn it on if the workflow builds every wheel of a release."
         )
-    if tree.interface_rules:
-        notes.append(
-            f"For the interfaces in the sources, it makes errors of {some_of(tree.interface_rules)}."
-        )
-    # A bare name would be read as the folder of that name, where there is one.
-    baselines = {
-        name: f"{project}>=0" if any((place / project).exists() for place in (folder, root)) else project
-        for name, project in guessed.items()
-    }
     text = render(
         "policy.yml.jinja",
         name=(projects[0].name or "mypkg").removesuffix("-nightly"),
         profile=publishing.profile,
-        baselines=baselines,
-        is_workspace=is_workspace,
+        baselines={name: on_index(project, build.folder, root) for name, project in guessed.items()},
+        is_workspace=bool(build.members),
         may_lack_baseline=publishing.may_lack_baseline,
-        is_uncapped=is_uncapped,
+        pin=pin,
+        has_matrix=bool(build.matrix),
         is_complete=is_complete,
         migrations=tree.migrations,
         interface_rules=tree.interface_rules,
+        constants=tree.constants[:_MAX_WATCHED],
     )
-    return Draft(text, notes)
+    return Draft(text, [*notes, "It guards:", *(f"  {line}" for line in _guarded(tree, pin, is_nightly))])
+
+
+def _guarded(tree: SourceTree, pin: Pin, is_nightly: bool) -> Iterator[str]:
+    yield f"the public API of {some_of(tree.packages) or 'the wheel'}, and its files, extras and entry points"
+    yield f"requirements: a new or changed one needs {BOUNDS[pin]}, and none may lose its cap"
+    if tree.migrations:
+        consequence = "needs approval" if is_nightly else "is a warning, and an error in a patch release"
+        yield f"migrations in {some_of(tree.migrations)}: each new one {consequence}"
+    if tree.interface_rules:
+        yield f"{some_of([_INTERFACES[rule] for rule in tree.interface_rules])}: a break is an error"
+    if watched := tree.constants[:_MAX_WATCHED]:
+        rest = f" (of {len(tree.constants):,} found)" if watched != tree.constants else ""
+        yield f"changes of {some_of(watched, 4)}{rest}: each is a warning"
 
 
 def _on_baseline(publishing: Publishing, guessed: list[str]) -> str:

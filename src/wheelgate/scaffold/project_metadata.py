@@ -2,26 +2,29 @@
 
 import ast
 import configparser
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import InvalidName, canonicalize_name
 
 from wheelgate.errors import WheelgateError
 from wheelgate.policy.document import policy_text
-from wheelgate.python.nodes import dotted
-from wheelgate.python.parsing import parse_expression
+from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.source import Source
 from wheelgate.python.summary.file import summarise
-from wheelgate.python.summary.model import Assignment
+from wheelgate.scaffold.declared_requirements import declared_requirements
 from wheelgate.sources.pyproject import read_pyproject, table_at
 from wheelgate.wheel.contents import UnreadableError
 
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
-_CAPS = frozenset({"<", "<=", "==", "===", "~="})
+_DATA = (str, list, tuple, dict)
+_BASE_REQUIREMENTS = re.compile(
+    r"(?:\./)?requirements(?:[-_/](?:base|common|core|default|install|main|prod|production|runtime))?\.(?:txt|in)"
+)
 
 
 class ProjectMetadata(NamedTuple):
@@ -30,15 +33,9 @@ class ProjectMetadata(NamedTuple):
     # The backend's import name, such as `hatchling`.
     backend: str
     pythons: SpecifierSet
-    requirements: list[Requirement]
+    requirements: list[str]
     has_scripts: bool
     has_build_file: bool
-
-    @property
-    def is_library(self) -> bool:
-        """It installs no command, and leaves most of its requirements uncapped."""
-        capped = sum(any(each.operator in _CAPS for each in line.specifier) for line in self.requirements)
-        return not self.has_scripts and capped * 2 < len(self.requirements)
 
 
 def read_project_metadata(folder: Path) -> ProjectMetadata:
@@ -50,6 +47,7 @@ def read_project_metadata(folder: Path) -> ProjectMetadata:
             "name": project.get("name") or poetry.get("name"),
             "python_requires": project.get("requires-python"),
             "install_requires": project.get("dependencies"),
+            "extras_require": project.get("optional-dependencies"),
             "scripts": project.get("scripts") or project.get("gui-scripts") or poetry.get("scripts"),
         },
         _setup_arguments(folder / "setup.py"),
@@ -64,7 +62,9 @@ def read_project_metadata(folder: Path) -> ProjectMetadata:
         name=_name(field("name")),
         backend=str(table_at(pyproject, "build-system").get("build-backend", "setuptools")).partition(".")[0],
         pythons=_specifier(field("python_requires")),
-        requirements=_requirements(field("install_requires")),
+        requirements=declared_requirements(
+            folder, pyproject, field("install_requires"), field("extras_require")
+        ),
         has_scripts=bool(field("scripts")) or "_scripts" in str(field("entry_points")),
         has_build_file=any((folder / name).is_file() for name in _BUILD_FILES),
     )
@@ -84,26 +84,33 @@ def _setup_cfg(path: Path) -> dict[str, object]:
     return {
         **sections.get("metadata", {}),
         **sections.get("options", {}),
+        "extras_require": sections.get("options.extras_require"),
         "entry_points": sections.get("options.entry_points"),
     }
 
 
 def _setup_arguments(path: Path) -> dict[str, object]:
-    """The arguments of setup() that are literals, or names for literals."""
+    """The arguments of setup() that can be worked out from that file alone."""
     try:
         source = Source(content := _text(path).encode(), summary := summarise(content))
     except UnreadableError:
         return {}
+    interpreter = Interpreter()
+    scope = interpreter.load(source)
     arguments: dict[str, object] = {}
     for node in (node for part in summary.statements for node in ast.walk(source.parse(part))):
         if isinstance(node, ast.Call) and summary.aliases.original(node.func) == "setup":
             for keyword in node.keywords:
-                named = summary.bound.get(dotted(keyword.value) or "", ())
-                value = next(
-                    (parse_expression(each.value) for each in named if isinstance(each, Assignment)), None
-                )
-                with suppress(ValueError, TypeError):
-                    arguments[keyword.arg or ""] = ast.literal_eval(value or keyword.value)
+                with suppress(TooMuchWorkError):
+                    value = interpreter.evaluate(keyword.value, scope)
+                    given = value if isinstance(value, dict) and not keyword.arg else {keyword.arg: value}
+                    arguments |= {str(key): each for key, each in given.items() if isinstance(each, _DATA)}
+    listed = arguments.get("install_requires", [None])
+    if isinstance(listed, list) and not all(isinstance(each, str) for each in listed):
+        # What is computed comes most often from a file that setup.py names.
+        places = [place for word in sorted(summary.uses.words) for place in (word, f"requirements/{word}")]
+        known = [each for each in listed if isinstance(each, str)]
+        arguments["install_requires"] = [*known, *filter(_BASE_REQUIREMENTS.fullmatch, places)]
     return arguments
 
 
@@ -119,11 +126,3 @@ def _specifier(value: object) -> SpecifierSet:
         return SpecifierSet(str(value or ""))
     except InvalidSpecifier:
         return SpecifierSet()
-
-
-def _requirements(value: object) -> list[Requirement]:
-    requirements = []
-    for line in value if isinstance(value, list | tuple) else str(value or "").splitlines():
-        with suppress(InvalidRequirement):
-            requirements.append(Requirement(str(line)))
-    return requirements

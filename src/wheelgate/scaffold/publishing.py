@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ class Publishing(NamedTuple):
     found: dict[str, Published]
     may_lack_baseline: bool
     notes: list[str]
+    # The projects that the index certainly lacks.
+    missing: list[str]
 
     @property
     def released_wheels(self) -> list[str]:
@@ -40,7 +43,7 @@ def find_publishing(
     missing, notes = [], []
     if names and index:
         try:
-            with SourceResolver(index) as resolver:
+            with SourceResolver(index, profile or "nightly") as resolver:
                 found = {name: each for name in names if (each := resolver.published(name))}
             missing = [name for name in names if name not in found]
         except WheelgateError as error:
@@ -63,7 +66,14 @@ def find_publishing(
     elif is_workspace:
         notes.append("With `if-no-baseline: pass`, a member that you add passes until it is published.")
     may_lack_baseline = bool(missing or is_workspace) and not doubt
-    return Publishing(profile or ("nightly" if has_nightly else "library"), found, may_lack_baseline, notes)
+    return Publishing(
+        profile or ("nightly" if has_nightly else "library"), found, may_lack_baseline, notes, missing
+    )
+
+
+def on_index(project: str, *folders: Path) -> str:
+    """The source for a project. A bare name would be read as the folder of that name, where there is one."""
+    return f"{project}>=0" if any((folder / project).exists() for folder in folders) else project
 
 
 def _doubt(repository: GitCheckout, index: SourceOptions, has_siblings: bool) -> str | None:

@@ -1,10 +1,10 @@
-"""Finds the migrations and the interfaces in a source tree."""
+"""Finds what there is to guard in a source tree: packages, migrations, interfaces and version constants."""
 
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +15,15 @@ from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.sql_names import is_sql
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
+from wheelgate.roles.visibility import is_private
+from wheelgate.scaffold.import_root import wheel_modules
+from wheelgate.scaffold.project_metadata import ProjectMetadata
+from wheelgate.scaffold.publishing import Publishing
+from wheelgate.scaffold.version_constants import version_constants
 from wheelgate.settings import Settings
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
+from wheelgate.wheel.requirements import Need
 
 _NOT_SOURCE = frozenset({"build", "dist", "node_modules", "site-packages"})
 _MAX_FILE_BYTES = 1_000_000
@@ -28,13 +34,39 @@ _FRAMEWORKS = {
 
 
 class SourceTree(NamedTuple):
-    """The folders that hold migrations, and the rules that guard the interfaces found."""
+    """`migrations` are folders, and `interface_rules` the rules that guard the interfaces found."""
 
+    packages: list[str]
     migrations: list[str]
     interface_rules: list[str]
+    constants: list[str]
 
 
-def read_source_tree(project: Path, has_scripts: bool) -> SourceTree:
+def read_source_tree(top: Path, projects: Sequence[ProjectMetadata], publishing: Publishing) -> SourceTree:
+    """`projects` lie in the folder `top` or below it."""
+    tree = SourceTree([], [], [], [])
+    for project in (each for each in projects if each.has_build_file):
+        release = publishing.found.get(project.name or "")
+        # The result only adds to a policy that works without it, so a tree over the limits is no error.
+        with suppress(BadWheelError), _as_wheel(project.folder) as contents:
+            modules = wheel_modules(contents, project.name or "", release.paths if release else [])
+            packages = {name.partition(".")[0] for name in modules}
+            required = {Need(line).name.partition("-")[0] for line in (release or project).requirements}
+            tree.packages.extend(name for name in packages if not is_private(name))
+            tree.constants.extend(version_constants(contents, modules, required - packages))
+            tree.interface_rules.extend(_interface_rules(contents, project.has_scripts))
+            for path in migration_paths(contents):
+                tree.migrations.append(Path(os.path.relpath(project.folder / path, top)).parent.as_posix())
+    return SourceTree(
+        sorted(set(tree.packages)),
+        sorted(set(tree.migrations)),
+        sorted(set(tree.interface_rules)),
+        tree.constants,
+    )
+
+
+@contextmanager
+def _as_wheel(project: Path) -> Iterator[Contents]:
     """Zips the sources into a temporary wheel, so that the rules' own discovery can be used."""
     with tempfile.TemporaryFile() as stream:
         with zipfile.ZipFile(stream, "w") as archive:
@@ -42,14 +74,8 @@ def read_source_tree(project: Path, has_scripts: bool) -> SourceTree:
             for path in _sources(project):
                 with suppress(OSError, UnicodeError):
                     archive.writestr(path.relative_to(project).as_posix(), path.read_bytes())
-        try:
-            with closing(Wheel("tree-0-py3-none-any.whl", stream)) as wheel:
-                contents = Contents(wheel, Settings(), FactCache())
-                folders = {path.rpartition("/")[0] or "." for path in migration_paths(contents)}
-                return SourceTree(sorted(folders), list(_interface_rules(contents, has_scripts)))
-        except BadWheelError:
-            # The result only adds to a policy that works without it, so this is not worth an error.
-            return SourceTree([], [])
+        with closing(Wheel("tree-0-py3-none-any.whl", stream)) as wheel:
+            yield Contents(wheel, Settings(), FactCache())
 
 
 def _interface_rules(contents: Contents, has_scripts: bool) -> Iterator[str]:
@@ -74,6 +100,7 @@ def _sources(project: Path) -> Iterator[Path]:
             name
             for name in subfolders
             if not (name.startswith(".") or name.endswith((".dist-info", ".data")) or name in _NOT_SOURCE)
+            and not Path(folder, name, "pyproject.toml").exists()  # Another project, such as a member.
         ]
         for path in (
             Path(folder, name) for name in names if name.endswith((".py", ".proto")) or is_sql(name)

@@ -59,8 +59,7 @@ def draft_workflow(
 ) -> Draft:
     root, metadata = repository.root, build.metadata
     index = urlsplit(index_url or "")
-    has_token = bool(index.query) or any(map(looks_like_token, index.path.split("/")))
-    secrets = ["INDEX_URL"] if has_token else ["INDEX_USERNAME", "INDEX_PASSWORD"] * ("@" in index.netloc)
+    secrets = index_secrets(index_url)
     subfolder = "" if build.folder == root else "/" + build.folder.relative_to(root).as_posix()
     repository_name, _, ref = action.partition("@")
     owner_and_name = "/".join(repository_name.split("/")[:2])
@@ -85,6 +84,14 @@ def draft_workflow(
         index_secrets=secrets,
     )
     return Draft(text, list(_notes(build, repository, action, secrets)))
+
+
+def index_secrets(index_url: str | None) -> list[str]:
+    """The secrets that stand for the parts of the address that must not be written down."""
+    index = urlsplit(index_url or "")
+    if index.query or any(map(looks_like_token, index.path.split("/"))):
+        return ["INDEX_URL"]
+    return ["INDEX_USERNAME", "INDEX_PASSWORD"] if "@" in index.netloc else []
 
 
 def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]:

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.version import Version
+
 from wheelgate.dates import day_in_version
 from wheelgate.errors import SourceError
 from wheelgate.sources.available_wheels import WheelListing, name_of
@@ -16,16 +18,22 @@ from wheelgate.sources.parse_source import OnIndex
 from wheelgate.sources.releases import Release, newest, publication_time
 from wheelgate.sources.same_project import SUFFIX, share_a_package
 from wheelgate.wheel.archive import Wheel
+from wheelgate.wheel.metadata import metadata_of
 
 ABANDONED_AFTER = timedelta(days=90)
 
 
 class Published(NamedTuple):
-    """The project on the index that a check would take its baseline from, and its newest wheels."""
+    """The project on the index that a check would take its baseline from, and its newest release."""
 
     project: str
     is_nightly: bool
     wheels: list[str]
+    # Of one of those wheels.
+    requirements: list[str]
+    paths: list[str]
+    # All that have a wheel which is not yanked.
+    versions: set[Version]
 
 
 def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None) -> BaselineChoice:
@@ -52,21 +60,37 @@ def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None
     return BaselineChoice(fallback.found, f"{fallback.reason}; {why_not_nightly}")
 
 
-def published_as(catalogue: Catalogue, project: str) -> Published | None:
+def published_as(catalogue: Catalogue, project: str, *, for_library: bool) -> Published | None:
     """Judged by the newest release as there is no candidate yet."""
     own = catalogue.listing(OnIndex(project))
     if not (release := _newest_release(own)):
         return None
-    nightlies = WheelListing([]) if project.endswith(SUFFIX) else _nightlies(catalogue, project)
+    nightlies = (
+        WheelListing([]) if for_library or project.endswith(SUFFIX) else _nightlies(catalogue, project)
+    )
     if (nightly := _newest_release(nightlies)) and not is_abandoned(nightlies, own, None):
         ours = _one_of(catalogue, release)
         # The README is what the next wheel's metadata will hold.
         is_named = mentions_nightly(catalogue, project, ours, Path.cwd().glob("README*"))
         if is_named and share_a_package(ours, _one_of(catalogue, nightly)):
-            return Published(project + SUFFIX, True, [each.filename for each in nightly])
+            return _published(catalogue, project + SUFFIX, is_nightly=True)
     version = release[0].name.version
     is_nightly = project.endswith(SUFFIX) or (version.is_prerelease and bool(day_in_version(str(version))))
-    return Published(project, is_nightly, [each.filename for each in release])
+    return _published(catalogue, project, is_nightly=is_nightly)
+
+
+def _published(catalogue: Catalogue, project: str, *, is_nightly: bool) -> Published:
+    listing = catalogue.listing(OnIndex(project))
+    release = _newest_release(listing)
+    wheel = _one_of(catalogue, release)
+    return Published(
+        project,
+        is_nightly,
+        wheels=[each.filename for each in release],
+        requirements=metadata_of(wheel).all("Requires-Dist"),
+        paths=list(wheel.members),
+        versions={each.name.version for each in listing.entries if not each.yanked},
+    )
 
 
 def _newest_release(listing: WheelListing) -> Release:

@@ -130,7 +130,7 @@ class SourceResolver:
 
     def published(self, project: str) -> Published | None:
         """`NAME-nightly` or `NAME`, whichever the last nightly would come from; None if neither is published."""
-        return published_as(self._catalogue, canonicalize_name(project))
+        return published_as(self._catalogue, canonicalize_name(project), for_library=self._is_library)
 
     def _releases_in(self, text: str) -> list[Release]:
         """The candidates in a source: every local wheel, or the newest release of each published project."""
