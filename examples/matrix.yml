@@ -1,5 +1,6 @@
 # For projects that outgrow one runner: each platform is checked by its own job, and the reports merge
 # into one comment and one required check, `wheelgate`. Use it in place of pull-request.yml.
+# Each job sees only its own wheels, so leave `platforms.complete` off in the policy.
 name: wheelgate
 
 on:
