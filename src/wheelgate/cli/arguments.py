@@ -16,10 +16,12 @@ SOURCES = (
 )
 
 
-def add_candidates(parser: argparse.ArgumentParser, what: str = "the wheels to check, as SOURCEs") -> None:
+def add_candidates(
+    parser: argparse.ArgumentParser, what: str = "the wheels to check, as SOURCEs", metavar: str = "CANDIDATE"
+) -> None:
     parser.add_argument(
         "candidates",
-        metavar="CANDIDATE",
+        metavar=metavar,
         nargs="*",
         default=[DEFAULT_CANDIDATE],
         help=f"{what} (default: {DEFAULT_CANDIDATE})",

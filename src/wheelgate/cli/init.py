@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         None if arguments.offline or (policy and workflow) else SourceOptions(index_url=arguments.index_url)
     )
     names = [each.name for each in projects if each.name]
-    publishing = find_publishing(names, repository, index, arguments.profile, is_workspace=bool(members))
+    publishing = find_publishing(names, repository, index, arguments.profile, is_workspace=len(members) > 1)
     # GitLab has no runners for other systems that a file could count on.
     is_alone = projects == [metadata]
     matrix = find_matrix(folder, publishing.released_wheels) if is_alone and not is_gitlab else None

@@ -18,6 +18,7 @@ COMMANDS = {
     "check": "compare wheels with their baseline and judge the change",
     "probe": "install and import wheels and their baseline, and judge what differs",
     "diff": "show what changed between two wheels",
+    "api": "list what the gate guards in a wheel",
     "notes": "draft release notes from what changed since the baseline",
     "history": "replay the policy over published nightlies",
     "report": "merge and render saved JSON reports",

@@ -1,11 +1,11 @@
 """A draft of release notes: the changes that users meet, whatever the policy makes of them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import get_args
 
 from wheelgate.model import ComparisonResult, Finding, NoteSection, ReleaseNote, Report
+from wheelgate.plaintext import some_of
 from wheelgate.report.markup import code, inline
 
 # The rules whose findings are changes. The others report faults, which are mended and not announced.
@@ -21,6 +21,7 @@ _PLACES: dict[str, tuple[NoteSection, str]] = {
     "command-changed": ("changed", "Commands"),
     "route-changed": ("changed", "Routes"),
     "protobuf-changed": ("changed", "Protobuf"),
+    "file-removed": ("removed", "Files"),
     "extra-removed": ("removed", "Requirements"),
     "migration-added": ("added", "Migrations"),
     "migration-destructive": ("changed", "Migrations"),
@@ -31,18 +32,18 @@ _PLACES: dict[str, tuple[NoteSection, str]] = {
     "platform-dropped": ("removed", "Platforms"),
     "license-changed": ("changed", "Licence"),
 }
+_UNEXPORTED = "API that is not exported"
+_MAX_NAMED = 30
 
 
 def release_notes_from(findings: Iterable[Finding], others: Iterable[ReleaseNote]) -> tuple[ReleaseNote, ...]:
-    """In the order of the draft, each once. API that is merely not private is left out."""
-    changes = [each for each in findings if each.rule in _PLACES and each.exported is not False]
-    causes = Counter(each.cause for each in changes)
-    notes = []
-    for each in changes:
+    """In the order of the draft, each once."""
+    alike: dict[tuple[NoteSection, str, str], list[Finding]] = {}
+    for each in (finding for finding in findings if finding.rule in _PLACES):
         section, area = _PLACES[each.rule]
-        # A lone finding's message says more than a cause that was worded for many.
-        text = each.cause if each.cause and causes[each.cause] > 1 else _sentence(each, area)
-        notes.append(ReleaseNote(section=section, area=area, text=text))
+        area = _UNEXPORTED if each.exported is False else area
+        alike.setdefault((section, area, each.cause or each.fingerprint), []).append(each)
+    notes = (ReleaseNote(section=key[0], area=key[1], text=_line(found)) for key, found in alike.items())
     return _in_order([*notes, *others])
 
 
@@ -71,10 +72,15 @@ def _draft(results: list[ComparisonResult]) -> Iterator[str]:
             yield "".join(f"- {inline(each.text)}\n" for each in in_area)
 
 
-def _sentence(finding: Finding, area: str) -> str:
-    """A message about a call gives only the function's last name."""
-    is_unnamed = area == "API" and finding.subject not in finding.message
-    return f"`{finding.subject}`: {finding.message}" if is_unnamed else finding.message
+def _line(findings: list[Finding]) -> str:
+    """A lone finding's message says more than a cause that was worded for many."""
+    first = findings[0]
+    if len(findings) > 1:
+        unnamed = [f"`{each.subject}`" for each in findings if f"`{each.subject}`" not in first.cause]
+        return f"{first.cause} That concerns {some_of(unnamed, _MAX_NAMED)}." if unnamed else first.cause
+    # A message about a call gives only the function's last name.
+    is_unnamed = first.exported is not None and first.subject not in first.message
+    return f"`{first.subject}`: {first.message}" if is_unnamed else first.message
 
 
 def _in_order(notes: Iterable[ReleaseNote]) -> tuple[ReleaseNote, ...]:

@@ -63,6 +63,12 @@ class SourceResolver:
         self._candidate_projects.update(name_of(each.wheel).project for each in found)
         return found
 
+    def one_of_each(self, sources: Sequence[str]) -> list[Found]:
+        """For each release that the sources name, the wheel for the most common platform."""
+        releases = (release for source in sources for release in self._releases_in(source))
+        chosen = {release[0].name[:2]: (most_common_first(release)[0], release) for release in releases}
+        return self._open_all(list(chosen.values()))
+
     def baseline(self, candidate: Found, source: str | None, *, dedicated: bool = False) -> BaselineChoice:
         """The candidate's counterpart in `source`, or with no source the last nightly or a library's last release.
 

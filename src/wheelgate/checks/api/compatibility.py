@@ -113,9 +113,13 @@ def described(definition: Definition) -> str:
     if (form := shape_of(definition)) != "function":
         return "a property" if form == "property" else "an attribute"
     return " or ".join(
-        f"`{_prefix(each)}{{}}({spelled(_without_receiver(definition, each))})`"
-        for each in _variants(definition)
+        f"`{_prefix(each)}{{}}({spelled(signature)})`" for each, signature in called_forms(definition)
     )
+
+
+def called_forms(definition: Definition) -> list[tuple[Header, Signature]]:
+    """Each way to call it, with the parameters that a caller supplies."""
+    return [(each, _without_receiver(definition, each)) for each in _variants(definition)]
 
 
 def _prefix(function: Header) -> str:

@@ -1,12 +1,13 @@
 """Whether the baseline warned users of a removal, for which version, and what to advise."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wheelgate.checks.api.changes import ApiChange
 from wheelgate.checks.api.differences import Alteration, Difference, Loss
 from wheelgate.checks.api.exposure import exposure_of
+from wheelgate.graphs import reachable
 from wheelgate.python.index.classes import declared_member
 from wheelgate.python.index.deprecations import (
     access_deprecation,
@@ -17,7 +18,7 @@ from wheelgate.python.index.deprecations import (
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, OwnModule
 from wheelgate.python.nodes import last_part
-from wheelgate.python.summary.model import Nested
+from wheelgate.python.summary.model import Import, Nested
 from wheelgate.roles.visibility import is_private
 from wheelgate.wheel.modules import lineage
 
@@ -48,11 +49,14 @@ class Deprecation(NamedTuple):
             return f"{subject} was deprecated, to be removed in {self.promised}."
         return f"{subject} was {'' if self.deprecated else 'not '}deprecated."
 
+    def is_due(self, version: str) -> bool:
+        return self.promised is not None and _release(self.promised) <= _release(version)
+
     def advice(self, candidate_version: str, restore: str = "Restore it") -> str:
         """It holds under either profile, whether or not the finding blocks."""
         if not self.deprecated:
             return f"{restore}, with a `DeprecationWarning`, or announce the removal in a major release."
-        if self.promised and _release(self.promised) > _release(candidate_version):
+        if self.promised and not self.is_due(candidate_version):
             return f"{restore} until {self.promised}, as the deprecation promised."
         return "Users were warned: list it in the release notes, and keep it out of a patch release."
 
@@ -94,8 +98,17 @@ def of_name(index: Index, module: str, name: str) -> Deprecation:
     return _read(index, _of_name(index, module, name))
 
 
+def of_path(index: Index, module: str, name: str) -> Deprecation:
+    """That of the name, else of the module through which users reach it."""
+    return _read(index, _of_name(index, module, name) or _on_the_way_to(index, module))
+
+
 def of_definition(index: Index, definition: Definition) -> Deprecation:
     return _read(index, deprecation_of(index, definition))
+
+
+def of_parameter(index: Index, function: Definition, name: str) -> Deprecation:
+    return _read(index, parameter_deprecation(index, function, name))
 
 
 def said_by_module(index: Index, module: str) -> Deprecation:
@@ -125,11 +138,27 @@ def _of_name(old: Index, module: str, name: str) -> list[str]:
     if notices := access_deprecation(old, module, name):
         return notices
     match target := old.lookup(module, name):
+        case Definition() if target.path.endswith(".pyi"):
+            return deprecation_of(old, target) or _of_python_twin(old, module, name)
         case Definition():
             return deprecation_of(old, target)
         case OwnModule(dotted) if not is_private(dotted.rpartition(".")[2]):
             return module_deprecation(old, dotted)
     return []
+
+
+def _of_python_twin(index: Index, module: str, name: str) -> list[str]:
+    """A stub has no body to warn in, but the fallback that is imported in place of a compiled module has."""
+
+    def origins(place: tuple[str, str]) -> Iterator[tuple[str, str]]:
+        space = index.namespace(place[0])
+        for each in space.summary.bound.get(place[1], ()):
+            if isinstance(each, Import) and (origin := space.module.absolute(each.module)) in index.modules:
+                yield origin, each.member
+        yield from ((each.module, place[1]) for each in index.stars.origins(*place))
+
+    twins = (index.lookup(*place) for place in reachable([(module, name)], origins))
+    return next(filter(None, (deprecation_of(index, it) for it in twins if isinstance(it, Definition))), [])
 
 
 def _on_the_way_to(old: Index, module: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
 from typing import Literal
 
@@ -15,6 +16,7 @@ from wheelgate.checks.api.keywords import keyword_break
 from wheelgate.checks.api.likeness import Likeness
 from wheelgate.checks.api.overrides import override_break
 from wheelgate.checks.api.setters import has_setter, lost_setter
+from wheelgate.checks.api.surface import may_be_api_member
 from wheelgate.plaintext import some_of
 from wheelgate.python.evaluator.bodies import calls_its_base
 from wheelgate.python.index.classes import (
@@ -33,21 +35,9 @@ from wheelgate.python.summary.model import Assignment, Import, Statement, is_by_
 from wheelgate.roles.visibility import is_special
 
 _CONSTRUCTORS = ("__init__", "__new__")
-# Special names that no user calls or relies on: hooks for Python itself, and those of Python 2.
-_MACHINERY = frozenset(
-    f"__{name}__"
-    for group in (
-        "del post_init attrs_post_init attrs_pre_init init_subclass set_name subclasshook prepare missing",
-        "getattr getattribute setattr delattr dir getstate setstate reduce reduce_ex getnewargs copy deepcopy",
-        "unicode nonzero cmp div rdiv idiv long getslice setslice delslice",
-    )
-    for name in group.split()
-)
 # Python falls back on the second for the first.
 _FALLBACKS = {"__contains__": "__iter__", "__bool__": ""}
 _FALLBACKS |= dict.fromkeys(("__iter__", "__reversed__"), "__getitem__")
-# Inner classes and attributes by which a class configures its framework.
-_CONFIGURATION = frozenset({"Meta", "Config", "Media", "model_config"})
 _READ_ONLY = Incompatibility(
     "form", "`{} = …` now fails: the property lost its setter", "a property", "a read-only property"
 )
@@ -87,7 +77,7 @@ class Differ:
     def __init__(self, old: Index, new: Index) -> None:
         self._old = old
         self._new = new
-        self._sees_private = bool(old.contents.settings.public.include)
+        self._is_compared = partial(may_be_api_member, old.contents)
         self._drifts = DriftFinder(old, new)
         self._likeness = Likeness(old, new)
         self._changed: dict[tuple[Ancestor, Ancestor], set[str]] = {}
@@ -219,11 +209,6 @@ class Differ:
         now = new.bindings[-1]
         is_alike = isinstance(now, Assignment) and (was.annotation, was.value) == (now.annotation, now.value)
         return not (is_alike and self._likeness.keeps_names(old, new))
-
-    def _is_compared(self, name: str) -> bool:
-        if is_special(name):
-            return name not in _CONSTRUCTORS and name not in _MACHINERY
-        return name not in _CONFIGURATION and (self._sees_private or not name.startswith("_"))
 
     def _is_missed(self, owner: Definition, old: Definition, heir: Definition, doubt: Unknown | None) -> bool:
         """Whether users could rely on a member that is no longer bound, and have probably lost it."""

@@ -82,7 +82,7 @@ class DriftFinder:
 
     def _retyped(self, part: str, before: Typed, after: Typed) -> Shift:
         """Where only an alias or an import changed, it shows what the annotation stands for."""
-        was, now = _as_written(before.annotation), _as_written(after.annotation)
+        was, now = as_written(before.annotation), as_written(after.annotation)
         if was == now:
             sides = ((self._old, before), (self._new, after))
             olds, news = (spelled_options(annotation_of(index, typed[:2]).options) for index, typed in sides)
@@ -186,7 +186,7 @@ def _wrappers(function: Header) -> set[str]:
     return {name for name in opaque(function.decorators) | managers if not name.endswith("property")}
 
 
-def _as_written(annotation: str) -> str:
+def as_written(annotation: str) -> str:
     """Without its layout and quotes. One that is too deep to print stays as it is."""
     with suppress(RecursionError):
         annotation = ast.unparse(parse_expression(annotation) or ast.Constant(None))

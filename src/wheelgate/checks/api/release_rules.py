@@ -1,14 +1,13 @@
-"""Release notes on the exported API that is new, or newly deprecated."""
+"""Release notes on API that is new or newly deprecated, and the note on deprecations that are overdue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from wheelgate.checks.api.deprecation import Deprecation, of_definition, of_name, said_by_module
-from wheelgate.checks.api.exporters import exported_above, exported_path
+from wheelgate.checks.api.deprecated_names import deprecated_in
+from wheelgate.checks.api.exporters import exported_above
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
 from wheelgate.python.index.classes import ancestors_of, members_in
-from wheelgate.python.index.deprecations import may_newly_deprecate
 from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.targets import Definition, OwnModule, Target, Unknown
@@ -17,9 +16,10 @@ from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.generated import is_generated
 from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.visibility import is_private, is_public
+from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import release_note
+from wheelgate.rules.registry import Note, note, release_note
+from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12
@@ -30,8 +30,7 @@ def _api_news(comparison: Comparison) -> Iterator[ReleaseNote]:
     old, new = index_of(comparison.old), index_of(comparison.new)
     # New names by the module or class that offers them.
     added: dict[str, dict[str, None]] = {}
-    deprecated: dict[str, Deprecation] = {}
-    for module in _changed_modules(comparison):
+    for module in _modules_of(comparison.new, comparison.arrived):
         space = new.namespace(module)
         if module not in old.modules:
             is_topmost = all(each in old.modules for each in parents_of(module))
@@ -42,27 +41,59 @@ def _api_news(comparison: Comparison) -> Iterator[ReleaseNote]:
         for path in _new_paths(old, new, space):
             owner, _, name = path.rpartition(".")
             added.setdefault(owner, {})[f"`{name}`"] = None
-        deprecated.update(_newly_deprecated(old, new, space))
     for owner, names in sorted(added.items()):
         yield _added(f"In `{owner}`: {some_of([*names], _MAX_LISTED)}.")
-    for path, deprecation in sorted(deprecated.items()):
+
+
+@release_note
+def _new_deprecations(comparison: Comparison) -> Iterator[ReleaseNote]:
+    old, new = index_of(comparison.old), index_of(comparison.new)
+    modules = _modules_of(comparison.new, comparison.arrived)
+    if not (found := [each for module in modules for each in deprecated_in(new, module)]):
+        return
+    # What was deprecated before may have moved from any file that changed.
+    earlier = _modules_of(comparison.old, comparison.touched)
+    known = {
+        name for module in earlier for each in deprecated_in(old, module) for name in (each.path, each.home)
+    }
+    for path, deprecation in sorted(
+        {it.path: it.deprecation for it in found if known.isdisjoint(it[:2])}.items()
+    ):
         until = f", to be removed in {deprecation.promised}" if deprecation.promised else ""
         yield ReleaseNote(section="deprecated", area="API", text=f"`{path}`{until}.")
+
+
+@note
+def _overdue_deprecations(comparison: Comparison) -> Iterator[Note]:
+    new = comparison.new
+    # A nightly's number says nothing of the release that it leads to.
+    if comparison.settings.profile == "nightly" and ".dev" in new.metadata.version:
+        return
+    found = (
+        each for module in _modules_of(new, new.python_paths) for each in deprecated_in(index_of(new), module)
+    )
+    due = {each.path: each.deprecation for each in found if each.deprecation.is_due(new.metadata.version)}
+    if listed := [f"`{path}` ({due[path].promised})" for path in sorted(due)]:
+        yield Note(
+            f"Still deprecated, though promised to be gone by this version: {some_of(listed, _MAX_LISTED)}."
+        )
 
 
 def _added(text: str) -> ReleaseNote:
     return ReleaseNote(section="added", area="API", text=text)
 
 
-def _changed_modules(comparison: Comparison) -> list[str]:
-    new = comparison.new
-    named = {name for name in map(module_name, comparison.arrived) if name and name in new.modules}
-    paths = {name: new.modules[name].path for name in sorted(named)}
+def _modules_of(contents: Contents, files: Iterable[str]) -> list[str]:
+    """Those that may hold API, or define what another module exports."""
+    named = {name for name in map(module_name, files) if name and name in contents.modules}
+    paths = {name: contents.modules[name].path for name in sorted(named)}
     return [
         name
         for name, path in paths.items()
-        if not (is_side_material(new, path) or is_test_code(new, path) or is_migration(new, path))
-        and (new.modules[name].is_package or not is_generated(new, path))
+        if not (
+            is_side_material(contents, path) or is_test_code(contents, path) or is_migration(contents, path)
+        )
+        and (contents.modules[name].is_package or not is_generated(contents, path))
     ]
 
 
@@ -104,30 +135,3 @@ def _changed_classes(before: Namespace, after: Namespace) -> Iterator[tuple[str,
         match before.summary.bound.get(name), bindings:
             case [Class() as was], [Class() as now]:
                 yield name, was, now
-
-
-def _newly_deprecated(old: Index, new: Index, space: Namespace) -> Iterator[tuple[str, Deprecation]]:
-    module, before = space.module.name, old.namespace(space.module.name)
-    if (now := said_by_module(new, module)).deprecated and not said_by_module(old, module).deprecated:
-        yield from [(module, now)] if is_public(new.contents, module, space.path) else []
-        return
-    for name in sorted(each for each in before.names.keys() & space.names.keys() if not is_private(each)):
-        was, bindings = before.summary.bound.get(name, ()), space.summary.bound.get(name, ())
-        if not (may_newly_deprecate(was, bindings) or (space.lazy and not bindings)):
-            continue
-        earlier, target = old.lookup(module, name), new.lookup(module, name)
-        if (now := of_name(new, module, name)).deprecated:
-            found = {} if of_name(old, module, name).deprecated else {"": now}
-        else:
-            found = _deprecated_members(old, new, earlier, target)
-        if found and (path := exported_path(old, module, name, earlier)):
-            yield from ((path + member, each) for member, each in found.items())
-
-
-def _deprecated_members(old: Index, new: Index, before: Target, after: Target) -> dict[str, Deprecation]:
-    if not (isinstance(before, Definition) and isinstance(after, Definition)):
-        return {}
-    names = (each for each in after.members if each in before.members and not each.startswith("_"))
-    hinted = (each for each in names if may_newly_deprecate(before.members[each], after.members[each]))
-    found = {name: now for name in hinted if (now := of_definition(new, after.member(name))).deprecated}
-    return {f".{it}": found[it] for it in found if not of_definition(old, before.member(it)).deprecated}

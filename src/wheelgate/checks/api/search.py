@@ -1,6 +1,7 @@
 """Finds the breaking changes between two wheels' APIs, by comparing what each public name stands for."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,15 +10,14 @@ from wheelgate.checks.api.deprecation import of_change
 from wheelgate.checks.api.differences import Alteration, Differ, Difference, Loss
 from wheelgate.checks.api.exporters import exported_path, widest_path
 from wheelgate.checks.api.exposure import Exposure, candidate_names, exposure_of, offer_of
+from wheelgate.checks.api.surface import is_incidental, may_offer_api
 from wheelgate.graphs import reachable
 from wheelgate.memo import once_each
 from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.targets import Definition, Outside, OwnModule, Unknown
 from wheelgate.python.versions.stdlib import IMPLICIT_NAMES
-from wheelgate.roles.generated import is_generated
-from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.visibility import is_private, is_public, policy_on
+from wheelgate.roles.visibility import is_private, is_public
 from wheelgate.rules.comparison import Comparison
 
 
@@ -42,24 +42,18 @@ class _Search:
         self.old = old
         self.new = new
         self._policy_includes = bool(old.contents.settings.public.include)
+        self._is_incidental = partial(is_incidental, old.contents)
         self._differ = Differ(old, new)
 
     def run(self) -> Iterator[ApiChange]:
         starred = self._changed_by_star_imports()
-        for module in filter(self._may_offer_api, self.old.modules):
+        for module in (
+            it for it in self.old.modules if it in self.new.modules and may_offer_api(self.old, it)
+        ):
             names = dict.fromkeys([*candidate_names(self.old, module), *sorted(starred.get(module, ()))])
             for name in names:
                 if self._policy_includes or not is_private(name):
                     yield from self._changes_at(module, name)
-
-    def _may_offer_api(self, module: str) -> bool:
-        contents, files = self.old.contents, self.old.modules[module]
-        if module not in self.new.modules or is_migration(contents, files.path):
-            return False
-        return self._policy_includes or (
-            is_public(contents, module, files.path)
-            and (files.is_package or not self._is_incidental(module, files.source or files.stub))
-        )
 
     def _changed_by_star_imports(self) -> dict[str, set[str]]:
         """For each module, the names that its star imports may bring differently.
@@ -98,12 +92,6 @@ class _Search:
         if changes and not is_lost and exported_path(self.old, module, name, before):
             return [replace(change, offer="exported") for change in changes]
         return changes
-
-    def _is_incidental(self, name: str, path: str | None) -> bool:
-        """Generated code and tests are no API, even if a public module passes them on."""
-        contents = self.old.contents
-        is_exempt = path and (is_generated(contents, path) or is_test_code(contents, path))
-        return bool(is_exempt) and not policy_on(contents, name)
 
     def _differences(self, module: str, name: str) -> list[Difference]:
         if not (before := self.old.lookup(module, name)):

@@ -10,6 +10,7 @@ from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Observer
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.statements import Exit
+from wheelgate.python.evaluator.value_tests import tested_for_a_value
 from wheelgate.python.evaluator.values import (
     HOLE,
     UNKNOWN,
@@ -41,12 +42,26 @@ _PARAMETER = "<parameter>"
 class IssuedWarning(NamedTuple):
     """`text` holds its message, its category and `keyword=value` for the other arguments.
 
-    `parameters` are those on whose values it depends.
+    `parameters` are those on which it depends, and `for_values` those of them that must have certain values.
     """
 
     text: str
     is_conditional: bool = False
     parameters: frozenset[str] = frozenset()
+    for_values: frozenset[str] = frozenset()
+
+
+class _Branch(NamedTuple):
+    """An undecided branch. `for_values` is for where its test holds, and `otherwise` for where it does not."""
+
+    parameters: frozenset[str]
+    for_values: frozenset[str] = frozenset()
+    otherwise: frozenset[str] = frozenset()
+    orelse: list[ast.stmt] | None = None
+
+    @property
+    def negated(self) -> "_Branch":
+        return _Branch(self.parameters, self.otherwise)
 
 
 Heard = list[IssuedWarning]
@@ -60,8 +75,9 @@ def announces_deprecation(name: str) -> bool:
 class WarningListener(Interpreter):
     def _listen(self, source: Source, path: str, run: Callable[[Scope], object]) -> Heard:
         self._heard: Heard = []
-        # For each undecided branch around the current statement, the parameters that its test uses.
-        self._tests: list[frozenset[str]] = []
+        # The undecided branches around the current statement.
+        self._tests: list[_Branch] = []
+        self._flags: dict[str, bool] = {}
         # While it is set, only helpers and the calls that are handed this value are followed.
         self._tracked: Value = None
         with suppress(TooMuchWorkError, RecursionError), self.observed_by(Observer()):
@@ -74,6 +90,8 @@ class WarningListener(Interpreter):
         def run(scope: Scope) -> None:
             names = [each.name for each in function.header.signature]
             scope.names = {name: Term(f"{_PARAMETER}{name}") for name in names}
+            defaults = zip(names, function.header.defaults, strict=True)
+            self._flags = {name: value == "True" for name, value in defaults if value in ("True", "False")}
             self._tracked = scope.names.get(tracked, UNKNOWN)
             self._block(source.body(function), scope)
 
@@ -151,8 +169,10 @@ class WarningListener(Interpreter):
         message = self.evaluate(node.args[0], scope) if node.args else None
         is_relayed = name == "warn" and isinstance(message, Term) and message.root.startswith(_PARAMETER)
         if _SAYS_DEPRECATED.search(f"{name} {text}") and not is_relayed:
-            tests = self._tests + [each.parameters for each in inner if all(it.parameters for it in inner)]
-            self._heard.append(IssuedWarning(text, bool(tests), frozenset().union(*tests)))
+            tests = [*self._tests, *(inner if all(each.parameters for each in inner) else ())]
+            parameters = frozenset(name for each in tests for name in each.parameters)
+            for_values = frozenset(name for each in tests for name in each.for_values)
+            self._heard.append(IssuedWarning(text, bool(tests), parameters, for_values))
         return None
 
     def _control(self, node: ast.stmt, scope: Scope) -> Exit:
@@ -161,13 +181,28 @@ class WarningListener(Interpreter):
             return self._outside_handlers(node, scope)
         if isinstance(node, ast.If) and self._holds(test, scope) is not None:
             return super()._control(node, scope)
-        outer = self._tests
-        self._tests = [*outer, self._parameters_in(test, scope)]
+        outer, branch = self._tests, self._branch(node, test, scope)
+        self._tests = [*outer, branch]
         leaving = super()._control(node, scope)
         # What follows an early return depends on its test too.
-        if not (isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return)):
-            self._tests = outer
+        returns_early = isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return)
+        self._tests = [*outer, branch.negated] if returns_early else outer
         return leaving
+
+    def _branch(self, node: ast.stmt, test: ast.expr, scope: Scope) -> _Branch:
+        parameters = self._parameters_in(test, scope)
+        if not isinstance(node, ast.If):
+            return _Branch(parameters, parameters if isinstance(node, ast.Match) else frozenset())
+        holding, failing = (
+            self._parameters_in(ast.Tuple(tested_for_a_value(test, holds, self._flags)), scope)
+            for holds in (True, False)
+        )
+        return _Branch(parameters, holding, failing, node.orelse)
+
+    def _block(self, body: list[ast.stmt], scope: Scope) -> Exit:
+        if self._observer:
+            self._tests = [each.negated if each.orelse is body else each for each in self._tests]
+        return super()._block(body, scope)
 
     def _outside_handlers(self, node: ast.stmt, scope: Scope) -> Exit:
         """A warning in an `except` clause is about a fallback."""

@@ -16,7 +16,7 @@ from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import flags_of, last_part
 from wheelgate.python.parsing import parse_expression
-from wheelgate.python.summary.model import Alternatives, Assignment, Binding, Class, Function, Nested
+from wheelgate.python.summary.model import Assignment, Binding, Class, Function, Nested
 from wheelgate.python.summary.signatures import TRANSPARENT, Decorator, decorator_of
 
 # The start of a line that is not indented, with the rest of its paragraph or its indented block.
@@ -26,7 +26,7 @@ _DOCUMENTED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _ABOUT_ARGUMENTS = re.compile(r"(?i)\b(?:parameters?|arguments?|keywords?|kwargs?|passing)\b")
-_TELLING = re.compile(r"(?i:deprecat|obsolete|be removed|removal|warn_|_warn|^warn$)|[a-z\d]Warning\b")
+_TELLING = re.compile(r"(?i:deprecat|obsolete|be removed|removal|warn_|_warn)|RemovedIn|FutureW")
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__init_subclass__")
 
 
@@ -48,19 +48,15 @@ def module_deprecation(index: Index, module: str) -> list[str]:
     return [*_about_the_whole(heard, module), *_documented(space.summary.notice)]
 
 
-def may_newly_deprecate(before: Alternatives, after: Alternatives) -> bool:
-    """Whether a name or a member of it has gained a decorator, a notice, or a word that tells of deprecation."""
-    if not (before and after):
-        return bool(after)
-    was, now = before[-1], after[-1]
-    earlier, uses = was.statement.uses, now.statement.uses
-    if isinstance(was, Class) and isinstance(now, Class):
-        if any(may_newly_deprecate(was.members.get(name, ()), found) for name, found in now.members.items()):
-            return True
-    elif earlier != uses and any(map(_TELLING.search, uses.words - earlier.words)):
+def may_be_deprecated(binding: Binding) -> bool:
+    """Whether it, or a parameter of it, is worth evaluating. A class may be deprecated by its constructor."""
+    if isinstance(binding, Nested) and (binding.notice or _TELLING.search(" ".join(binding.decorator_names))):
         return True
-    facts = ("notice", "decorator_names", "metaclass")
-    return any(getattr(was, fact, "") != getattr(now, fact, "") for fact in facts)
+    if isinstance(binding, Class):
+        constructors = (each for name in _CONSTRUCTORS for each in binding.members.get(name, ()))
+        if any(map(may_be_deprecated, constructors)):
+            return True
+    return _TELLING.search(binding.statement.uses.text) is not None
 
 
 def access_deprecation(index: Index, module: str, name: str) -> list[str]:
@@ -112,7 +108,9 @@ class _Notices:
     def parameter(self, name: str) -> list[str]:
         word = "positional|nonkeyword|keyword.only" if name == "*" else rf"\b{re.escape(name)}\b"
         heard = ((each, name == "*" and re.search(word, each.text)) for each in self._heard(name))
-        found = [warning.text for warning, is_worded in heard if is_worded or name in warning.parameters]
+        found = [
+            each.text for each, is_worded in heard if is_worded or name in each.parameters - each.for_values
+        ]
         for node in self._decorators:
             decorator = self._decorator(node)
             is_named = name in decorator.words or (name == "*" and re.search(word, decorator.last))
