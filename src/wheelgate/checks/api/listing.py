@@ -22,7 +22,7 @@ from wheelgate.python.index.records import as_record
 from wheelgate.python.index.targets import Definition, OwnModule, Target
 from wheelgate.python.summary.model import Import, is_by_product
 from wheelgate.python.summary.signatures import Header, Parameter, Signature
-from wheelgate.roles.visibility import is_public, is_special
+from wheelgate.roles.visibility import is_private, is_public, is_special, policy_on
 
 _REASONS = {
     "listed": "in `__all__`",
@@ -40,6 +40,7 @@ def listed_names(index: Index) -> list[ListedName]:
     for module, files in index.modules.items():
         if is_missed(index.contents, files):
             found[module] = _module(index, module)
+        found |= {each.name: each for each in _excluded(index, module)}
         for entry, target in _names_in(index, module) if may_offer_api(index, module) else ():
             found[entry.name] = entry
             if isinstance(target, Definition) and target.as_class:
@@ -48,6 +49,24 @@ def listed_names(index: Index) -> list[ListedName]:
         main = min(paths, key=lambda each: (each.audience != "exported", each.name.count("."), each.name))
         found |= {each.name: each for each in _members(index, owner, main)}
     return [found[name] for name in sorted(found)]
+
+
+def _excluded(index: Index, module: str) -> Iterator[ListedName]:
+    """The topmost of what `public.exclude` keeps out."""
+    if not index.contents.settings.public.exclude:
+        return
+    space = index.namespace(module)
+    members = (
+        f"{name}.{it}"
+        for name, owner in space.summary.bound.items()
+        for it in getattr(owner[0], "members", ())
+    )
+    offered = (name for name in space.names if exposure_of(index, module, name))
+    for dotted in (module, *(f"{module}.{name}" for name in (*offered, *members))):
+        own, above = (policy_on(index.contents, each) for each in (dotted, dotted.rpartition(".")[0]))
+        if own is False and above is not False and not any(map(is_private, dotted.split("."))):
+            kind = "module" if dotted in index.modules else "name"
+            yield ListedName(name=dotted, kind=kind, audience="excluded", why="under `public.exclude`")
 
 
 def _module(index: Index, module: str) -> ListedName:

@@ -1,8 +1,9 @@
 """Release notes on API that is new or newly deprecated, and the note on deprecations that are overdue."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from wheelgate.checks.api.deprecated_names import deprecated_in
+from wheelgate.checks.api.deprecated_names import Deprecated, deprecated_in, hints_of
 from wheelgate.checks.api.exporters import exported_above
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
 from wheelgate.model import ReleaseNote
@@ -23,6 +24,8 @@ from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12
+_SHORT_LINES = 15
+_PROMISING = re.compile(r"(?is)(?:remov|delet|drop|away|until|gone|eol).{0,80}?\d")
 
 
 @release_note
@@ -47,20 +50,24 @@ def _api_news(comparison: Comparison) -> Iterator[ReleaseNote]:
 
 @release_note
 def _new_deprecations(comparison: Comparison) -> Iterator[ReleaseNote]:
-    old, new = index_of(comparison.old), index_of(comparison.new)
-    modules = _modules_of(comparison.new, comparison.arrived)
-    if not (found := [each for module in modules for each in deprecated_in(new, module)]):
-        return
+    found = _deprecated_only_in(comparison.new, comparison.old, comparison.arrived)
     # What was deprecated before may have moved from any file that changed.
-    earlier = _modules_of(comparison.old, comparison.touched)
-    known = {
-        name for module in earlier for each in deprecated_in(old, module) for name in (each.path, each.home)
-    }
-    for path, deprecation in sorted(
-        {it.path: it.deprecation for it in found if known.isdisjoint(it[:2])}.items()
-    ):
+    earlier = _deprecated_only_in(comparison.old, comparison.new, comparison.touched) if found else []
+    known = {name for each in earlier for name in (each.path, each.home)}
+    fresh = {each.path: each.deprecation for each in found if known.isdisjoint((each.path, each.home))}
+    for path, deprecation in sorted(fresh.items()):
         until = f", to be removed in {deprecation.promised}" if deprecation.promised else ""
         yield ReleaseNote(section="deprecated", area="API", text=f"`{path}`{until}.")
+
+
+def _deprecated_only_in(contents: Contents, other: Contents, files: list[str]) -> list[Deprecated]:
+    """It leaves out the definitions that have the same hints in the `other` wheel."""
+
+    def differs(definition: Definition) -> bool:
+        return hints_of(definition) != hints_of(index_of(other).resolve(definition.module, definition.name))
+
+    modules = _modules_of(contents, files)
+    return [each for module in modules for each in deprecated_in(index_of(contents), module, differs)]
 
 
 @note
@@ -69,14 +76,20 @@ def _overdue_deprecations(comparison: Comparison) -> Iterator[Note]:
     # A nightly's number says nothing of the release that it leads to.
     if comparison.settings.profile == "nightly" and ".dev" in new.metadata.version:
         return
-    found = (
-        each for module in _modules_of(new, new.python_paths) for each in deprecated_in(index_of(new), module)
-    )
+    modules = _modules_of(new, new.python_paths)
+    found = (each for module in modules for each in deprecated_in(index_of(new), module, _may_promise))
     due = {each.path: each.deprecation for each in found if each.deprecation.is_due(new.metadata.version)}
     if listed := [f"`{path}` ({due[path].promised})" for path in sorted(due)]:
         yield Note(
             f"Still deprecated, though promised to be gone by this version: {some_of(listed, _MAX_LISTED)}."
         )
+
+
+def _may_promise(definition: Definition) -> bool:
+    """A short one is quick to evaluate, and may take its message from elsewhere."""
+    statement = definition.bindings[-1].statement
+    is_short = statement.end_line - statement.line < _SHORT_LINES
+    return is_short or any(map(_PROMISING.search, [statement.uses.text, *hints_of(definition)]))
 
 
 def _added(text: str) -> ReleaseNote:

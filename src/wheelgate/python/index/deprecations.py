@@ -48,15 +48,15 @@ def module_deprecation(index: Index, module: str) -> list[str]:
     return [*_about_the_whole(heard, module), *_documented(space.summary.notice)]
 
 
-def may_be_deprecated(binding: Binding) -> bool:
-    """Whether it, or a parameter of it, is worth evaluating. A class may be deprecated by its constructor."""
-    if isinstance(binding, Nested) and (binding.notice or _TELLING.search(" ".join(binding.decorator_names))):
-        return True
-    if isinstance(binding, Class):
-        constructors = (each for name in _CONSTRUCTORS for each in binding.members.get(name, ()))
-        if any(map(may_be_deprecated, constructors)):
-            return True
-    return _TELLING.search(binding.statement.uses.text) is not None
+def deprecation_hints(binding: Binding) -> set[str]:
+    """Its words that tell of deprecation. Without any, neither it nor a parameter is worth evaluating."""
+    uses = binding.statement.uses
+    words = [*(uses.words if _TELLING.search(uses.text) else ()), *getattr(binding, "decorator_names", ())]
+    hints = {word for word in words if _TELLING.search(word)}
+    if isinstance(binding, Nested) and binding.notice:
+        hints.add(binding.notice)
+    constructors = (each for name in _CONSTRUCTORS for each in getattr(binding, "members", {}).get(name, ()))
+    return hints.union(*map(deprecation_hints, constructors))
 
 
 def access_deprecation(index: Index, module: str, name: str) -> list[str]:
