@@ -15,6 +15,7 @@ RULES_OPENING = """\
 
 Each rule judges the change: a fault that the baseline already had is not reported. What is certain is an
 error, and what is only likely is a warning, even if the [policy](policy.md) makes its rule an error.
+[Levels](levels.md) has every case in which a finding's level is not its rule's default.
 There is one finding per rule and *subject*, the key that waivers match. Paths are as installed, with `/`.
 `wheelgate rules ID` prints a section of this page.
 

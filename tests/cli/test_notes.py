@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.probe.projects import project
@@ -109,3 +110,48 @@ def test_a_missing_baseline_is_an_error_and_writes_nothing():
 
     assert ran.code == 2
     assert not Path("notes.md").exists()
+
+
+WARNS = "import warnings\ndef f(a=None):\n    warnings.warn('f will be removed in 2.0', DeprecationWarning)\n"
+
+
+def test_whatever_check_reports_as_removed_is_in_the_notes():
+    kept = {"pkg/__init__.py": "", "pkg/inner.py": ""}
+    pages = {f"pkg/templates/{name}.html": name for name in "ab"}
+    old = WheelSpec({**kept, **pages, "pkg/inner.py": WARNS + "def g(): ...", "pkg/other.py": "X = 1"})
+    words = pair(old, WheelSpec(kept, version="2.0"))
+
+    removed = sections(wheelgate("notes", *words).out)["Removed"]
+
+    subjects = wheelgate("check", *words, "--format=json").statuses
+    assert len(subjects) == 5
+    assert [each for each in subjects if f"`{each}`" not in removed] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (WARNS, "`pkg.inner.f`, to be removed in 2.0."),
+        (
+            WARNS.replace("    warn", "    if a is not None:\n        warn").replace("'f ", "'a "),
+            "`pkg.inner.f(a=…)`",
+        ),
+    ],
+)
+def test_a_new_deprecation_of_what_is_merely_public(text, line):
+    old, new = (WheelSpec({"pkg/__init__.py": "", "pkg/inner.py": it}) for it in ("def f(a=None): ...", text))
+    assert line in sections(wheelgate("notes", *pair(old, new)).out)["Deprecated"]
+
+
+def test_a_deprecation_that_is_reworded_is_not_new():
+    old, new = (WheelSpec({"pkg/__init__.py": it}) for it in (WARNS, WARNS.replace("'f ", "'This ")))
+    assert "Nothing in the interface has changed" in wheelgate("notes", *pair(old, new)).out
+
+
+@pytest.mark.parametrize(
+    ("version", "is_overdue"), [("1.9", False), ("2.0", True), ("2.1", True), ("3.0.dev20250101", False)]
+)
+def test_check_notes_a_deprecation_that_is_past_its_version(version, is_overdue):
+    old = WheelSpec({"pkg/__init__.py": "from ._a import f", "pkg/_a.py": WARNS}, version="1.8")
+    ran = wheelgate("check", *pair(old, old.but(version=version)))
+    assert (ran.code, "promised to be gone by this version: `pkg.f` (2.0)" in ran.out) == (0, is_overdue)

@@ -16,8 +16,8 @@ _AUDIENCES = {
     "excluded": "Not guarded, nor is what lies under it",
 }
 _HOW_TO_CHANGE = (
-    "`public.include` in the policy makes a name exported, even a private one. `public.exclude` stops guarding "
-    'it. Both take globs, as in `public: {exclude: ["pkg.internal"]}`.'
+    "`public.include` in the policy makes a name exported, even a private one that it spells out. "
+    '`public.exclude` stops guarding it. Both take globs, as in `public: {exclude: ["pkg.internal"]}`.'
 )
 
 

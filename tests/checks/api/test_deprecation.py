@@ -212,3 +212,38 @@ def test_the_message_and_advice(tmp_path, source, candidate, says, advises):
 
     assert says in found.message
     assert advises in found.fix
+
+
+@pytest.mark.parametrize(
+    ("default", "code", "is_deprecated"),
+    [
+        ("None", "if a is not None: {}", True),
+        ("None", "if a: {}", True),
+        ("'auto'", "if a != 'auto': {}", True),
+        ("None", "if a is None: pass\n    else: {}", True),
+        ("None", "if a is None: return\n    {}", True),
+        ("True", "if not a: {}", True),
+        ("True", "if a is False: {}", True),
+        ("None", "if a is None: {}", False),
+        ("None", "if not a: {}", False),
+        ("None", "if a == 'old': {}", False),
+        ("None", "if a in ('x', 'y'): {}", False),
+        ("None", "if a is not None and a < 0: {}", False),
+        ("None", "if isinstance(a, str): {}", False),
+        ("DEFAULT", "if np.array_equal(a, DEFAULT): {}", False),
+        ("None", "if a != 'old': return\n    {}", False),
+        ("None", "if a != 'old': pass\n    else: {}", False),
+        ("None", "match a:\n        case 'old': {}", False),
+    ],
+)
+def test_a_warning_for_one_value_deprecates_no_call(tmp_path, default, code, is_deprecated):
+    old = package(f"def f(a={default}):\n    {code.format(WARN)}")
+    assert violations(tmp_path, old, package("def f(): ..."))["pkg.f"].deprecated is is_deprecated
+    assert violations(tmp_path, old, package())["pkg.f"].deprecated is False
+
+
+def test_the_python_twin_of_a_compiled_function_speaks_for_it(tmp_path):
+    fallback = "try:\n    from ._fast import f\nexcept ImportError:\n    from ._slow import f"
+    old = package(fallback, _slow=body("warnings.warn('f will be removed in 2.5', DeprecationWarning)"))
+    old |= {"pkg/_fast.pyi": "def f(a=...): ...", "pkg/_fast.abi3.so": "f"}
+    assert read(violations(tmp_path, old, package())["pkg.f"]) == (True, "2.5")

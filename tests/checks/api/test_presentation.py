@@ -27,13 +27,13 @@ RUN = "    def run(self, a): ...\n"
 def test_a_signature_is_exported_by_any_path(tmp_path, others, head, exported):
     found = violations(tmp_path, top("", a=head + F) | others, top("", a=head + CHANGED) | others)
 
-    assert found["pkg.a.f"].exported is exported
+    assert (found["pkg.a.f"].audience == "exported") is exported
 
 
 def test_the_policy_exports(tmp_path):
     policy = {"public": {"include": ["pkg.a"]}}
 
-    assert violations(tmp_path, top("", a=F), top("", a=""), policy=policy)["pkg.a.f"].exported
+    assert violations(tmp_path, top("", a=F), top("", a=""), policy=policy)["pkg.a.f"].audience == "exported"
 
 
 def test_a_removed_module_is_exported_if_it_or_its_names_were_offered(tmp_path):
@@ -41,7 +41,7 @@ def test_a_removed_module_is_exported_if_it_or_its_names_were_offered(tmp_path):
 
     found = violations(tmp_path, old, top(""))
 
-    assert {name for name, each in found.items() if not each.exported} == {"pkg.c"}
+    assert {name for name, each in found.items() if each.audience == "public"} == {"pkg.c"}
     assert len(found) == 4
 
 
@@ -50,7 +50,9 @@ def test_one_definition_lost_at_three_paths(tmp_path):
 
     found = violations(tmp_path, old, top("", a="", b=""))
 
-    assert {name: (each.cause, each.exported, each.baseline_line) for name, each in found.items()} == {
+    assert {
+        name: (each.cause, each.audience == "exported", each.baseline_line) for name, each in found.items()
+    } == {
         "pkg.f": ("`pkg.a.f` is gone.", True, 1),
         "pkg.a.f": ("`pkg.a.f` is gone.", False, 1),
         "pkg.b.f": ("`pkg.a.f` is gone.", False, 1),
@@ -124,7 +126,7 @@ def test_only_a_related_requirement_is_suggested(tmp_path, requirement, is_named
 def test_an_attribute_on_self_is_exported_if_users_were_told_of_it(tmp_path, head, exported):
     old = top(f"class A:\n    {head}\n    def __init__(self):\n        self.x = 1")
 
-    assert violations(tmp_path, old, top("class A: ..."))["pkg.A.x"].exported is exported
+    assert (violations(tmp_path, old, top("class A: ..."))["pkg.A.x"].audience == "exported") is exported
 
 
 def test_a_field_of_a_made_class_points_at_the_call(tmp_path):

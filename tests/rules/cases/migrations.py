@@ -120,7 +120,7 @@ CASES += [
           f"{D}/0001_initial.py", says="as bigint"),
     fires(rule, "SQL", SQL, {f"{S}/001_users.sql": TABLE.replace("50", "60")}, *SQL),
     fires(rule, "a SQL string's case", {f"{S}/1.sql": "UPDATE t SET a = 'x'"},
-          {f"{S}/1.sql": "UPDATE t SET a = 'X'"}, f"{S}/1.sql"),
+          {f"{S}/1.sql": "UPDATE t SET a = 'X'"}, f"{S}/1.sql", severity="warning"),
     fires(rule, "a statement moves to the down section", {f"{S}/1.sql": "SELECT 1;\n-- migrate:down\n"},
           {f"{S}/1.sql": "-- migrate:down\nSELECT 1;"}, f"{S}/1.sql"),
     fires(rule, "emptied", ALEMBIC, with_b(""), f"{V}/b.py", says="no longer adds"),

@@ -47,9 +47,9 @@ CASES = [
     ),
     quiet(
         RULE,
-        "merely public",
+        "merely public, in a minor release",
         WheelSpec({"pkg/__init__.py": "", "pkg/inner.py": "def f(): ..."}),
-        WheelSpec({"pkg/__init__.py": "", "pkg/inner.py": ""}, version="1.0.1"),
+        WheelSpec({"pkg/__init__.py": "", "pkg/inner.py": ""}, version="1.1"),
         LIBRARY,
     ),
     *(

@@ -15,7 +15,7 @@ from wheelgate.rules.facts import Audience
 
 # `listed` is in `__all__`, and `top` is offered by a top-level package or module.
 Standing = Literal["listed", "top", "plain"]
-ExportReason = Literal["listed", "top-level", "re-exported", "described", "included", "deprecated"]
+ExportReason = Literal["listed", "top-level", "re-exported", "described", "included"]
 
 _PLUMBING_NAMES = frozenset({"logger", "log", "LOGGER", "LOG", "TYPE_CHECKING", "MYPY"})
 _PLUMBING_CALLS = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple"})

@@ -46,27 +46,22 @@ def listed_names(index: Index) -> list[ListedName]:
             if isinstance(target, Definition) and target.as_class:
                 classes.setdefault(target, []).append(entry)
     for owner, paths in classes.items():
-        main = min(paths, key=lambda each: (each.audience != "exported", each.name.count("."), each.name))
-        found |= {each.name: each for each in _members(index, owner, main)}
+        paths.sort(key=lambda each: (each.audience != "exported", each.name.count("."), each.name))
+        found |= {each.name: each for each in _members(index, owner, paths)}
     return [found[name] for name in sorted(found)]
 
 
 def _excluded(index: Index, module: str) -> Iterator[ListedName]:
-    """The topmost of what `public.exclude` keeps out."""
-    if not index.contents.settings.public.exclude:
-        return
-    space = index.namespace(module)
-    members = (
-        f"{name}.{it}"
-        for name, owner in space.summary.bound.items()
-        for it in getattr(owner[0], "members", ())
-    )
-    offered = (name for name in space.names if exposure_of(index, module, name))
-    for dotted in (module, *(f"{module}.{name}" for name in (*offered, *members))):
+    """The topmost of the modules and names that `public.exclude` keeps out."""
+    names = index.namespace(module).names if index.contents.settings.public.exclude else ()
+    for dotted in (module, *(f"{module}.{name}" for name in names if exposure_of(index, module, name))):
         own, above = (policy_on(index.contents, each) for each in (dotted, dotted.rpartition(".")[0]))
         if own is False and above is not False and not any(map(is_private, dotted.split("."))):
-            kind = "module" if dotted in index.modules else "name"
-            yield ListedName(name=dotted, kind=kind, audience="excluded", why="under `public.exclude`")
+            yield _as_excluded(dotted, "module" if dotted in index.modules else "name")
+
+
+def _as_excluded(dotted: str, kind: str) -> ListedName:
+    return ListedName(name=dotted, kind=kind, audience="excluded", why="under `public.exclude`")
 
 
 def _module(index: Index, module: str) -> ListedName:
@@ -96,24 +91,29 @@ def _names_in(index: Index, module: str) -> Iterator[tuple[ListedName, Target]]:
         yield _with_deprecation(_with_shape(index, entry, target), of_path(index, module, name)), target
 
 
-def _members(index: Index, owner: Definition, path: ListedName) -> Iterator[ListedName]:
-    """Its own, and those of the bases that users have no name for."""
+def _members(index: Index, owner: Definition, paths: list[ListedName]) -> Iterator[ListedName]:
+    """Its own, and those of the bases that users have no name for. One is guarded if any of its paths is."""
     seen: set[str] = set()
     for base in ancestors_of(index, owner):
         names, seen = members_in(base).keys() - seen, seen | members_in(base).keys()
         if not isinstance(base, Definition) or (base != owner and is_reachable(index, base)):
             continue
         for name in (each for each in names if may_be_api_member(index.contents, each)):
-            dotted, member = f"{path.name}.{name}", base.member(name)
+            member = base.member(name)
             is_plumbing = isinstance(member.bindings[0], Import) or all(map(is_by_product, member.bindings))
-            is_plumbing |= is_special(name) and not member.functions
-            if is_plumbing or not is_public(index.contents, dotted, owner.path):
+            if is_plumbing or (is_special(name) and not member.functions):
+                continue
+            path = next(
+                (it for it in paths if is_public(index.contents, f"{it.name}.{name}", owner.path)), None
+            )
+            if path is None:
+                yield from () if is_private(name) else [_as_excluded(f"{paths[0].name}.{name}", "attribute")]
                 continue
             why = "a member of an exported class" if path.audience == "exported" else ""
-            entry = ListedName(name=dotted, kind="attribute", audience=path.audience, why=why)
+            entry = ListedName(name=f"{path.name}.{name}", kind="attribute", audience=path.audience, why=why)
             entry = _with_deprecation(_with_shape(index, entry, member), of_definition(index, member))
             yield entry
-            yield from _members(index, member, entry) if member.as_class and member != owner else ()
+            yield from _members(index, member, [entry]) if member.as_class else ()
 
 
 def _with_shape(index: Index, entry: ListedName, target: Target) -> ListedName:
