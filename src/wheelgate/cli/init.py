@@ -61,9 +61,9 @@ def run(arguments: argparse.Namespace) -> int:
         None if arguments.offline or (policy and workflow) else SourceOptions(index_url=arguments.index_url)
     )
     names = [each.name for each in projects if each.name]
-    publishing = find_publishing(names, repository, index, arguments.profile, is_workspace=len(members) > 1)
-    # GitLab has no runners for other systems that a file could count on.
     is_alone = projects == [metadata]
+    publishing = find_publishing(names, repository, index, arguments.profile, is_workspace=not is_alone)
+    # GitLab has no runners for other systems that a file could count on.
     matrix = find_matrix(folder, publishing.released_wheels) if is_alone and not is_gitlab else None
     build = Build(folder, metadata, members, matrix)
     is_complete = bool(matrix and matrix.is_complete and not workflow)

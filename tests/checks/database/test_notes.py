@@ -38,7 +38,9 @@ def test_what_is_not_checked_is_said(tmp_path, added, policy, says):
     assert all(words in note for words, note in zip(says, notes, strict=True))
 
 
-@pytest.mark.parametrize(("code", "kind"), [("", "no-tables"), ("op.drop_table('t')", ""), ("wipe()", "")])
+@pytest.mark.parametrize(
+    ("code", "kind"), [("", "no-tables"), ("op.drop_table('t')", None), ("wipe()", None)]
+)
 def test_profiles_can_tell_a_migration_that_touches_no_table(tmp_path, code, kind):
     with comparing(tmp_path, {"pkg/v/c.py": revision("c", "b", code)}) as comparison:
         assert [each.kind for each in migration_added(comparison)] == [kind]

@@ -49,8 +49,8 @@ def export_removed(comparison: Comparison) -> Iterator[Violation]:
     `@deprecated` and decorators named like it; from `.. deprecated::` or a paragraph that opens with "Deprecated"
     in the docstring; from a module's `__getattr__`; and from a class or module around it that is deprecated in one
     of these ways. A warning about one argument deprecates only that parameter, and one for some of its
-    values deprecates nothing. A compiled function is read in its Python fallback. The version comes from the text, a
-    keyword such as `removal="2.0"`, or a category such as `RemovedInApp20Warning`.
+    values deprecates nothing. A compiled function is read in its Python fallback. The version comes from the text,
+    a keyword such as `removal="2.0"`, or a category such as `RemovedInApp20Warning`.
     """
     for change, loss in _losses(comparison):
         if _is_export(change):
@@ -79,7 +79,8 @@ def name_removed(comparison: Comparison) -> Iterator[Violation]:
     base, a metaclass or a `__getattr__` may still supply is never an error.
 
     It is a notice if the module's `__all__` leaves out a name that is not otherwise
-    [exported](levels.md#exported-and-public), or if it is an undocumented attribute on `self` that something else may still supply.
+    [exported](levels.md#exported-and-public), or if it is an undocumented attribute on `self` that something else
+    may still supply.
     """
     for change, loss in _losses(comparison):
         if not _is_export(change):
