@@ -41,6 +41,9 @@ FILES = [
           code="glob('x/*.json')", later="DATA = {}", kept=[]),
     loses("one stray file", "warning", "pkg/todo.txt", kept=[]),
     loses("only sources and prose", "warning", "pkg/a.h", "pkg/guide.rst", kept=[]),
+    fires("file-removed", "all the data, with a module",
+          {**INIT, "pkg/_a.py": "", "pkg/a.js": "a", "pkg/b.js": "b"},
+          INIT, "pkg/a.js", "pkg/b.js"),
     fires("file-removed", "moved, and named at its old path",
           {**INIT, "pkg/a.py": "load('old/a.yml')", "pkg/old/a.yml": "a"},
           {**INIT, "pkg/a.py": "load('old/a.yml')", "pkg/new/a.yml": "a"}, "pkg/old/a.yml", severity="error"),
@@ -94,9 +97,10 @@ SCHEMAS = [
     models("revisions name no column", "warning",
            {"shop/versions/a.py": revision("a", None, "Base.metadata.create_all(op.get_bind())")},
            MAPPED, MAPPED + COLUMN),
-    fires("schema-changed", "a model in a new file", {**APP, "shop/models/note.py": MODEL},
-          {**APP, "shop/models/note.py": MODEL, "shop/models/tag.py": MODEL.replace("Note", "Tag")},
-          "shop/models/tag.py", severity="error"),
+    *(fires("schema-changed", f"a model in a new file: {severity}", {**APP, "shop/models/note.py": MODEL},
+            {**APP, "shop/models/note.py": MODEL, "shop/models/tag.py": MODEL.replace("Note", "Tag"),
+             "shop/models/__init__.py": code}, "shop/models/tag.py", severity=severity)
+      for code, severity in [("from .tag import Tag", "error"), ("", "warning")]),
 ]
 # fmt: on
 

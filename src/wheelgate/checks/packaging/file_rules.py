@@ -51,8 +51,9 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
 
     It is an error if a string in the candidate's code still names the file, and no other file of the wheel. A
     name with no folder counts only in code that lies beside the file or names its folder. It is also an error if
-    a package loses all its data, unless its code stops naming that data, or it was one file that nothing named.
-    Neither holds if a new requirement that is named after the project may ship the file.
+    a package loses all its data, unless its code stops naming that data. Outside folders such as `templates` and
+    `static`, that leaves out one file that nothing named, and data that left with a module. Neither error is
+    given if a new requirement that is named after the project may ship the file.
     """
     old, new = comparison.old, comparison.new
     yield from _lost_extensions(comparison)

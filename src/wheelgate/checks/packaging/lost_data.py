@@ -90,12 +90,16 @@ def _all_lost_data(comparison: Comparison, package: str) -> set[str]:
         return set()
     inner = [PurePosixPath(path).relative_to(package) for path in lost]
     folders = {folder for path in inner for folder in path.parent.parts}
+    is_searched = bool(folders & _SEARCHED_FOLDERS)
+    left_beside = (path for path in comparison.removed if path.rpartition("/")[0] == package)
+    if not is_searched and any(map(module_name, left_beside)):
+        return set()  # It may have gone with the module that read it.
     pointers = folders | {path.name for path in inner} | {path.suffix for path in inner}
     before, after = (pointers & _words(side, package) for side in (old, new))
     if before:
         return lost if before <= after else set()
     # With nothing that points to it, a lone file is most likely a stray.
-    return lost if len(lost) > 1 or folders & _SEARCHED_FOLDERS else set()
+    return lost if len(lost) > 1 or is_searched else set()
 
 
 def _data_under(contents: Contents, package: str) -> set[str]:

@@ -16,6 +16,7 @@ from wheelgate.python.nodes import last_part
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.migrations import is_migration
 from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
+from wheelgate.wheel.modules import module_name
 
 
 class MigratedSchema:
@@ -23,6 +24,7 @@ class MigratedSchema:
 
     def __init__(self, old: Contents, new: Contents, paths: list[str]) -> None:
         self._old = old
+        self._graph = index_of(new).graph
         self._paths = paths
         # Columns and fields, by table or model.
         self._made: dict[str, set[str]] = defaultdict(set)
@@ -78,9 +80,12 @@ class MigratedSchema:
         # DDL makes its table when it runs, and `create_all` makes any but Django's.
         if table.is_ddl or (self._creates_missing_tables and not table.model):
             return False
-        others = self._shipped_tables([change.path]) or self._shipped_tables(
-            [path for path in self._paths if folder_of(path) == folder_of(change.path)]
-        )
+        others = self._shipped_tables([change.path])
+        # A file that nothing imports defines no table.
+        if not others and self._graph.importers(module_name(change.path) or ""):
+            others = self._shipped_tables(
+                [it for it in self._paths if folder_of(it) == folder_of(change.path)]
+            )
         is_made = table.name.lower() in self._maybe_made or self._columns_made(table)
         return bool(others) and not is_made and all(map(self._columns_made, others))
 
