@@ -1,7 +1,7 @@
 """How often each profile blocks healthy stable releases of well-known projects.
 
-Run it as `python benchmarks/healthy_releases.py [PROJECT...]`. The pairs are in `healthy_releases.txt`. It exits 1
-if `library` blocks a release that the list has no label for.
+Run it as `python benchmarks/healthy_releases.py [LIST.txt] [PROJECT...]`. The default list is
+`healthy_releases.txt`. It exits 1 if `library` blocks a release that the list has no label for.
 """
 
 import sys
@@ -26,7 +26,8 @@ def errors_in(pair: Pair, profile: Profile) -> list[Finding]:
 
 def main(only: list[str]) -> int:
     counts: Counter[str] = Counter()
-    for line in (HERE / "healthy_releases.txt").read_text().splitlines():
+    pairs = Path(only.pop(0)) if only and only[0].endswith(".txt") else HERE / "healthy_releases.txt"
+    for line in pairs.read_text().splitlines():
         if not (words := line.partition("#")[0].split()) or (only and words[0] not in only):
             continue
         project, old, new, label = [*words, "unlabelled"][:4]
