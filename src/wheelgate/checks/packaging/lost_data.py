@@ -95,7 +95,7 @@ def _all_lost_data(comparison: Comparison, package: str) -> set[str]:
     if not is_searched and any(map(module_name, left_beside)):
         return set()  # It may have gone with the module that read it.
     pointers = folders | {path.name for path in inner} | {path.suffix for path in inner}
-    before, after = (pointers & _words(side, package) for side in (old, new))
+    before, after = (pointers & _words(side, package.partition("/")[0]) for side in (old, new))
     if before:
         return lost if before <= after else set()
     # With nothing that points to it, a lone file is most likely a stray.
@@ -111,9 +111,9 @@ def _data_under(contents: Contents, package: str) -> set[str]:
     }
 
 
-def _words(contents: Contents, package: str) -> set[str]:
+@once_each
+def _words(contents: Contents, top: str) -> set[str]:
     """The parts of the paths that the top-level package's strings may hold."""
-    top = package.partition("/")[0]
     texts = (
         text for text, users in _strings(contents).items() if any(user.startswith(top) for user in users)
     )
