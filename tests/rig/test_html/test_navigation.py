@@ -134,4 +134,5 @@ def test_clearing_the_filter_stays_on_the_file_that_it_found(page):
     page.get_by_role("searchbox").fill("m22")
     height = read(file_named(page, "m22"))
     page.get_by_role("searchbox").fill("")
-    assert height_of(file_named(page, "m22")) == height
+    # The findings above it come back at a fraction of a pixel, and the page scrolls by whole ones.
+    assert height_of(file_named(page, "m22")) == pytest.approx(height, abs=1)
