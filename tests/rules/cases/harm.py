@@ -130,6 +130,7 @@ EDITS = [
     edit("an index's option beside it", "error", *REVISION, "hash", "gin"),
     edit("the rollback beside it", "error", *REVISION, "op.drop_index('i')", "pass"),
     edit("an INSERT in a script", "warning", *SCRIPT, "(5)", "(6)"),
+    edit("a setting beside it", "error", *SCRIPT, "CREATE", "SET search_path = other;\nCREATE"),
     edit("a default beside it", "error", *SCRIPT, "DEFAULT 1", "DEFAULT 2"),
 ]
 

@@ -68,4 +68,9 @@ def _python_schema_code(content: bytes) -> Counter[object]:
 
 def _sql_schema_code(content: bytes) -> list[list[str]]:
     statements = (each for part in text.sections(text.decoded(content)) for each in text.statements(part))
-    return [text.normal_form(each) for each in statements if not all(map(_handles_rows, read_sql(each)))]
+    return [text.normal_form(each) for each in statements if not _only_handles_rows(read_sql(each))]
+
+
+def _only_handles_rows(found: list[Step]) -> bool:
+    """A statement with no step, such as `SET search_path`, may decide what the others do."""
+    return bool(found) and all(map(_handles_rows, found))
