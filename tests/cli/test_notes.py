@@ -155,3 +155,24 @@ def test_check_notes_a_deprecation_that_is_past_its_version(version, is_overdue)
     old = WheelSpec({"pkg/__init__.py": "from ._a import f", "pkg/_a.py": WARNS}, version="1.8")
     ran = wheelgate("check", *pair(old, old.but(version=version)))
     assert (ran.code, "promised to be gone by this version: `pkg.f` (2.0)" in ran.out) == (0, is_overdue)
+
+
+QUIET_HELPERS = """
+import warnings
+MESSAGE = "It will be removed in 2.0"
+class Sunset(DeprecationWarning): ...
+def retired(version):
+    def decorate(function):
+        def wrapper(*args):
+            warnings.warn(f"It will be removed in {version}", Sunset)
+        return wrapper
+    return decorate
+"""
+
+
+@pytest.mark.parametrize("text", ["def f(): warnings.warn(MESSAGE, Sunset)", "@retired('2.0')\ndef f(): ..."])
+def test_a_deprecation_whose_words_stand_elsewhere(text):
+    old, new = (WheelSpec({"pkg/__init__.py": QUIET_HELPERS + it}) for it in ("def f(): ...", text))
+    assert "- `pkg.f`, to be removed in 2.0." in wheelgate("notes", *pair(old, new)).out
+    overdue = wheelgate("check", *pair(new, new.but(version="2.0"))).out
+    assert "promised to be gone by this version: `pkg.f` (2.0)" in overdue

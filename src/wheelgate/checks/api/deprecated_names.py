@@ -8,7 +8,7 @@ from wheelgate.checks.api.deprecation import Deprecation, of_definition, of_name
 from wheelgate.checks.api.exporters import exported_path
 from wheelgate.python.index.deprecations import access_deprecation, deprecation_hints
 from wheelgate.python.index.index import Index
-from wheelgate.python.index.targets import Definition
+from wheelgate.python.index.targets import Definition, Target
 from wheelgate.python.summary.model import Import
 from wheelgate.roles.visibility import is_private, is_public
 
@@ -24,7 +24,7 @@ class Deprecated(NamedTuple):
     deprecation: Deprecation
 
 
-def hints_of(definition: object) -> set[str]:
+def hints_of(definition: Target) -> set[str]:
     bindings = definition.bindings if isinstance(definition, Definition) else ()
     return {hint for binding in bindings for hint in deprecation_hints(binding)}
 
@@ -61,14 +61,20 @@ def _parts_of(index: Index, module: str, name: str, selects: Selection) -> Itera
         return
     if isinstance(bound.bindings[0], Import):
         return
-    if hints_of(bound) and selects(bound) and (whole := of_name(index, module, name)).deprecated:
-        yield "", whole
-        return
-    members = {f".{each}": bound.member(each) for each in bound.members if not is_private(each)}
-    for part, definition in {"": bound, **members}.items():
-        if hints_of(definition) and selects(definition):
-            if (whole := of_definition(index, definition)).deprecated:
-                yield part, whole
-                continue
-            for parameter, found in deprecated_parameters(index, definition).items():
-                yield f"{part.removesuffix('.__init__')}({parameter}=…)", found
+    if selects(bound):
+        if (whole := of_name(index, module, name)).deprecated:
+            yield "", whole
+            return
+        yield from _parameters_of(index, bound, "")
+    for member_name in (each for each in bound.members if not is_private(each)):
+        if selects(member := bound.member(member_name)):
+            if (whole := of_definition(index, member)).deprecated:
+                yield f".{member_name}", whole
+            else:
+                yield from _parameters_of(
+                    index, member, "" if member_name == "__init__" else f".{member_name}"
+                )
+
+
+def _parameters_of(index: Index, owner: Definition, part: str) -> list[tuple[str, Deprecation]]:
+    return [(f"{part}({name}=…)", found) for name, found in deprecated_parameters(index, owner).items()]

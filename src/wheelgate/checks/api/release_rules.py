@@ -25,6 +25,7 @@ from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12
 _SHORT_LINES = 15
+_VERSION = re.compile(r"v?\d+(?:\.\d+)+")
 _PROMISING = re.compile(r"(?is)(?:remov|delet|drop|away|until|gone|eol).{0,80}?\d")
 
 
@@ -61,13 +62,20 @@ def _new_deprecations(comparison: Comparison) -> Iterator[ReleaseNote]:
 
 
 def _deprecated_only_in(contents: Contents, other: Contents, files: list[str]) -> list[Deprecated]:
-    """It leaves out the definitions that have the same hints in the `other` wheel."""
+    """It leaves out the definitions that have the same hints and wrappers in the `other` wheel."""
 
     def differs(definition: Definition) -> bool:
-        return hints_of(definition) != hints_of(index_of(other).resolve(definition.module, definition.name))
+        twin = index_of(other).resolve(definition.module, definition.name)
+        is_rewrapped = isinstance(twin, Definition) and _wrappers(twin) != _wrappers(definition)
+        return is_rewrapped or hints_of(definition) != hints_of(twin)
 
     modules = _modules_of(contents, files)
     return [each for module in modules for each in deprecated_in(index_of(contents), module, differs)]
+
+
+def _wrappers(definition: Definition) -> list[object]:
+    """A decorator or a metaclass of any name may warn."""
+    return [getattr(definition.bindings[-1], fact, "") for fact in ("decorator_names", "metaclass")]
 
 
 @note
@@ -87,9 +95,12 @@ def _overdue_deprecations(comparison: Comparison) -> Iterator[Note]:
 
 def _may_promise(definition: Definition) -> bool:
     """A short one is quick to evaluate, and may take its message from elsewhere."""
-    statement = definition.bindings[-1].statement
+    statement, hints = definition.bindings[-1].statement, hints_of(definition)
+    decorators = getattr(definition.bindings[-1], "decorators", ())
+    if any(_VERSION.fullmatch(word) for decorator in decorators for word in decorator.words):
+        return True
     is_short = statement.end_line - statement.line < _SHORT_LINES
-    return is_short or any(map(_PROMISING.search, [statement.uses.text, *hints_of(definition)]))
+    return bool(hints) and (is_short or any(map(_PROMISING.search, [statement.uses.text, *hints])))
 
 
 def _added(text: str) -> ReleaseNote:

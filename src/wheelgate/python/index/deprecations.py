@@ -26,7 +26,7 @@ _DOCUMENTED = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _ABOUT_ARGUMENTS = re.compile(r"(?i)\b(?:parameters?|arguments?|keywords?|kwargs?|passing)\b")
-_TELLING = re.compile(r"(?i:deprecat|obsolete|be removed|removal|warn_|_warn)|RemovedIn|FutureW")
+_TELLING = re.compile(r"(?i:deprecat|obsolete|be removed|removal|warn_|_warn|^warn$)|[a-z\d]Warning\b")
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__init_subclass__")
 
 
@@ -49,9 +49,10 @@ def module_deprecation(index: Index, module: str) -> list[str]:
 
 
 def deprecation_hints(binding: Binding) -> set[str]:
-    """Its words that tell of deprecation. Without any, neither it nor a parameter is worth evaluating."""
+    """Its words that may tell of deprecation, with those of a class's constructors."""
     uses = binding.statement.uses
-    words = [*(uses.words if _TELLING.search(uses.text) else ()), *getattr(binding, "decorator_names", ())]
+    is_telling = "warn" in uses.names or _TELLING.search(uses.text)
+    words = [*(uses.words if is_telling else ()), *getattr(binding, "decorator_names", ())]
     hints = {word for word in words if _TELLING.search(word)}
     if isinstance(binding, Nested) and binding.notice:
         hints.add(binding.notice)
