@@ -18,7 +18,7 @@ class ListedName(Struct, frozen=True, kw_only=True):
     deprecated_parameters: tuple[str, ...] = ()
 
 
-class Listing(Struct, frozen=True, kw_only=True):
+class ApiListing(Struct, frozen=True, kw_only=True):
     """Each list is sorted, and holds no line number, so that two listings can be diffed."""
 
     name: str

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wheelgate.checks.api.listing import listed_names
 from wheelgate.checks.database.chains import chains_of
 from wheelgate.checks.interfaces.listing import listed_commands, listed_routes, unread_parts
-from wheelgate.listing import Listing
+from wheelgate.listing import ApiListing
 from wheelgate.plaintext import some_of
 from wheelgate.python.index.index import index_of
 from wheelgate.roles.examples import example_packages
@@ -16,12 +16,12 @@ from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.entry_points import entry_points_of
 
 
-def list_guarded(sources: Sequence[str], settings: Settings, options: SourceOptions) -> list[Listing]:
+def list_guarded(sources: Sequence[str], settings: Settings, options: SourceOptions) -> list[ApiListing]:
     with SourceResolver(options, settings.profile) as resolver:
         return [_listing(found.wheel, settings) for found in resolver.one_of_each(sources)]
 
 
-def _listing(wheel: Wheel, settings: Settings) -> Listing:
+def _listing(wheel: Wheel, settings: Settings) -> ApiListing:
     contents = Contents(wheel, settings, FactCache())
     wheel.hash_all(contents.paths)
     summaries = index_of(contents).files.summaries
@@ -31,7 +31,7 @@ def _listing(wheel: Wheel, settings: Settings) -> Listing:
     # Only Alembic and Django name a migration's parents. Other tools run a folder in order.
     chains = [each for each in chains_of(contents) if each.nodes]
     heads = (it.heads() if it.kind in ("alembic", "django") else it.nodes[-1:] for it in chains)
-    return Listing(
+    return ApiListing(
         name=contents.metadata.name,
         version=contents.metadata.version,
         filename=wheel.filename,

@@ -10,7 +10,7 @@ from wheelgate.rules.registry import Rule, Violation
 from wheelgate.settings import Profile
 
 
-class Row(NamedTuple):
+class Ruling(NamedTuple):
     """`reason` completes "An error because"."""
 
     severity: Severity
@@ -26,36 +26,36 @@ class Decision(NamedTuple):
 
 
 # These take the place of a rule's default.
-RAISED: dict[Kind | None, Row] = {
-    "fails-on-load": Row("error", "importing the module certainly fails"),
-    "still-named": Row("error", "the candidate's code still names the file"),
-    "all-data": Row("error", "the package lost all its data"),
-    "no-migration": Row("error", "migrations make the other tables or columns, and none makes this one"),
-    "missing-wheel": Row("error", "`platforms.complete` says that no more wheels will come"),
-    "case-clash": Row("error", "the names clash on macOS and Windows"),
+RAISED: dict[Kind | None, Ruling] = {
+    "fails-on-load": Ruling("error", "importing the module certainly fails"),
+    "still-named": Ruling("error", "the candidate's code still names the file"),
+    "all-data": Ruling("error", "the package lost all its data"),
+    "no-migration": Ruling("error", "migrations make the other tables or columns, and none makes this one"),
+    "missing-wheel": Ruling("error", "`platforms.complete` says that no more wheels will come"),
+    "case-clash": Ruling("error", "the names clash on macOS and Windows"),
 }
 # These take the place of a rule's default under `library`.
-FOR_LIBRARIES: dict[Kind | None, Row] = {
-    "lost-cap": Row("error", "a library keeps the caps that it has"),
-    "new": Row("warning", "a library need not cap a new requirement"),
-    "moved-floor": Row("notice", "a library may move a floor"),
-    "late-position": Row("warning", "hardly any call passes that many arguments by position"),
-    "nothing-lost": Row("warning", "the extra's users lose no package"),
+FOR_LIBRARIES: dict[Kind | None, Ruling] = {
+    "lost-cap": Ruling("error", "a library keeps the caps that it has"),
+    "new": Ruling("warning", "a library need not cap a new requirement"),
+    "moved-floor": Ruling("notice", "a library may move a floor"),
+    "late-position": Ruling("warning", "hardly any call passes that many arguments by position"),
+    "nothing-lost": Ruling("warning", "the extra's users lose no package"),
 }
 # No profile and no level in the policy goes above these.
-CEILINGS: dict[Kind | None, Row] = {
-    "no-tables": Row("warning", "the migration touches no table"),
-    "rows-only": Row("warning", "only code that handles rows differs"),
-    "side-script": Row("warning", "it is a rollback or a repeatable script"),
-    "for-developers": Row("warning", "the extra serves the project's developers"),
-    "same-body": Row("notice", "the body is the same, so callers get what they got"),
-    "old-call-unused": Row("notice", "hardly any working code relies on the old signature"),
-    "base-may-supply": Row("notice", "the attribute is undocumented, and may still be supplied"),
-    "still-accepted": Row("notice", "the candidate still accepts what old callers send"),
-    "optional": Row("notice", "the module is new, and not meant for such an install"),
+CEILINGS: dict[Kind | None, Ruling] = {
+    "no-tables": Ruling("warning", "the migration touches no table"),
+    "rows-only": Ruling("warning", "only code that handles rows differs"),
+    "side-script": Ruling("warning", "it is a rollback or a repeatable script"),
+    "for-developers": Ruling("warning", "the extra serves the project's developers"),
+    "same-body": Ruling("notice", "the body is the same, so callers get what they got"),
+    "old-call-unused": Ruling("notice", "hardly any working code relies on the old signature"),
+    "base-may-supply": Ruling("notice", "the attribute is undocumented, and may still be supplied"),
+    "still-accepted": Ruling("notice", "the candidate still accepts what old callers send"),
+    "optional": Ruling("notice", "the module is new, and not meant for such an install"),
 }
-UNCERTAIN = Row("warning", "the harm is likely, but not certain")
-INTERNAL = Row("notice", "its module's `__all__` leaves the name out")
+UNCERTAIN = Ruling("warning", "the harm is likely, but not certain")
+INTERNAL = Ruling("notice", "its module's `__all__` leaves the name out")
 
 _OPENINGS = {"error": "An error", "warning": "A warning", "notice": "A notice"}
 # These stop no program by themselves. Members that go with a base have findings of their own.
@@ -104,7 +104,7 @@ def decide(
     for_library = _for_library(rule, violation, versions) if profile == "library" else None
     row = for_library or RAISED.get(violation.kind) or _default(rule, violation)
     if chosen:
-        row = Row(chosen, "the policy's `rules` say so")
+        row = Ruling(chosen, "the policy's `rules` say so")
     # Of equal levels the first is taken, since a ceiling's reason says more.
     row = max([*_ceilings(violation), row], key=lambda each: SEVERITIES.index(each.severity))
     why = f"{_OPENINGS[row.severity]} because {row.reason}."
@@ -121,15 +121,15 @@ def required_bump(result: ComparisonResult) -> Bump | None:
     return next((bump for bump in BUMPS if bump in needs), "patch")
 
 
-def _default(rule: Rule, violation: Violation) -> Row:
+def _default(rule: Rule, violation: Violation) -> Ruling:
     if rule.severity == "error" and rule.id in _HARMS:
-        return Row("error", _HARMS[rule.id])
+        return Ruling("error", _HARMS[rule.id])
     if rule.severity == "warning" and violation.audience == "public":
-        return Row("warning", "the name is public, but not exported")
-    return Row(rule.severity, f"that is the default of `{rule.id}`")
+        return Ruling("warning", "the name is public, but not exported")
+    return Ruling(rule.severity, f"that is the default of `{rule.id}`")
 
 
-def _ceilings(violation: Violation) -> list[Row]:
+def _ceilings(violation: Violation) -> list[Ruling]:
     found = (
         CEILINGS.get(violation.kind),
         INTERNAL if violation.audience == "internal" else None,
@@ -138,22 +138,22 @@ def _ceilings(violation: Violation) -> list[Row]:
     return [row for row in found if row]
 
 
-def _for_library(rule: Rule, violation: Violation, versions: VersionChange) -> Row | None:
+def _for_library(rule: Rule, violation: Violation, versions: VersionChange) -> Ruling | None:
     release = f"this {'is' if versions.is_plain else 'counts as'} a {versions.bump} release"
     if rule.id == "version-too-small":
         if violation.kind == "backwards":
-            return Row("error", "the version goes backwards")
-        return Row("error", f"{release} and {_TOO_SMALL_FOR[violation.kind]}")
+            return Ruling("error", "the version goes backwards")
+        return Ruling("error", f"{release} and {_TOO_SMALL_FOR[violation.kind]}")
     if rule.id == "migration-added":
         if versions.bump == "patch":
-            return Row("error", f"{release} and the migration changes tables")
-        return Row("warning", f"{release}, which may add a migration")
+            return Ruling("error", f"{release} and the migration changes tables")
+        return Ruling("warning", f"{release}, which may add a migration")
     if rule.id in _BREAKS and versions.allows(_bump_that_excuses(violation, versions)):
         excuse = ", which may break its users" if versions.bump == "major" else " and users were warned"
-        return Row("notice", release + excuse)
+        return Ruling("notice", release + excuse)
     if rule.id in _BREAKS and rule.severity == "error" and violation.kind not in FOR_LIBRARIES:
         is_early = violation.promised and versions.bump_to_keep(violation.promised) == "major"
-        return Row(
+        return Ruling(
             "error", f"{release} and {_TOO_SMALL_FOR['broken-promise'] if is_early else _HARMS[rule.id]}"
         )
     return FOR_LIBRARIES.get(violation.kind)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from wheelgate.listing import ListedName, Listing
+from wheelgate.listing import ApiListing, ListedName
 from wheelgate.plaintext import log_line
 from wheelgate.redaction import masker
 from wheelgate.report.json import loggable_json
@@ -21,16 +21,16 @@ _HOW_TO_CHANGE = (
 )
 
 
-def render_listing_json(listings: Sequence[Listing]) -> str:
+def render_listing_json(listings: Sequence[ApiListing]) -> str:
     return masker()(loggable_json({"wheels": msgspec.to_builtins(listings)}))
 
 
-def render_listing_text(listings: Sequence[Listing]) -> str:
+def render_listing_text(listings: Sequence[ApiListing]) -> str:
     lines = [*(line for listing in listings for line in _lines(listing)), _HOW_TO_CHANGE]
     return masker()("".join(log_line(line) + "\n" for line in lines))
 
 
-def _lines(listing: Listing) -> Iterator[str]:
+def _lines(listing: ApiListing) -> Iterator[str]:
     yield from (f"{listing.name} {listing.version} ({listing.filename})", "")
     sections = {
         title: [_name_line(each) for each in listing.names if each.audience == audience]

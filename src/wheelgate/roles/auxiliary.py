@@ -10,10 +10,9 @@ from wheelgate.python.versions.environments import (
     on_systems,
     systems_named,
 )
-from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.migrations import migration_paths
-from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.vendored import is_django_app, is_vendored
+from wheelgate.roles.vendored import is_django_app
+from wheelgate.roles.visibility import is_product
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.tags import PYTHONS
@@ -30,7 +29,7 @@ _DATA_FOLDERS = frozenset({"data", "resources", "assets", "static", "files", "st
 def is_auxiliary_file(contents: Contents, path: str) -> bool:
     """Tests, examples, templates, vendored code and data: they count only if real code imports them."""
     *folders, filename = path.split("/")
-    if is_test_code(contents, path) or is_vendored(contents, path) or is_side_material(contents, path):
+    if not is_product(contents, path):
         return True
     suspect = (
         module_name(path) is None

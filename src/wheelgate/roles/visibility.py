@@ -43,10 +43,11 @@ def is_public(contents: Contents, name: str, path: str) -> bool:
     """Whether the dotted `name`, offered by the file or folder at `path`, is API."""
     if (ruling := policy_on(contents, name)) is not None:
         return ruling
-    hidden = any(map(is_private, name.split(".")))
+    return not any(map(is_private, name.split("."))) and is_product(contents, path)
+
+
+def is_product(contents: Contents, path: str) -> bool:
+    """Whether the file is the project's own, and no test or example."""
     return not (
-        hidden
-        or is_test_code(contents, path)
-        or is_vendored(contents, path)
-        or is_side_material(contents, path)
+        is_test_code(contents, path) or is_vendored(contents, path) or is_side_material(contents, path)
     )

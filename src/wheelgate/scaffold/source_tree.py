@@ -10,12 +10,9 @@ from typing import NamedTuple
 
 from wheelgate.errors import BadWheelError
 from wheelgate.python.index.index import index_of
-from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.sql_names import is_sql
-from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.vendored import is_vendored
-from wheelgate.roles.visibility import is_private
+from wheelgate.roles.visibility import is_private, is_product
 from wheelgate.scaffold.import_root import wheel_modules
 from wheelgate.scaffold.project_metadata import ProjectMetadata
 from wheelgate.scaffold.publishing import Publishing
@@ -82,16 +79,12 @@ def _interface_rules(contents: Contents, has_scripts: bool) -> Iterator[str]:
     graph = index_of(contents).graph
     for rule, frameworks in _FRAMEWORKS.items():
         sites = (site for name in frameworks for site in graph.importers(name))
-        if (has_scripts or rule != "command-changed") and any(_is_own(contents, site.path) for site in sites):
+        if (has_scripts or rule != "command-changed") and any(
+            is_product(contents, site.path) for site in sites
+        ):
             yield rule
-    if any(path.endswith(("_pb2.py", ".proto")) and _is_own(contents, path) for path in contents.paths):
+    if any(path.endswith(("_pb2.py", ".proto")) and is_product(contents, path) for path in contents.paths):
         yield "protobuf-changed"
-
-
-def _is_own(contents: Contents, path: str) -> bool:
-    return not (
-        is_side_material(contents, path) or is_test_code(contents, path) or is_vendored(contents, path)
-    )
 
 
 def _sources(project: Path) -> Iterator[Path]:

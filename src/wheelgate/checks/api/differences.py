@@ -34,7 +34,6 @@ from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import Assignment, Import, Statement, is_by_product
 from wheelgate.roles.visibility import is_special
 
-_CONSTRUCTORS = ("__init__", "__new__")
 # Python falls back on the second for the first.
 _FALLBACKS = {"__contains__": "__iter__", "__bool__": ""}
 _FALLBACKS |= dict.fromkeys(("__iter__", "__reversed__"), "__getitem__")

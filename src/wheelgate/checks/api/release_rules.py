@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from wheelgate.checks.api.deprecated_names import Deprecated, deprecated_in, hints_of
 from wheelgate.checks.api.exporters import exported_above
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
+from wheelgate.memo import once
 from wheelgate.model import ReleaseNote
 from wheelgate.plaintext import some_of
 from wheelgate.python.index.classes import ancestors_of, members_in
@@ -84,13 +85,19 @@ def _overdue_deprecations(comparison: Comparison) -> Iterator[Note]:
     # A nightly's number says nothing of the release that it leads to.
     if comparison.settings.profile == "nightly" and ".dev" in new.metadata.version:
         return
-    modules = _modules_of(new, new.python_paths)
-    found = (each for module in modules for each in deprecated_in(index_of(new), module, _may_promise))
-    due = {each.path: each.deprecation for each in found if each.deprecation.is_due(new.metadata.version)}
-    if listed := [f"`{path}` ({due[path].promised})" for path in sorted(due)]:
+    if listed := _overdue(index_of(new)):
         yield Note(
             f"Still deprecated, though promised to be gone by this version: {some_of(listed, _MAX_LISTED)}."
         )
+
+
+@once
+def _overdue(index: Index) -> list[str]:
+    """The platform wheels of a release share an index, and so this search."""
+    modules, version = _modules_of(index.contents, index.files.summaries), index.contents.metadata.version
+    found = (each for module in modules for each in deprecated_in(index, module, _may_promise))
+    due = {each.path: each.deprecation for each in found if each.deprecation.is_due(version)}
+    return [f"`{path}` ({due[path].promised})" for path in sorted(due)]
 
 
 def _may_promise(definition: Definition) -> bool:

@@ -7,7 +7,7 @@ from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.visibility import is_public, is_special, policy_on
 from wheelgate.wheel.contents import Contents
 
-_CONSTRUCTORS = ("__init__", "__new__")
+CONSTRUCTORS = ("__init__", "__new__")
 # Special names that no user calls or relies on: hooks for Python itself, and those of Python 2.
 _MACHINERY = frozenset(
     f"__{name}__"
@@ -41,5 +41,5 @@ def is_incidental(contents: Contents, name: str, path: str | None) -> bool:
 def may_be_api_member(contents: Contents, name: str) -> bool:
     """A constructor is compared as the call of its class."""
     if is_special(name):
-        return name not in _CONSTRUCTORS and name not in _MACHINERY
+        return name not in CONSTRUCTORS and name not in _MACHINERY
     return name not in _CONFIGURATION and (bool(contents.settings.public.include) or not name.startswith("_"))

@@ -22,8 +22,8 @@ from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import absolute, lineage, package_of
 
 # What a tool takes from a migration's module, which may only import it.
-_REVISION_IDS = ("revision", "down_revision", "depends_on", "branch_labels")
-_TAKEN = ("*", "upgrade", "downgrade", "Migration", *_REVISION_IDS)
+REVISION_IDS = ("revision", "down_revision", "depends_on", "branch_labels")
+_TAKEN = ("*", "upgrade", "downgrade", "Migration", *REVISION_IDS)
 # The inner modules whose names these packages also offer themselves.
 _INNER_MODULES = (
     r"^(sqlalchemy)(?:\.(?:sql|schema|types|sqltypes|expression|elements))+(?=\.)"

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from wheelgate.checks.database import steps
+from wheelgate.checks.database.code_digest import REVISION_IDS
 from wheelgate.checks.database.sql import text
 from wheelgate.checks.database.sql.script import read_sql
 from wheelgate.checks.database.steps import Reading, Step
@@ -19,10 +20,7 @@ _SCHEMA_CALL = re.compile(
 )
 _DDL = re.compile(r"(?im)(?:^|;)[ \t]*(?:CREATE|ALTER|DROP)\s")
 # They give a migration its place in the chain.
-_LINKS = frozenset(
-    {"revision", "down_revision", "depends_on", "branch_labels", "__depends__"}
-    | {"dependencies", "replaces", "run_before"}
-)
+_LINKS = frozenset({*REVISION_IDS, "__depends__", "dependencies", "replaces", "run_before"})
 
 
 def differs_only_in_rows(old: tuple[Contents, str, Reading], new: tuple[Contents, str, Reading]) -> bool:

@@ -42,20 +42,20 @@ def schema_changed(comparison: Comparison) -> Iterator[Violation]:
         return
     from wheelgate.checks.database.schema.changes import schema_changes
     from wheelgate.checks.database.schema.coverage import Coverage
-    from wheelgate.checks.database.schema.unmigrated import MigratedSchema
+    from wheelgate.checks.database.schema.unmigrated import unmigrated_paths
 
     found = list(schema_changes(comparison.old, comparison.new, paths))
     migrations = migration_changes(comparison) if found else None
     coverage = Coverage(migrations.readings() if migrations else ())
+    uncovered = [change for change in found if not coverage.covers(change)]
+    unmigrated = unmigrated_paths(comparison.old, comparison.new, paths, uncovered)
     by_path = defaultdict(list)
-    for change in found:
-        if not coverage.covers(change):
-            by_path[change.path].append(change)
-    migrated = MigratedSchema(comparison.old, comparison.new, paths) if by_path else None
+    for change in uncovered:
+        by_path[change.path].append(change)
     for path, changes in by_path.items():
         if not (listed := [change.words for change in changes if not change.is_apparent]):
             continue
-        is_missed = migrated and any(migrated.lacks(change) for change in changes if not change.is_apparent)
+        is_missed = path in unmigrated
         yield Violation(
             path,
             f"The code {some_of(listed, _LISTED)}, and no new migration covers that.",

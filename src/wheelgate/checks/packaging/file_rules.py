@@ -73,9 +73,7 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     for path, home in fates.items():
         message = f"The {_noun(path)} `{path}` {f'moved to `{home}`' if home else 'is gone'}."
         effect = "Type checkers lose the types that it gave." if path.endswith((".pyi", "py.typed")) else ""
-        kind = harm_of_losing(comparison, path)
-        if home and kind == "all-data":
-            kind = None
+        kind = harm_of_losing(comparison, path, has_moved=bool(home))
         yield Violation(path, message, path=path, kind=kind, effect=effect, cause=causes.get(path, ""))
 
 

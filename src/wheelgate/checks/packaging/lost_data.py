@@ -24,11 +24,13 @@ _NOT_DATA = (
 )
 
 
-def harm_of_losing(comparison: Comparison, path: str) -> Kind | None:
+def harm_of_losing(comparison: Comparison, path: str, *, has_moved: bool) -> Kind | None:
     if path.endswith((".pyi", "py.typed")) or module_name(path) or _may_ship_elsewhere(comparison, path):
         return None
     if _is_named(comparison.new, path):
         return "still-named"
+    if has_moved:
+        return None
     return "all-data" if path in _all_lost_data(comparison, _package_holding(comparison.new, path)) else None
 
 

@@ -72,7 +72,7 @@ def _describe(versions: VersionChange, new: str) -> str:
         return f"`{new}` is not bumped yet and counts as a minor release"
     if versions.is_calendar:
         return f"`{new}` is a calendar version and counts as a minor release"
-    counts = "counts as" if versions.old.major == 0 else "is"
+    counts = "is" if versions.is_plain else "counts as"
     return f"`{versions.old}` → `{new}` {counts} a {versions.bump} release"
 
 

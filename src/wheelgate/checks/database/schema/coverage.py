@@ -27,7 +27,7 @@ class Coverage:
             for step in reading.steps:
                 self._note(step)
             if any(map(is_vague, reading.steps)):
-                self._words |= set(re.findall(r"\w+", content.decode("latin-1").lower()))
+                self._words |= words_in(content.decode("latin-1"))
 
     def _note(self, step: Step) -> None:
         columns = {name.lower() for name in _columns_of(step)}
@@ -49,6 +49,10 @@ class Coverage:
             return True
         named = table.name.lower() if column in (WHOLE_TABLE, CONSTRAINTS) else column
         return WHOLE_TABLE in touched or not touched.isdisjoint(wanted) or named in self._words
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def is_vague(step: Step) -> bool:

@@ -8,7 +8,7 @@ from wheelgate.checks.database.chains import chains_of
 from wheelgate.checks.database.graph import folder_of
 from wheelgate.checks.database.reading import final_apps, read_chain
 from wheelgate.checks.database.schema.changes import WHOLE_TABLE, tables_in
-from wheelgate.checks.database.schema.coverage import is_vague, loose
+from wheelgate.checks.database.schema.coverage import is_vague, loose, words_in
 from wheelgate.checks.database.schema.definitions import CONSTRAINTS, SchemaChange, TableDefinition
 from wheelgate.checks.database.steps import Step
 from wheelgate.python.index.index import index_of
@@ -19,7 +19,23 @@ from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 from wheelgate.wheel.modules import module_name
 
 
-class MigratedSchema:
+def unmigrated_paths(old: Contents, new: Contents, paths: list[str], changes: list[SchemaChange]) -> set[str]:
+    """The files that add such a table or column. Without an addition, no migration is read."""
+    if not (additions := list(filter(_is_addition, changes))):
+        return set()
+    schema = _MigratedSchema(old, new, paths)
+    return {change.path for change in additions if schema.lacks(change)}
+
+
+def _is_addition(change: SchemaChange) -> bool:
+    if not (change.form and change.table.columns) or change.is_redefinition or change.is_apparent:
+        return False
+    return change.column == WHOLE_TABLE or (
+        change.column != CONSTRAINTS and change.column in change.table.columns
+    )
+
+
+class _MigratedSchema:
     """What all the candidate's migrations make by name. `paths` are the files that define tables."""
 
     def __init__(self, old: Contents, new: Contents, paths: list[str]) -> None:
@@ -40,7 +56,7 @@ class MigratedSchema:
         for summary in code:
             self._creates_missing_tables |= "create_all" in summary.uses.calls
             if re.search(r"(?i)alter\s+table|add_?column", summary.uses.text):
-                self._maybe_made |= _words(summary.uses.strings)
+                self._maybe_made |= words_in(summary.uses.strings)
 
     def _read_migrations(self, contents: Contents) -> None:
         for chain in chains_of(contents):
@@ -48,7 +64,7 @@ class MigratedSchema:
                 for step in reading.steps:
                     self._add(step)
                 if any(map(is_vague, reading.steps)) and contents.size(path) <= MAX_SOURCE_BYTES:
-                    self._maybe_made |= _words(contents.read(path).decode("latin-1"))
+                    self._maybe_made |= words_in(contents.read(path).decode("latin-1"))
         for name, model in (each for app in final_apps(contents) for each in app.models.items()):
             self._made[loose(name)] |= {
                 WHOLE_TABLE,
@@ -70,9 +86,7 @@ class MigratedSchema:
                 self._creates_missing_tables = True
 
     def lacks(self, change: SchemaChange) -> bool:
-        """Whether migrations make the others of its table or folder, and not this one."""
-        if not (self._made and change.form) or change.is_redefinition or not change.table.columns:
-            return False
+        """For an addition: whether migrations make the others of its table or folder, and not this one."""
         return self._lacks_table(change) if change.column == WHOLE_TABLE else self._lacks_column(change)
 
     def _lacks_table(self, change: SchemaChange) -> bool:
@@ -91,7 +105,7 @@ class MigratedSchema:
 
     def _lacks_column(self, change: SchemaChange) -> bool:
         table, column = change.table, change.column
-        if column == CONSTRAINTS or column not in table.columns or column in self._maybe_made:
+        if column in self._maybe_made:
             return False
         shipped = tables_in(self._old, change.path).get(table.name.lower())
         others = (shipped.columns.keys() & table.columns.keys()) - {CONSTRAINTS} if shipped else set()
@@ -108,7 +122,3 @@ class MigratedSchema:
     def _columns_made(self, table: TableDefinition) -> set[str]:
         """Empty if no migration makes the table. Django's are known by their model."""
         return self._made.get(loose(table.model or table.name), set())
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.lower()))
