@@ -5,6 +5,19 @@ from msgspec import Struct, field
 from wheelgate.model import Finding, ProbeGround
 from wheelgate.wheel.modules import lineage
 
+# A target is `module` or `module:attribute`. With these endings, the package is set up as a Django app, or
+# imported where Django is installed and has no settings.
+AS_APP = ":(app)"
+WITHOUT_DJANGO = ":(without Django)"
+# Stands for the code that runs before the targets.
+PRELUDE = "(prelude)"
+
+
+def steps_to(target: str) -> list[str]:
+    """`a`, `a.b` and `a.b:c` for `a.b:c`."""
+    module, _, attribute = target.partition(":")
+    return [*reversed(list(lineage(module))), *([target] if attribute else [])]
+
 
 class Failure(Struct, frozen=True, kw_only=True):
     """Why a target did not load or a command failed. `kind` is an exception's name, `Timeout` or `Exit`."""
@@ -20,12 +33,16 @@ class Failure(Struct, frozen=True, kw_only=True):
     # The innermost frame in the wheel.
     path: str | None = None
     line: int | None = None
+    # The path and line of each frame in an installed package, from the wheel's first on.
+    frames: tuple[tuple[str, int], ...] = ()
     # Whether it arose while a module of another project was loading.
     in_dependency: bool = False
     # The projects that it names or passes through, and those that its frame uses.
     projects: tuple[str, ...] = ()
     # For a command, its last lines.
     output: tuple[str, ...] = ()
+    # The code that set Django up.
+    prelude: str = ""
 
     @property
     def text(self) -> str:
@@ -71,6 +88,9 @@ class Observed(Struct, kw_only=True):
     # By `module` or `module:attribute`.
     targets: dict[str, Failure | None] = field(default_factory=dict)
     commands: dict[str, Failure | None] = field(default_factory=dict)
+    has_django: bool = False
+    # The wheel's files that loaded to their end, private ones too.
+    files: set[str] = field(default_factory=set)
     # Those that took much of the time that they were given.
     slow: set[str] = field(default_factory=set)
     # Outcomes for names that may be gone.

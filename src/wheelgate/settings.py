@@ -1,6 +1,6 @@
 """The parts of the policy that analysis and rules read. Keys are spelled with hyphens in the file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -71,6 +71,13 @@ class PlatformSettings(Section, frozen=True):
     complete: bool = False
 
 
+class DjangoSettings(Section, frozen=True):
+    """Further `apps` and `settings` with which the probe sets Django up."""
+
+    apps: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
 class ProbeSettings(Section, frozen=True):
     """For `wheelgate probe`. `ignore` holds globs of modules, and `timeout` is the seconds for one import."""
 
@@ -79,6 +86,7 @@ class ProbeSettings(Section, frozen=True):
     ignore: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
     timeout: Annotated[float, Meta(ge=0)] = 30
+    django: DjangoSettings = DjangoSettings()
 
 
 class Watch(Section, frozen=True):

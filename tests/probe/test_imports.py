@@ -11,7 +11,7 @@ import pytest
 
 from tests.probe.probing import findings, probe, severities, text_of, written
 from tests.support.wheels import WheelSpec
-from wheelgate.probe import environment
+from wheelgate.probe import loader
 
 
 def package(**modules):
@@ -69,7 +69,7 @@ def test_no_module_hides_or_causes_the_failure_of_another(tmp_path):
 @pytest.mark.parametrize("can_fork", [True, False])
 @pytest.mark.rig
 def test_load_order_and_one_finding_for_each_cause(can_fork, monkeypatch):
-    monkeypatch.setattr(environment, "CAN_FORK", can_fork)
+    monkeypatch.setattr(loader, "CAN_FORK", can_fork)
     new = package(
         a="A = 1\nfrom pkg.b import B",
         b="from pkg.a import A\nB = 1",

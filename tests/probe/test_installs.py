@@ -41,7 +41,7 @@ def test_a_floor_that_is_too_low_and_the_command_that_reproduces_it(index):
     assert (finding["severity"], finding["path"], finding["line"]) == ("error", "pkg/__init__.py", 2)
     assert f"on Python {RUNNING} with the oldest dependencies" in finding["message"]
     assert finding["details"][0] == "Installed: `dep 1`."
-    _, *words = shlex.split(finding["details"][1].split("`")[1])
+    _, *words = shlex.split(finding["details"][-1].split("`")[1])
     assert (
         "cannot import name 'NEW'"
         in subprocess.run([find_uv_bin(), *words], capture_output=True, text=True).stderr

@@ -61,6 +61,13 @@ def _validate(settings: ProbeSettings) -> None:
         minor_of(python)
     if not 0 < settings.timeout <= 86_400:
         raise PolicyError("`probe.timeout` is a number of seconds, above zero and at most a day")
+    for name in settings.django.settings:
+        if name == "INSTALLED_APPS":
+            raise PolicyError(
+                "`probe.django.settings` has `INSTALLED_APPS`; list them in `probe.django.apps`"
+            )
+        if not name.isidentifier():
+            raise PolicyError(f"`probe.django.settings` has `{name}`, which is no name of a setting")
     for command in settings.commands:
         try:
             shlex.split(command)[0]

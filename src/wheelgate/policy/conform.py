@@ -1,6 +1,7 @@
 """Validates a policy document against the schema. Other spellings are accepted, and unknown keys are not."""
 
 import difflib
+import json
 import math
 from collections.abc import Callable, Iterable
 from typing import NoReturn
@@ -58,6 +59,10 @@ def keyword(text: str) -> str:
     return "-".join(text.lower().replace("_", " ").split())
 
 
+# The keys of any other mapping are project names.
+_KEYS: dict[str, Callable[[str], str]] = {"rules": keyword, "probe.django.settings": str.upper}
+
+
 class _PolicyReader:
     """`at` is the dotted key being read, for messages."""
 
@@ -66,6 +71,8 @@ class _PolicyReader:
 
     def read(self, value: PolicyValue, kind: inspect.Type, at: str) -> object:
         match kind:
+            case inspect.AnyType():
+                return self._as_written(value, at)
             case inspect.StructType():
                 return self._struct(value, kind, at)
             case inspect.DictType():
@@ -84,6 +91,19 @@ class _PolicyReader:
             return _scalar(value.data.strip(), kind)
         except ValueError as error:
             self._refuse(value, f"`{at}`: {error}")
+
+    def _as_written(self, value: PolicyValue, at: str) -> object:
+        """No schema says what it is, so quotes tell text from a number or a truth value."""
+        if isinstance(value.data, list):
+            return [self._as_written(item, at) for item in value.data]
+        if isinstance(value.data, PolicyTable):
+            return {key: self._as_written(item, at) for key, (_, item) in self._pairs(value, at, str).items()}
+        if value.data is None or value.is_quoted:
+            return value.data
+        try:
+            return json.loads(value.data)
+        except ValueError:
+            return _BOOLEANS.get(value.data.lower(), value.data)
 
     def _struct(self, value: PolicyValue, kind: inspect.StructType, at: str) -> object:
         fields = {field.encode_name: field for field in kind.fields}
@@ -117,13 +137,11 @@ class _PolicyReader:
         return watch
 
     def _mapping(self, value: PolicyValue, kind: inspect.DictType, at: str) -> dict[str, object]:
-        """Keys are rule ids under `rules`, and project names elsewhere."""
-        of_rules = at == "rules"
         return {
-            self._rule(written, key) if of_rules else key: self.read(item, kind.value_type, f"{at}.{key}")
-            for key, (written, item) in self._pairs(
-                value, at, keyword if of_rules else canonicalize_name
-            ).items()
+            self._rule(written, key) if at == "rules" else key: self.read(
+                item, kind.value_type, f"{at}.{key}"
+            )
+            for key, (written, item) in self._pairs(value, at, _KEYS.get(at, canonicalize_name)).items()
         }
 
     def _pairs(

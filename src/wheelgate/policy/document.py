@@ -37,6 +37,7 @@ class PolicyValue:
 
     data: "str | list[PolicyValue] | PolicyTable | None"
     line: int | None = field(default=None, compare=False)
+    is_quoted: bool = field(default=False, compare=False)
 
 
 def policy_text(content: bytes, name: str) -> str:
@@ -102,7 +103,8 @@ def read_yaml(text: str, name: str) -> PolicyValue:
         if depth > MAX_DEPTH:
             raise PolicyError(f"{name}, line {line}: nests deeper than the limit of {MAX_DEPTH} levels")
         if isinstance(node.value, str):
-            return PolicyValue(None if node.tag.endswith(":null") else node.value, line)
+            is_quoted = bool(getattr(node, "style", None))
+            return PolicyValue(None if node.tag.endswith(":null") else node.value, line, is_quoted)
         if node.id == "sequence":  # type: ignore[attr-defined]
             return PolicyValue([convert(item, depth + 1) for item in node.value], line)
         table = PolicyTable([], [])
@@ -154,7 +156,7 @@ def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None =
     if isinstance(data, list):
         return PolicyValue([_from_toml(item, keys, line) for item in data], line)
     if not isinstance(data, dict):
-        return PolicyValue(str(data), line)
+        return PolicyValue(str(data), line, isinstance(data, str))
     pairs = []
     for key, item in data.items():
         found = next((number for word, number in keys if word == key), None)

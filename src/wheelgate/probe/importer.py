@@ -1,7 +1,7 @@
 """A script that imports modules in the environment under test, on Python 3.6 or later.
 
 Usage: importer.py FOLDER. It reads FOLDER/request.json, and appends a JSON line to FOLDER/results for each
-event. A target is `module` or `module:attribute`.
+event. A target is `module` or `module:attribute`. The request's `prelude` is code that runs first.
 
 Importing `a.b` in a new interpreter imports `a` and then `a.b`. So a fork of a process that has imported only
 `a` is as good as a new interpreter, and a package is loaded once for all its modules.
@@ -36,8 +36,32 @@ class Importer:
         self._home = os.getcwd()
         with open(os.path.join(folder, "request.json"), encoding="utf-8") as file:
             self._request = json.load(file)
+        self._reported = set(sys.modules)
 
-    def visit_all(self, nodes: "list[dict[str, Any]]") -> None:
+    def run(self) -> None:
+        if self._attempt("(prelude)", self._run_prelude):
+            self._visit_all(self._request["nodes"])
+
+    def _run_prelude(self, _target: str) -> "dict[str, Any]":
+        exec(self._request["prelude"], {})
+        return self._new_files()
+
+    def _load(self, target: str) -> "dict[str, Any]":
+        module, _, attributes = target.partition(":")
+        __import__(module)
+        value = sys.modules.get(module)
+        for name in filter(None, attributes.split(".")):
+            value = getattr(value, name)
+        return self._new_files()
+
+    def _new_files(self) -> "dict[str, Any]":
+        """Those of the wheel. A module of another class may be waiting to be loaded lazily."""
+        names, packages = set(sys.modules) - self._reported, self._request["packages"]
+        self._reported |= names
+        modules = [sys.modules.get(name) for name in names if str(name).split(".")[0] in packages]
+        return {"files": [str(vars(each).get("__file__")) for each in modules if type(each) is type(sys)]}
+
+    def _visit_all(self, nodes: "list[dict[str, Any]]") -> None:
         for node in nodes:
             if node["target"] in sys.modules:
                 self._visit(node)
@@ -45,10 +69,10 @@ class Importer:
                 self._isolated(node["target"], self._visit, node)
 
     def _visit(self, node: "dict[str, Any]") -> None:
-        if self._attempt(node["target"], _load):
+        if self._attempt(node["target"], self._load):
             if node["lists_names"]:
                 self._isolated(node["target"] + ":*", self._list_names, node)
-            self.visit_all(node["children"])
+            self._visit_all(node["children"])
 
     def _list_names(self, node: "dict[str, Any]") -> None:
         self._attempt(node["target"] + ":*", lambda _target: _public_names(node["target"]))
@@ -108,15 +132,6 @@ class Importer:
         descriptor = os.open(os.path.join(self._folder, "results"), os.O_WRONLY | os.O_APPEND)
         os.write(descriptor, json.dumps(dict(fields, target=target)).encode() + b"\n")
         os.close(descriptor)
-
-
-def _load(target: str) -> "dict[str, Any]":
-    module, _, attributes = target.partition(":")
-    __import__(module)
-    value = sys.modules.get(module)
-    for name in filter(None, attributes.split(".")):
-        value = getattr(value, name)
-    return {}
 
 
 def _public_names(name: str) -> "dict[str, Any]":
@@ -203,7 +218,7 @@ def main() -> None:
     sys.argv[:] = ["-c"]
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    importer.visit_all(importer._request["nodes"])
+    importer.run()
     os._exit(0)  # Without waiting for threads that a module started.
 
 

@@ -10,8 +10,8 @@ from wheelgate.python.versions.environments import (
     on_systems,
     systems_named,
 )
+from wheelgate.roles.django_apps import is_django_app
 from wheelgate.roles.migrations import migration_paths
-from wheelgate.roles.vendored import is_django_app
 from wheelgate.roles.visibility import is_product
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name

@@ -7,13 +7,14 @@ from typing import Literal
 from wheelgate.globs import matches
 from wheelgate.memo import once, once_each
 from wheelgate.python.index.index import index_of
+from wheelgate.roles.django_apps import is_django_app
 from wheelgate.roles.examples import is_side_material
 from wheelgate.roles.file_kinds import is_clutter, is_note
 from wheelgate.roles.migrations_in_python import python_folders, tools_in
 from wheelgate.roles.migrations_of_unknown_tools import likely_scripts
 from wheelgate.roles.sql_names import DATABASE_FOLDERS, SqlName, changes_tables, is_sql, only_reads, sql_names
 from wheelgate.roles.tests import is_test_code
-from wheelgate.roles.vendored import is_django_app, is_vendored
+from wheelgate.roles.vendored import is_vendored
 from wheelgate.wheel.contents import Contents
 
 # `other` is a file that only the policy calls a migration, and `likely` one that only looks like it.

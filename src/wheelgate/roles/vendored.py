@@ -2,6 +2,7 @@
 
 from wheelgate.memo import once_each
 from wheelgate.python.index.index import index_of
+from wheelgate.roles.django_apps import is_django_app
 from wheelgate.roles.file_kinds import is_note
 from wheelgate.roles.tests import files_under
 from wheelgate.wheel.contents import Contents
@@ -17,10 +18,6 @@ def is_vendored(contents: Contents, path: str) -> bool:
     parts = path.split("/")
     named = (depth for depth, part in enumerate(parts[1:], 2) if part in _FOLDERS)
     return any(_holds_copies(contents, "/".join(parts[:depth])) for depth in named)
-
-
-def is_django_app(contents: Contents, folder: str) -> bool:
-    return any(f"{folder}/{name}" in contents for name in ("apps.py", "models.py", "migrations/__init__.py"))
 
 
 @once_each

@@ -1,17 +1,17 @@
 """Whether a target's failure to load is the change's fault, and how surely."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wheelgate.checks.probe.wording import loading, quoted, reproduction, versions_line, where
+from wheelgate.checks.probe.wording import loading, quoted, reproduction, traceback_line, versions_line, where
 from wheelgate.model import SEVERITIES, Severity
-from wheelgate.probe_results import Failure, Probed, Trial
+from wheelgate.probe_results import PRELUDE, WITHOUT_DJANGO, Failure, Probed, Trial, steps_to
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_name, system_environments
 from wheelgate.roles.auxiliary import implied_environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation
-from wheelgate.wheel.modules import lineage
 
 # No setting, service or argument that a user could supply would mend these.
 _FAULTS_IN_CODE = {
@@ -22,6 +22,11 @@ _FAULTS_IN_CODE = {
     "ImportError",
     "ZeroDivisionError",
 }
+# What Django says when a project lacks a setting, an app, a table or a URL.
+_LACK_IN_PROJECT = re.compile(
+    r"'(?:Settings|django\.conf\.global_settings)'|INSTALLED_APPS|installed app|labels aren't unique"
+    r"|^ImproperlyConfigured: .*\bsetting|^OperationalError: no such table|^NoReverseMatch"
+)
 
 
 class JudgedFailure(NamedTuple):
@@ -61,8 +66,12 @@ def _excuse(probed: Probed, judged: JudgedFailure) -> tuple[Severity, str]:
     trial, failure = judged.trial, judged.failure
     if trial.setup.floors and failure.in_dependency:
         return "warning", "A dependency does not load itself in these versions, so few users can have them."
-    if failure.kind == "Timeout" and not trial.old.slow.isdisjoint(lineage(judged.target.partition(":")[0])):
+    if failure.kind == "Timeout" and trial.old.slow & {PRELUDE, *steps_to(judged.target)}:
         return "warning", "The baseline is slow there too, so `probe.timeout` may be too short."
+    if judged.target.endswith(WITHOUT_DJANGO):
+        return "warning", "It loads once Django is set up, which is too late for a settings file."
+    if failure.prelude and asks_for_settings(failure):
+        return "warning", "If your users' projects have what it asks for, add that to `probe.django`."
     is_frameworks = bool(failure.bases) and failure.kind not in failure.bases
     if is_frameworks and any(each and each.kind == failure.kind for each in trial.old.targets.values()):
         return "warning", "Other modules of the baseline raise that too, so it may only need setting up."
@@ -70,6 +79,13 @@ def _excuse(probed: Probed, judged: JudgedFailure) -> tuple[Severity, str]:
     if failure.missing and not trial.setup.extras and "." in judged.target and any(with_extras):
         return "warning", "It loads with the extras in `probe.extras`."
     return "error", ""
+
+
+def asks_for_settings(failure: Failure) -> bool:
+    """An app raises `ImproperlyConfigured` about its project, and Django also about the app's own code."""
+    is_from_app = failure.frames and not failure.frames[-1][0].startswith("django/")
+    is_demand = failure.kind == "ImproperlyConfigured" and is_from_app and not failure.missing
+    return bool(is_demand or _LACK_IN_PROJECT.search(failure.text))
 
 
 def _excuse_of_new(target: str, failure: Failure) -> tuple[Severity, str] | None:
@@ -112,7 +128,8 @@ def violation_of(
         details=(
             *details,
             *(versions_line(first.trial, failure, project) if first.severity != "notice" else ()),
-            reproduction(first.trial, failure, *loading(first.target)),
+            *traceback_line(failure),
+            reproduction(first.trial, failure, *loading(first.target, failure)),
         ),
         cause=f"Loading fails with {quoted(failure.text)}.",
         uncertain=first.severity != "error",

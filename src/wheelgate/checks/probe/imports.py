@@ -3,22 +3,25 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
-from wheelgate.checks.probe.questions import public_modules
+from wheelgate.checks.probe.questions import known_targets, probed_apps, public_modules, roots_of
 from wheelgate.checks.probe.wording import quoted
 from wheelgate.plaintext import count, some_of
-from wheelgate.probe_results import Probed
+from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Probed
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation
 from wheelgate.wheel.modules import lineage, module_name
 
 
 def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation]:
-    importable = {name for name, module in comparison.old.modules.items() if module.path != module.stub}
-    modules = sorted({name for each in public_modules(comparison.new) for name in lineage(each)})
+    new, known = comparison.new, known_targets(comparison.old)
+    targets = sorted({name for each in public_modules(new) for name in lineage(each)})
+    targets += [each + AS_APP for each in probed_apps(new)]
+    targets += [each + WITHOUT_DJANGO for each in roots_of(new) if each + WITHOUT_DJANGO in known]
     found = (
-        judge(probed, trial, name, name, name if name in importable else None)
+        judge(probed, trial, target.partition(":")[0], target, target if target in known else None)
         for trial in probed.trials
-        for name in modules
+        for target in targets
+        if target in trial.new.targets
     )
     by_cause: dict[str, list[JudgedFailure]] = {}
     for each in worst_first(sorted(filter(None, found), key=_preference)):
@@ -32,15 +35,19 @@ def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation
         if others := sorted({f"`{each.name}`" for each in alike if each.name != name}):
             details.append(f"{count(len(others), 'other module')} too: {some_of(others)}.")
         details += [f"On {each.trial.setup}: {quoted(each.failure.text)}." for each, *_ in other_causes]
-        if alike[0].is_new:
-            statement = f"The new module `{name}` does not import"
-        else:
-            statement = (
-                f"`{name}` {'no longer imports' if alike[0].trial.old.loaded(name) else 'does not import'}"
-            )
-        yield violation_of(comparison, alike, statement, *details)
+        yield violation_of(comparison, alike, _statement(alike[0]), *details)
 
 
-def _preference(judged: JudgedFailure) -> tuple[bool, int]:
-    """The module whose own code fails, else the one nearest the top."""
-    return module_name(judged.failure.path or "") != judged.name, judged.name.count(".")
+def _statement(judged: JudgedFailure) -> str:
+    name, worked = judged.name, judged.trial.old.loaded(judged.target)
+    if judged.target.endswith(AS_APP):
+        return f"Django {'no longer starts' if worked else 'does not start'} with the app `{name}`"
+    if judged.is_new:
+        return f"The new module `{name}` does not import"
+    return f"`{name}` {'no longer imports' if worked else 'does not import'}"
+
+
+def _preference(judged: JudgedFailure) -> tuple[bool, bool, int]:
+    """A module before its app. Then the one whose own code fails, else the one nearest the top."""
+    is_elsewhere = module_name(judged.failure.path or "") != judged.name
+    return judged.target != judged.name, is_elsewhere, judged.name.count(".")

@@ -3,25 +3,38 @@
 import re
 import shlex
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from wheelgate.checks.probe.names import modules_to_list, suspects_of
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
+from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, steps_to
+from wheelgate.python.index.index import index_of
 from wheelgate.roles.auxiliary import is_auxiliary_file
+from wheelgate.roles.django_apps import django_apps
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public, is_special, policy_on
 from wheelgate.rules.comparison import Comparison
+from wheelgate.settings import DjangoSettings
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
 from wheelgate.wheel.modules import lineage
+
+
+class Side(NamedTuple):
+    """The files of one wheel, and its Django apps."""
+
+    paths: frozenset[str]
+    apps: list[str]
 
 
 class Questions(Struct, frozen=True, kw_only=True):
     """Plain data, since environments are tried on several threads."""
 
     modules: list[str]
+    roots: list[str]
     # The modules and the entry points' targets.
     targets: list[str]
     # The modules whose names are compared as loaded.
@@ -31,29 +44,57 @@ class Questions(Struct, frozen=True, kw_only=True):
     commands: list[str]
     # For a target of the candidate, what to try in the baseline.
     counterparts: dict[str, str]
-    old_paths: frozenset[str]
-    new_paths: frozenset[str]
+    old: Side
+    new: Side
+    django: DjangoSettings
 
 
 def questions_about(comparison: Comparison, candidates: Sequence[Contents]) -> Questions:
     """`candidates` are all the wheels of the run."""
     old, new = comparison.old, comparison.new
     modules, before = public_modules(new), loadable_entries(old)
-    counterparts = {name: name for name, module in old.modules.items() if module.path != module.stub}
+    counterparts = {each: each for each in known_targets(old)}
     for key, entry in loadable_entries(new).items():
         if key in before:
             counterparts.setdefault(entry.target, before[key].target)
     others = {name for each in candidates for name in _scripts(each)} - _scripts(new)
     return Questions(
         modules=modules,
+        roots=roots_of(new),
         targets=list(dict.fromkeys([*modules, *(each.target for each in loadable_entries(new).values())])),
         listed=frozenset(modules_to_list(comparison, modules)),
         suspects=[each for each in suspects_of(comparison).values() if not is_left_out(new, each)],
         commands=[each for each in new.settings.probe.commands if shlex.split(each)[0] not in others],
         counterparts=counterparts,
-        old_paths=frozenset(old.paths),
-        new_paths=frozenset(new.paths),
+        old=Side(frozenset(old.paths), probed_apps(old)),
+        new=Side(frozenset(new.paths), probed_apps(new)),
+        django=new.settings.probe.django,
     )
+
+
+@once
+def known_targets(contents: Contents) -> frozenset[str]:
+    """What the wheel can be asked to load, apart from attributes."""
+    modules = [name for name, module in contents.modules.items() if module.path != module.stub]
+    plain = [each + WITHOUT_DJANGO for each in roots_of(contents)]
+    return frozenset([*modules, *plain, *(each + AS_APP for each in probed_apps(contents))])
+
+
+@once
+def roots_of(contents: Contents) -> list[str]:
+    """The top-level imports that are tried. Inside a namespace, they are the first packages with code."""
+    index, entries = index_of(contents), [each.target for each in loadable_entries(contents).values()]
+    roots = set()
+    for target in (*public_modules(contents), *entries):
+        own = (each for each in steps_to(target) if each in contents.modules)
+        roots.add(next((each for each in own if not index.namespace(each).is_shared), ""))
+    return sorted(roots - {""})
+
+
+@once
+def probed_apps(contents: Contents) -> list[str]:
+    packages = {name for each in public_modules(contents) for name in lineage(each)}
+    return [each for each in django_apps(contents) if each in packages]
 
 
 @once

@@ -1,12 +1,14 @@
 """What a finding says about the environments that show it."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
 from wheelgate.plaintext import count, shorten, some_of
-from wheelgate.probe_results import Failure, Setup, Trial
+from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Failure, Setup, Trial
 
 _MAX_VERSIONS = 6
+_MAX_FRAMES = 8
 
 
 def quoted(text: str) -> str:
@@ -56,16 +58,27 @@ def reproduction(trial: Trial, failure: Failure | None, *command: str) -> str:
     packages = [*trial.wheels, *(f"{each}=={trial.new.versions[each]}" for each in lowered)]
     words = ["uv", "run", "--isolated", "--no-project", "--python", trial.setup.python, *trial.options]
     words += [word for each in packages for word in ("--with", each)]
-    return f"Reproduce: `{shlex.join([*words, *command]).replace('`', '')}`"
+    return f"Reproduce: `{' '.join(map(_for_shell, [*words, *command])).replace('`', '')}`"
 
 
-def loading(target: str) -> tuple[str, ...]:
-    module, _, attribute = target.partition(":")
-    if not all(part.isidentifier() for part in module.split(".")):
-        return "python", "-I", "-c", f'__import__("{module}")'
-    return (
-        "python",
-        "-I",
-        "-c",
-        f"from {module} import {attribute.partition('.')[0]}" if attribute else f"import {module}",
-    )
+def _for_shell(word: str) -> str:
+    """Code with single quotes is easier to read in double ones."""
+    return f'"{word}"' if "'" in word and not re.search(r'["$`!\\]', word) else shlex.quote(word)
+
+
+def traceback_line(failure: Failure) -> list[str]:
+    steps = [quoted(f"{path}:{line}") for path, line in failure.frames]
+    if len(steps) > _MAX_FRAMES:
+        steps[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2] = ["…"]
+    return [f"Traceback: {' → '.join(steps)}"] if steps else []
+
+
+def loading(target: str, failure: Failure) -> tuple[str, ...]:
+    module, _, attribute = target.removesuffix(WITHOUT_DJANGO).partition(":")
+    if target.endswith(AS_APP):
+        code = ""
+    elif not all(part.isidentifier() for part in module.split(".")):
+        code = f"__import__({module!r})"
+    else:
+        code = f"from {module} import {attribute.partition('.')[0]}" if attribute else f"import {module}"
+    return "python", "-I", "-c", "; ".join(filter(None, [failure.prelude, code]))
