@@ -98,6 +98,15 @@ class ProbeGround(Struct, frozen=True):
     subject: str
     change: str
     certain: bool
+    # Why it is only a notice, if it is one.
+    kind: str = ""
+
+
+class SkippedModules(Struct, frozen=True):
+    """Modules that a probe did not import."""
+
+    reason: str
+    modules: tuple[str, ...]
 
 
 class ProbeSummary(Struct, frozen=True, kw_only=True):
@@ -111,6 +120,9 @@ class ProbeSummary(Struct, frozen=True, kw_only=True):
     # Names that a check suspects to be gone, and that load.
     present: tuple[str, ...] = ()
     grounds: tuple[ProbeGround, ...] = ()
+    # How many public modules imported in some environment, and the modules that did not.
+    imported: int = 0
+    skipped: tuple[SkippedModules, ...] = ()
 
 
 class ComparisonResult(Struct, frozen=True, kw_only=True):

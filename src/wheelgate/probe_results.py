@@ -2,7 +2,9 @@
 
 from msgspec import Struct, field
 
-from wheelgate.model import Finding, ProbeGround
+from wheelgate.model import Finding, ProbeGround, SkippedModules
+from wheelgate.plaintext import some_of
+from wheelgate.redaction import without_logins
 from wheelgate.wheel.modules import lineage
 
 # A target is `module` or `module:attribute`. With these endings, the package is set up as a Django app, or
@@ -63,12 +65,22 @@ class Failure(Struct, frozen=True, kw_only=True):
 
 
 class Setup(Struct, frozen=True):
-    """How an environment is made. With `floors`, each requirement that has a floor is at it, unless `spared`."""
+    """How an environment is made. With `floors`, each requirement that has a floor is at it, unless `spared`.
+
+    The wheel's `hosts` and what the policy `requires` are installed beside it.
+    """
 
     python: str
     floors: bool = False
     extras: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
     spared: tuple[str, ...] = ()
+
+    @property
+    def added(self) -> list[str]:
+        """To be shown, so without logins."""
+        return list(map(without_logins, (*self.hosts, *self.requires)))
 
     def __str__(self) -> str:
         extras = (
@@ -76,7 +88,8 @@ class Setup(Struct, frozen=True):
         )
         spared = f" but for {', '.join(self.spared)}" if self.spared else ""
         age = "oldest" if self.floors else "newest"
-        return f"Python {self.python} with the {age} dependencies{spared}{extras}"
+        added = f", beside {some_of(self.added)}" if self.added else ""
+        return f"Python {self.python} with the {age} dependencies{spared}{extras}{added}"
 
 
 class Observed(Struct, kw_only=True):
@@ -119,17 +132,25 @@ class Trial(Struct, frozen=True, kw_only=True):
     lowered: tuple[str, ...] = ()
     # Further arguments with which uv resolves the same way.
     options: tuple[str, ...] = ()
+    # Nothing is installed but what the candidate requires.
+    is_plain: bool = False
 
     @property
-    def blockers(self) -> list[str]:
-        """Lowered projects that stop a top-level package from loading through no change of the wheel's."""
-        failures = (
-            failure
-            for name, failure in self.new.targets.items()
-            if failure and name.isidentifier() and (failure.in_dependency or self.old.targets.get(name))
-        )
-        involved = ([each for each in failure.projects if each in self.lowered] for failure in failures)
-        return sorted({projects[0] for projects in involved if projects})
+    def blockers(self) -> dict[str, str]:
+        """Lowered projects that stop a package or every app through no change of the wheel's, with that target."""
+        apps = [each for each in self.new.targets if each.endswith(AS_APP)]
+        tops = [
+            *filter(str.isidentifier, self.new.targets),
+            *(() if any(map(self.new.loaded, apps)) else apps),
+        ]
+        blockers: dict[str, str] = {}
+        for target in tops:
+            if (failure := self.new.targets[target]) and (
+                failure.in_dependency or self.old.targets.get(target)
+            ):
+                for project in [each for each in failure.projects if each in self.lowered][:1]:
+                    blockers.setdefault(project, target)
+        return dict(sorted(blockers.items()))
 
 
 class SdistBuild(Struct, frozen=True):
@@ -162,3 +183,5 @@ class Probed(Struct, kw_only=True):
     present: set[str] = field(default_factory=set)
     saved: list[Finding] = field(default_factory=list)
     grounds: list[ProbeGround] = field(default_factory=list)
+    imported: int = 0
+    skipped: tuple[SkippedModules, ...] = ()

@@ -83,6 +83,7 @@ class ProbeSettings(Section, frozen=True):
 
     pythons: tuple[str, ...] = ()
     extras: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
     timeout: Annotated[float, Meta(ge=0)] = 30

@@ -139,8 +139,10 @@ def test_new_modules_and_those_that_are_left_out():
     assert "Neither wheel imports 1 module: `pkg.models`" in " ".join(ran.json["notes"])
 
 
-def test_a_package_that_fails_in_both_is_a_warning():
-    ran = probe({"pkg/__init__.py": "import absent"}, {"pkg/__init__.py": "import absent"})
+def test_a_package_that_fails_in_both_beside_one_that_loads_is_a_warning():
+    files = {"pkg/__init__.py": "import absent", "other.py": ""}
+
+    ran = probe(files, files)
 
     assert (ran.code, failed(ran)) == (0, {"pkg": "warning"})
     assert "fails in the baseline too" in text_of(ran, "pkg")

@@ -55,8 +55,10 @@ def test_a_new_floor_is_not_blamed_for_what_the_baseline_allowed(index):
 
     ran = probe(wheel("from dep import NEW", "dep"), wheel("from dep import NEW", "dep>=1"))
 
-    assert findings(ran) == []
-    assert "does not load with the oldest `dep`" in " ".join(ran.json["notes"])
+    assert (ran.code, severities(ran)) == (0, {("import-failed", "pkg"): "notice"})
+    assert "ImportError: cannot import name 'NEW' from 'dep'" in text_of(ran, "pkg")
+    assert "Installed: `dep 1`." in text_of(ran, "pkg")
+    assert "does not load with the oldest `dep` allowed, `dep 1`" in " ".join(ran.json["notes"])
 
 
 @pytest.mark.rig
@@ -126,19 +128,19 @@ def test_a_pre_release_that_a_dependency_asks_for_installs_as_with_pip(index):
 
 @pytest.mark.rig
 def test_a_baseline_for_another_system_shows_nothing():
-    ran = probe(wheel("", tag="py3-none-win_ia64"), wheel("1 / 0"))
+    old = wheel("", tag="py3-none-win_ia64")
+
+    ran = probe(old, {"pkg/__init__.py": "1 / 0", "other.py": ""})
 
     assert severities(ran) == {("import-failed", "pkg"): "warning"}
     assert "The baseline of `pkg` does not install" in " ".join(ran.json["notes"])
 
 
 @pytest.mark.rig
-def test_a_pin_that_neither_wheel_can_have_is_a_warning(index):
+def test_a_pin_that_neither_wheel_can_have_leaves_nothing_to_import(index):
     index.add(dependency("1"))
 
-    assert severities(probe(wheel("", "dep==9"), wheel("", "dep==9"))) == {
-        ("install-failed", "dep"): "warning"
-    }
+    assert severities(probe(wheel("", "dep==9"), wheel("", "dep==9"))) == {("install-failed", "dep"): "error"}
 
 
 @pytest.mark.rig

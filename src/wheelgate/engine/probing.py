@@ -19,10 +19,12 @@ from wheelgate.policy.loading import PolicyFile
 from wheelgate.probe.prober import Prober
 from wheelgate.probe.pythons import minor_of
 from wheelgate.probe.sdists import Sdists
+from wheelgate.redaction import without_logins
 from wheelgate.settings import ProbeSettings
 from wheelgate.sources.available_wheels import parse_name
 from wheelgate.sources.parse_source import Files, parse_source
 from wheelgate.sources.sdist import split_sdists
+from wheelgate.wheel.requirements import Need
 
 
 def run_probe(
@@ -61,6 +63,8 @@ def _validate(settings: ProbeSettings) -> None:
         minor_of(python)
     if not 0 < settings.timeout <= 86_400:
         raise PolicyError("`probe.timeout` is a number of seconds, above zero and at most a day")
+    for line in (each for each in settings.requires if not Need(each).requirement):
+        raise PolicyError(f"`probe.requires` has `{without_logins(line)}`, which is no requirement")
     for name in settings.django.settings:
         if name == "INSTALLED_APPS":
             raise PolicyError(

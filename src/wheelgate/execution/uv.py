@@ -50,23 +50,21 @@ class Uv:
         self._program = find_uv_bin()
         self._workspace = workspace
         index_url = (index_url or os.environ.get("PIP_INDEX_URL", "")).strip()
-        self._for_tools = _with_settings(for_tools(), workspace, before)
+        self._for_tools = _with_settings(for_tools(), workspace)
         self._config: list[str] = []
         if is_own_build:
             # A file of ours would keep uv from reading the project's own settings.
             indexes = {"UV_DEFAULT_INDEX": index_url} if index_url else {}
-            self._for_packages = _with_settings(for_own_build() | indexes, workspace, before)
+            self._for_packages = _with_settings(for_own_build() | indexes, workspace)
             if more := os.environ.get("PIP_EXTRA_INDEX_URL"):
                 self._for_packages.setdefault("UV_EXTRA_INDEX_URL", more)
         else:
-            self._for_packages = _with_settings(for_other_code(), workspace, before)
+            self._for_packages = _with_settings(for_other_code(), workspace)
             (path := workspace.new_folder() / "uv.toml").write_text(uv_config(index_url), encoding="utf-8")
             self._config = [f"--config-file={path}"]
+        self._dated = ("--exclude-newer", before.isoformat()) if before else ()
         # For a user who wants to resolve as this does.
-        self.options = (
-            *(("--default-index", redact(index_url)) if index_url else ()),
-            *(("--exclude-newer", before.isoformat()) if before else ()),
-        )
+        self.options = (*(("--default-index", redact(index_url)) if index_url else ()), *self._dated)
 
     def installed_pythons(self) -> set[tuple[int, int]]:
         """Final releases of CPython."""
@@ -83,8 +81,21 @@ class Uv:
             )
 
     def install(self, environment: Path, *arguments: str | Path) -> None:
-        """Raises PackageError if the packages are at fault."""
-        self._run_on_packages("pip", "install", "--python", environment, *arguments)
+        """Raises PackageError if the packages are at fault.
+
+        uv's date holds for build tools too. A release that does not build with those of its day gets today's.
+        """
+        command: list[str | Path] = ["pip", "install", "--python", environment]
+        built: set[str] = set()
+        while True:
+            try:
+                return self._run_on_packages(*command, *self._dated, *arguments)
+            except PackageError as error:
+                found = re.search(r"Failed to (?:download and )?build `([\w.-]+==[^`]+)`", error.output)
+                if not (self._dated and found) or found[1] in built:
+                    raise
+                built.add(found[1])
+                self._run_on_packages(*command, "--no-deps", found[1])
 
     def build_wheel(self, source: Path, python: Path | None = None) -> Path:
         """From a project folder or an sdist. Raises PackageError if that is at fault."""
@@ -121,9 +132,7 @@ class Uv:
         return redact(re.sub(rf"(?:{folders})[/\\]\w+[/\\]?", "", output))
 
 
-def _with_settings(
-    variables: dict[str, str], workspace: Workspace, before: datetime | None
-) -> dict[str, str]:
+def _with_settings(variables: dict[str, str], workspace: Workspace) -> dict[str, str]:
     if os.environ.get("PIP_EXTRA_INDEX_URL"):
         variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
     # uv runs in another folder.
@@ -135,8 +144,6 @@ def _with_settings(
     variables["PATH"] = os.pathsep.join(
         [*os.get_exec_path(), os.path.dirname(os.path.realpath(sys.executable))]
     )
-    if before:
-        variables["UV_EXCLUDE_NEWER"] = before.isoformat()
     return variables | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(workspace.root))
 
 

@@ -53,6 +53,7 @@ CEILINGS: dict[Kind | None, Ruling] = {
     "base-may-supply": Ruling("notice", "the attribute is undocumented, and may still be supplied"),
     "still-accepted": Ruling("notice", "the candidate still accepts what old callers send"),
     "optional": Ruling("notice", "the module is new, and not meant for such an install"),
+    "old-floor": Ruling("notice", "the baseline does not load with that floor either"),
 }
 UNCERTAIN = Ruling("warning", "the harm is likely, but not certain")
 INTERNAL = Ruling("notice", "its module's `__all__` leaves the name out")

@@ -62,24 +62,32 @@ def install(
         version = like and like.environment.versions.get(name)
         if version and name in required and required[name].contains(version, prereleases=True):
             floors[name] = f">={version.partition('+')[0]}"
-    # uv lowers only what its command line names.
-    arguments = [
-        *(each.with_extras(each.file, setup.extras) for each in packages),
-        *(name + specifier for name, specifier in floors.items()),
-        f"--resolution={'lowest-direct' if setup.floors else 'highest'}",
-    ]
+    wheels, added = (
+        [each.with_extras(each.file, setup.extras) for each in packages],
+        setup.hosts + setup.requires,
+    )
+    try:
+        if setup.floors:
+            _install_floors(uv, environment, [*wheels, *(name + each for name, each in floors.items())])
+        if added or not setup.floors:  # uv keeps what is installed, where it can.
+            uv.install(environment.folder, *wheels, *added, "--resolution=highest")
+    except PackageError as error:
+        return Installed(environment, error, tuple(floors))
+    return Installed(environment, None, tuple(floors))
+
+
+def _install_floors(uv: Uv, environment: Environment, named: list[str]) -> None:
+    """uv lowers only what its command line names."""
     # An old release seldom builds on a new Python, so the floors are the oldest releases with wheels for it.
-    arguments += ["--only-binary=:all:"] if setup.floors else []
-    from_source: set[str] = set()
+    arguments = [*named, "--resolution=lowest-direct", "--only-binary=:all:"]
     while True:
         try:
-            uv.install(environment.folder, *arguments, *(f"--no-binary={each}" for each in from_source))
+            return uv.install(environment.folder, *arguments)
         except PackageError as error:
-            if lacking := set(re.findall(r"Wheels are required for `(\S+)`", error.output)) - from_source:
-                from_source |= lacking
-                continue
-            return Installed(environment, error, tuple(floors))
-        return Installed(environment, None, tuple(floors))
+            lacking = re.findall(r"Wheels are required for `(\S+)`", error.output)
+            if not (further := {f"--no-binary={each}" for each in lacking}.difference(arguments)):
+                raise
+            arguments += further
 
 
 def has_floor(specifier: SpecifierSet) -> bool:

@@ -18,9 +18,10 @@ from wheelgate.execution.uv import Uv
 from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, some_of
 from wheelgate.probe.environment import Environment
-from wheelgate.probe.installing import Installed, Package, has_floor, install, requirements_of
-from wheelgate.probe.pythons import claimed_ends, fits, minor_of
+from wheelgate.probe.installing import Installed, Package, install, requirements_of
+from wheelgate.probe.pythons import claimed_ends, fits
 from wheelgate.probe.sdists import Sdists
+from wheelgate.probe.setups import offered_extras, setups_for
 from wheelgate.probe.trial import TrialRun
 from wheelgate.probe_results import Probed, Setup, Trial
 from wheelgate.rules.comparison import Comparison
@@ -32,8 +33,7 @@ from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import OnIndex
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
-from wheelgate.wheel.pythons import dotted
-from wheelgate.wheel.requirements import extras_of
+from wheelgate.wheel.requirements import Need
 
 _MAX_AT_ONCE = 4
 _NOT_ON_INDEX = re.compile(
@@ -64,7 +64,6 @@ class Prober:
         self._installed_pythons = cache(uv.installed_pythons)
         self._packages: dict[Wheel, Package] = {}
         self._environments: dict[tuple[Setup, frozenset[Path], Installed | None], Installed] = {}
-        self._extras = tuple(dict.fromkeys(map(canonicalize_name, settings.probe.extras)))
         self._left_out = [each.wheel.filename for each in self._candidates if not self._pythons_for(each)]
         if len(self._left_out) == len(candidates):
             asked = f" with Python {some_of(list(settings.probe.pythons))}" if settings.probe.pythons else ""
@@ -87,12 +86,19 @@ class Prober:
             probed.notes.append(
                 f"`{pair.baseline.wheel.filename}` does not build, so every module counts as new."
             )
-        probed.notes += self._unused_settings(pair)
+        probed.notes += self._unused_settings(pair, comparison)
         questions = questions_about(comparison, [each.contents for each in self._all()])
         work = []
         for python in pythons:
             old, new = self._installed_together(pair, python, is_base)
-            work += [partial(self._trials, each, old, new, questions) for each in self._setups(python, new)]
+            setups = setups_for(comparison, python, old, new)
+            # A command may need the extras.
+            fullest = next(each for each in setups if each.extras == offered_extras(comparison, new))
+            for each in setups:
+                asked = (
+                    questions if replace(each, floors=False) == fullest else replace(questions, commands=[])
+                )
+                work.append(partial(self._trials, each, old, new, asked, probed.notes))
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE)) as pool:
             try:
                 probed.trials = [each for trials in pool.map(lambda run: run(), work) for each in trials]
@@ -101,20 +107,27 @@ class Prober:
                 raise
         return probed
 
-    def _unused_settings(self, pair: Pair) -> Iterator[str]:
+    def _unused_settings(self, pair: Pair, comparison: Comparison) -> Iterator[str]:
         project = name_of(pair.candidate.wheel).project
         wheels = [each for each in self._candidates if name_of(each.wheel).project == project]
         contents, asked = [self._package(each).contents for each in wheels], self._settings.probe.pythons
         if left_out := [python for python in asked if not any(fits(each, python) for each in contents)]:
             yield f"No wheel of `{project}` is for Python {some_of(left_out)} on this machine."
-        offered = {extra for each in self._all() for extra in extras_of(each.contents)}
-        if unknown := [f"`{each}`" for each in self._extras if each not in offered]:
+        extras, offered = self._settings.probe.extras, offered_extras(comparison, self._all())
+        if unknown := [f"`{each}`" for each in extras if canonicalize_name(each) not in offered]:
             yield f"`probe.extras` has {some_of(unknown)}, which no candidate provides."
 
     def _trials(
-        self, setup: Setup, old: list[Package], new: list[Package], questions: Questions
+        self, setup: Setup, old: list[Package], new: list[Package], questions: Questions, notes: list[str]
     ) -> list[Trial]:
-        """One floor that never worked must not hide what the others would show, so it is given up."""
+        """One floor that never worked must not hide what the others would show, so it is given up.
+
+        So are hosts that cannot be installed, since nobody asked for them.
+        """
+        if setup.hosts and self._install(setup, new).error:
+            hosts, setup = some_of([f"`{each}`" for each in setup.hosts]), replace(setup, hosts=())
+            if not self._install(setup, new).error:
+                notes.append(f"{hosts} cannot be installed beside the wheel on Python {setup.python}.")
         trials = [self._trial(setup, old, new, questions)]
         while (blockers := trials[-1].blockers) and len(blockers) < len(trials[-1].lowered):
             setup = replace(setup, spared=(*setup.spared, *blockers))
@@ -122,9 +135,7 @@ class Prober:
         return trials
 
     def _trial(self, setup: Setup, old: list[Package], new: list[Package], questions: Questions) -> Trial:
-        label = f"{new[0].contents.metadata.name} {new[0].contents.metadata.version}, {setup}"
-        self._progress(f"{label}: installing")
-        installed = self._install(setup, new)
+        label, installed = _label(setup, new), self._install(setup, new)
         if not installed.error:
             self._progress(f"{label}: importing {count(len(questions.modules), 'module')}")
 
@@ -133,11 +144,12 @@ class Prober:
             return self._install(setup, old, installed)
 
         run = TrialRun(questions, installed, install_baseline)
-        # A command may need the extras.
-        run.run(compares_names=not setup.floors, runs_commands=setup.extras == self._extras_of(new))
+        run.run(compares_names=not setup.floors)
         if not setup.floors:
             self._rule_out_the_index(run.old.install_error, run.new.install_error)
         wheels = tuple(each.with_extras(each.label, setup.extras) for each in new)
+        required = requirements_of(new[:1], installed.environment.python_version, ())
+        is_alone = all(each.contents.metadata.project in required for each in new[1:])
         return Trial(
             setup=setup,
             old=run.old,
@@ -145,6 +157,7 @@ class Prober:
             wheels=wheels,
             lowered=installed.lowered,
             options=self._uv.options,
+            is_plain=is_alone and not (setup.floors or setup.extras or setup.added),
         )
 
     def _rule_out_the_index(self, old_error: str, new_error: str) -> None:
@@ -155,6 +168,8 @@ class Prober:
         if self._sources.index_url or os.environ.get("PIP_INDEX_URL"):
             with ExitStack() as cleanup:
                 Catalogue(self._sources, cleanup).listing(OnIndex(project))  # Raises unless it is an index.
+        if any(Need(each).name == project for each in self._settings.probe.requires):
+            raise WheelgateError(f"`probe.requires` has `{project}`, which the index does not have")
         if _NOT_ON_INDEX.search(old_error):
             raise WheelgateError(
                 f"neither wheel installs, since the index has no {project}; check its URL and credentials, "
@@ -164,26 +179,14 @@ class Prober:
     def _install(self, setup: Setup, packages: list[Package], like: Installed | None = None) -> Installed:
         key = setup, frozenset(each.file for each in packages), like
         if key not in self._environments:
+            if not like:
+                self._progress(f"{_label(setup, packages)}: installing")
             environment = Environment(self._workspace, self._uv, setup.python, self._settings.probe.timeout)
             self._environments[key] = install(self._uv, environment, packages, setup, like)
             for (other, *_), earlier in list(self._environments.items()):
                 if other.python == setup.python and earlier.environment is not environment:
                     environment.take_bytecode_from(earlier.environment)
         return self._environments[key]
-
-    def _setups(self, python: str, packages: list[Package]) -> list[Setup]:
-        """Extras get environments of their own, since they would hide what the plain install lacks."""
-        setups = []
-        for extras in dict.fromkeys([(), self._extras_of(packages)]):
-            required = requirements_of(packages, f"{dotted(minor_of(python))}.99", extras)
-            setups += [Setup(python, False, extras)]
-            setups += [Setup(python, True, extras)] if any(map(has_floor, required.values())) else []
-        return setups
-
-    def _extras_of(self, packages: list[Package]) -> tuple[str, ...]:
-        return tuple(
-            name for name in self._extras if any(name in extras_of(each.contents) for each in packages)
-        )
 
     def _installed_together(
         self, pair: Pair, python: str, is_base: bool
@@ -214,6 +217,10 @@ class Prober:
             label = found.source if os.path.isfile(found.source) or "==" in found.source else wheel.filename
             self._packages[wheel] = Package(Contents(wheel, self._settings, FactCache()), file, label)
         return self._packages[wheel]
+
+
+def _label(setup: Setup, packages: list[Package]) -> str:
+    return f"{packages[0].contents.metadata.name} {packages[0].contents.metadata.version}, {setup}"
 
 
 def _installable_name(wheel: Wheel) -> str:

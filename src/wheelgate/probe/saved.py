@@ -71,6 +71,8 @@ class SavedProbes:
                 probed.environments += [shorten(each, 200) for each in result.probe.environments[:_MAX_NOTES]]
                 if result.probe.environments:
                     probed.notes += [shorten(each, 1000) for each in result.probe.notes[:_MAX_NOTES]]
+                if result.probe.environments and result.probe.imported >= probed.imported:
+                    probed.imported, probed.skipped = result.probe.imported, result.probe.skipped
                 probed.notes += _other_baseline(result, comparison)
             elif result.base and result.base.sha256 == comparison.new.wheel.sha256:
                 probed.saved += [each for each in result.findings if each.status == "inherited"]

@@ -20,7 +20,7 @@ class TrialRun:
         self.old = Observed()
         self.new, self._candidate = self._prepare(new, questions.new)
 
-    def run(self, *, compares_names: bool, runs_commands: bool) -> None:
+    def run(self, *, compares_names: bool) -> None:
         questions, candidate = self._questions, self._candidate
         if not candidate:
             self._baseline()
@@ -41,7 +41,7 @@ class TrialRun:
         if compares_names:
             self._compare_names(candidate)
         run = candidate.environment.run_command
-        for command in questions.commands if runs_commands else ():
+        for command in questions.commands:
             self.new.commands[command] = run(command) and run(command)
             if self.new.commands[command] and (baseline := self._baseline()):
                 self.old.commands[command] = baseline.environment.run_command(command)

@@ -6,7 +6,9 @@ from typing import Literal
 Audience = Literal["exported", "public", "internal"]
 
 # Hardly anyone is hurt.
-MarginalKind = Literal["same-body", "old-call-unused", "base-may-supply", "still-accepted", "optional"]
+MarginalKind = Literal[
+    "same-body", "old-call-unused", "base-may-supply", "still-accepted", "optional", "old-floor"
+]
 # How a requirement came to be unpinned, the gravest first.
 PinKind = Literal["lost-cap", "new", "moved-floor"]
 Kind = Literal[

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from wheelgate.checks.probe.hosts import hosts_of
 from wheelgate.checks.probe.wording import loading, quoted, reproduction, traceback_line, versions_line, where
 from wheelgate.model import SEVERITIES, Severity
-from wheelgate.probe_results import PRELUDE, WITHOUT_DJANGO, Failure, Probed, Trial, steps_to
+from wheelgate.probe_results import AS_APP, PRELUDE, WITHOUT_DJANGO, Failure, Trial, steps_to
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_name, system_environments
 from wheelgate.roles.auxiliary import implied_environments
@@ -39,30 +42,59 @@ class JudgedFailure(NamedTuple):
     severity: Severity
     remark: str = ""
     is_new: bool = False
+    # It fails with the baseline too, and only with the oldest dependencies.
+    is_old_floor: bool = False
 
 
-def judge(probed: Probed, trial: Trial, name: str, target: str, before: str | None) -> JudgedFailure | None:
-    """`before` is the baseline's target, or None for something new. None if there is nothing to report."""
-    failure = trial.new.failure_of(target)
-    if failure is None:
+def judge(
+    comparison: Comparison,
+    trial: Trial,
+    name: str,
+    target: str,
+    before: str | None,
+    *,
+    is_vital: bool = False,
+) -> JudgedFailure | None:
+    """`before` is the baseline's target, or None for something new. None if there is nothing to report.
+
+    What `is_vital` is reported whatever the baseline did.
+    """
+    failure, trials = trial.new.failure_of(target), comparison.probed.trials if comparison.probed else []
+    if failure is None or _only_lacks_host(comparison, trials, trial, target, before):
         return None
     judged = JudgedFailure(name, target, trial, failure, "error", is_new=before is None)
     if before and not trial.old.loaded(before):
-        if "." in target or ":" in target or trial.setup.floors:
-            return None
-        remark = (
-            "The baseline does not install there."
-            if trial.old.install_error
-            else "It fails in the baseline too."
-        )
-        return judged._replace(severity="warning", remark=remark)
-    if not before and any(each and each.cause == failure.cause for each in trial.old.targets.values()):
+        remark = "The baseline does not install there." if trial.old.install_error else ""
+        judged = judged._replace(severity="warning", remark=remark or "It fails in the baseline too.")
+        is_top = "." not in target and ":" not in target
+        if not trial.setup.floors:
+            return judged if is_top or is_vital else None
+        newest = replace(trial.setup, floors=False, spared=())
+        is_floors_fault = any(each.setup == newest and each.new.loaded(target) for each in trials)
+        is_told = is_floors_fault and (is_top or target.endswith(AS_APP))
+        return judged._replace(severity="notice", is_old_floor=True) if is_told else None
+    if not (before or is_vital) and any(
+        it and it.cause == failure.cause for it in trial.old.targets.values()
+    ):
         return None
-    severity, remark = (None if before else _excuse_of_new(target, failure)) or _excuse(probed, judged)
+    severity, remark = (None if before else _excuse_of_new(target, failure)) or _excuse(trials, judged)
     return judged._replace(severity=severity, remark=remark)
 
 
-def _excuse(probed: Probed, judged: JudgedFailure) -> tuple[Severity, str]:
+def _only_lacks_host(
+    comparison: Comparison, trials: list[Trial], trial: Trial, target: str, before: str | None
+) -> bool:
+    """What did not need the host before, and is not written for it, has to load without it."""
+    fuller = (each for each in trials if set(each.setup.hosts) > set(trial.setup.hosts))
+    if not any(each.new.loaded(target) for each in fuller):
+        return False
+    new, module = comparison.new, target.partition(":")[0]
+    if any(each.is_served_by(new, module) for each in hosts_of(new)):
+        return True
+    return before is not None and not trial.old.loaded(before)
+
+
+def _excuse(trials: list[Trial], judged: JudgedFailure) -> tuple[Severity, str]:
     trial, failure = judged.trial, judged.failure
     if trial.setup.floors and failure.in_dependency:
         return "warning", "A dependency does not load itself in these versions, so few users can have them."
@@ -75,7 +107,7 @@ def _excuse(probed: Probed, judged: JudgedFailure) -> tuple[Severity, str]:
     is_frameworks = bool(failure.bases) and failure.kind not in failure.bases
     if is_frameworks and any(each and each.kind == failure.kind for each in trial.old.targets.values()):
         return "warning", "Other modules of the baseline raise that too, so it may only need setting up."
-    with_extras = (each for each in probed.trials if each.setup.extras and each.new.loaded(judged.target))
+    with_extras = (each for each in trials if each.setup.extras and each.new.loaded(judged.target))
     if failure.missing and not trial.setup.extras and "." in judged.target and any(with_extras):
         return "warning", "It loads with the extras in `probe.extras`."
     return "error", ""
@@ -127,13 +159,17 @@ def violation_of(
         line=failure.line,
         details=(
             *details,
-            *(versions_line(first.trial, failure, project) if first.severity != "notice" else ()),
+            *(
+                versions_line(first.trial, failure, project)
+                if first.severity != "notice" or first.is_old_floor
+                else ()
+            ),
             *traceback_line(failure),
             reproduction(first.trial, failure, *loading(first.target, failure)),
         ),
         cause=f"Loading fails with {quoted(failure.text)}.",
         uncertain=first.severity != "error",
-        kind="optional" if first.severity == "notice" else None,
+        kind="old-floor" if first.is_old_floor else "optional" if first.severity == "notice" else None,
         fix="Raise the floor of that requirement, or keep to what it offers."
         if first.trial.setup.floors
         else "",

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from wheelgate.checks.probe.coverage import loads_nothing
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import known_targets, probed_apps, public_modules, roots_of
 from wheelgate.checks.probe.wording import quoted
@@ -11,17 +14,25 @@ from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation
 from wheelgate.wheel.modules import lineage, module_name
 
+_NOTHING_LOADS = (
+    "So the probe could import nothing of the wheel. If it lacks the program that it plugs into, "
+    "name that in `probe.requires`, or list the module in `probe.ignore`."
+)
+
 
 def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation]:
     new, known = comparison.new, known_targets(comparison.old)
-    targets = sorted({name for each in public_modules(new) for name in lineage(each)})
+    vital = {
+        name for each in roots_of(new) for name in lineage(each) if loads_nothing(comparison, probed.trials)
+    }
+    targets = sorted(vital.union(*map(lineage, public_modules(new))))
     targets += [each + AS_APP for each in probed_apps(new)]
     targets += [each + WITHOUT_DJANGO for each in roots_of(new) if each + WITHOUT_DJANGO in known]
     found = (
-        judge(probed, trial, target.partition(":")[0], target, target if target in known else None)
+        judge(comparison, trial, it.partition(":")[0], it, it if it in known else None, is_vital=it in vital)
         for trial in probed.trials
-        for target in targets
-        if target in trial.new.targets
+        for it in targets
+        if it in trial.new.targets
     )
     by_cause: dict[str, list[JudgedFailure]] = {}
     for each in worst_first(sorted(filter(None, found), key=_preference)):
@@ -35,7 +46,11 @@ def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation
         if others := sorted({f"`{each.name}`" for each in alike if each.name != name}):
             details.append(f"{count(len(others), 'other module')} too: {some_of(others)}.")
         details += [f"On {each.trial.setup}: {quoted(each.failure.text)}." for each, *_ in other_causes]
-        yield violation_of(comparison, alike, _statement(alike[0]), *details)
+        violation = violation_of(comparison, alike, _statement(alike[0]), *details)
+        if violation.uncertain and name in vital:
+            message = f"{violation.message} {_NOTHING_LOADS}"
+            violation = replace(violation, message=message, uncertain=False, kind=None)
+        yield violation
 
 
 def _statement(judged: JudgedFailure) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from wheelgate.checks.probe.coverage import loads_nothing
 from wheelgate.checks.probe.wording import quoted, reproduction, where
 from wheelgate.probe_results import Probed, Trial
 from wheelgate.redaction import without_logins
@@ -32,13 +33,15 @@ def failed_installs(comparison: Comparison, probed: Probed) -> Iterator[Violatio
             if name == subject
             for need in needs
         ]
+        is_vital = not is_new and loads_nothing(comparison, probed.trials)
+        message += "." if is_new else ". Neither does the baseline."
         yield Violation(
             subject,
-            f"{message}." if is_new else f"{message}. Neither does the baseline.",
+            message + " So the probe could import nothing of the wheel." * is_vital,
             change=repr((is_new, first.setup.floors, lines)),
             path=METADATA,
             details=tuple(details),
-            uncertain=first.setup.floors or not is_new,
+            uncertain=first.setup.floors or not (is_new or is_vital),
         )
 
 

@@ -99,17 +99,27 @@ def probed_apps(contents: Contents) -> list[str]:
 
 @once
 def public_modules(contents: Contents) -> list[str]:
-    """Without `__main__`, which runs a program, and migrations, which only their framework loads."""
     return [
-        name
-        for name, module in contents.modules.items()
-        if module.has_code
-        and is_public(contents, name, module.path)
-        and (policy_on(contents, name) or not is_auxiliary_file(contents, module.path))
-        and not any(map(is_special, name.split(".")))
-        and module.path not in migration_paths(contents)
-        and not is_left_out(contents, name)
+        name for name, it in contents.modules.items() if it.has_code and name not in reasons_to_skip(contents)
     ]
+
+
+@once
+def reasons_to_skip(contents: Contents) -> dict[str, str]:
+    """By module. `__main__` runs a program, and only its framework loads a migration."""
+    reasons = {}
+    for name, module in contents.modules.items():
+        if not module.has_code:
+            continue
+        if is_left_out(contents, name):
+            reasons[name] = "in `probe.ignore`"
+        elif module.path in migration_paths(contents):
+            reasons[name] = "among the migrations"
+        elif is_auxiliary_file(contents, module.path) and not policy_on(contents, name):
+            reasons[name] = "among tests, examples or vendored code"
+        elif not is_public(contents, name, module.path) or any(map(is_special, name.split("."))):
+            reasons[name] = "not public"
+    return reasons
 
 
 @once

@@ -22,6 +22,8 @@ def where(setups: Sequence[Setup]) -> str:
     text += " with the oldest dependencies allowed" if all(each.floors for each in setups) else ""
     if all(each.extras for each in setups):
         text += f" {'and' if ' with ' in text else 'with'} `[{','.join(setups[0].extras)}]`"
+    if all(each.added for each in setups):
+        text += f", beside {some_of(list(map(quoted, setups[0].added)))}"
     return text
 
 
@@ -36,7 +38,10 @@ def not_probed(filenames: Sequence[str]) -> list[str]:
 
 
 def versions_line(trial: Trial, failure: Failure, own: str) -> list[str]:
-    """The dependencies that the failure involves, else those that the baseline has in another version."""
+    """The dependencies that the failure involves, else those that the baseline has in another version.
+
+    Else those at their floors.
+    """
     old, new = trial.old.versions, trial.new.versions
     involved = [each for each in failure.projects if each in new and each != own]
     differing = [
@@ -45,7 +50,7 @@ def versions_line(trial: Trial, failure: Failure, own: str) -> list[str]:
     listed = [
         (f"`{each} {new[each]}`" if each in new else f"no `{each}`")
         + (f" (baseline: {old.get(each, 'none')})" if each in differing else "")
-        for each in involved or differing
+        for each in involved or differing or [it for it in trial.lowered if it in new]
     ]
     return [f"Installed: {some_of(listed, _MAX_VERSIONS)}."] if listed else []
 
@@ -55,7 +60,7 @@ def reproduction(trial: Trial, failure: Failure | None, *command: str) -> str:
     lowered = [each for each in trial.lowered if each in trial.new.versions]
     if failure and "ImportError" in failure.bases and not failure.in_dependency:
         lowered = [each for each in lowered if each in failure.projects] or lowered
-    packages = [*trial.wheels, *(f"{each}=={trial.new.versions[each]}" for each in lowered)]
+    packages = [*trial.wheels, *trial.setup.added, *(f"{it}=={trial.new.versions[it]}" for it in lowered)]
     words = ["uv", "run", "--isolated", "--no-project", "--python", trial.setup.python, *trial.options]
     words += [word for each in packages for word in ("--with", each)]
     return f"Reproduce: `{' '.join(map(_for_shell, [*words, *command])).replace('`', '')}`"
