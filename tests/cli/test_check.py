@@ -103,7 +103,7 @@ def test_what_the_base_shows_too_is_inherited():
 def test_a_watch_that_guards_nothing_is_pointed_out():
     notes = with_policy("watch: [{constant: pkg.NOPE}, {paths: [pkg/*.py, nope/**]}]").json["notes"]
 
-    assert [note.split("`")[1] for note in notes] == ["nope/**", "pkg.NOPE"]
+    assert [note.split("`")[1] for note in notes if "policy" in note] == ["nope/**", "pkg.NOPE"]
 
 
 def test_output_goes_to_a_file():

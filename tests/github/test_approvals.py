@@ -43,7 +43,7 @@ def test_another_finding_of_the_rule_is_not_covered(job, merge, event):
     job.build(WORSE)
     job.on(event, sha="merged")
     assert active(job) == ["numpy"]
-    assert "covers only the findings" in job.report["notes"][0]
+    assert "covers only the findings" in " ".join(job.report["notes"])
 
 
 def test_the_push_of_the_merge_keeps_the_record(job, merge):

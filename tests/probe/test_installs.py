@@ -251,7 +251,7 @@ def test_check_loads_nothing_of_the_probe():
 
     loaded = subprocess.check_output([sys.executable, "-c", script, "check", *words], text=True).split()
 
-    assert sorted(each for each in loaded if "probe" in each or each == "uv") == [
+    assert sorted(each for each in loaded if ".probe" in each or each == "uv") == [
         "wheelgate.checks.probe",
         "wheelgate.checks.probe.rules",
     ]

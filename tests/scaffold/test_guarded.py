@@ -77,7 +77,8 @@ def test_the_last_release_tells_where_the_packages_lie_and_a_change_only_warns(i
     new = old.but(version="2", files={"other/__init__.py": "API_VERSION = 2"})
     ran = wheelgate("check", new.write(Path("dist")), "--format=json")
     assert watched() == ["other.API_VERSION"]
-    assert (ran.code, ran.statuses, ran.json["notes"]) == (0, {"other.API_VERSION": "active"}, [])
+    assert (ran.code, ran.statuses) == (0, {"other.API_VERSION": "active"})
+    assert not any("policy" in note for note in ran.json["notes"])
     assert "the public API of other," in said and "changes of other.API_VERSION" in said
 
 

@@ -13,6 +13,7 @@ from wheelgate.policy.schema import IfNoBaseline
 from wheelgate.policy.verdict import judged
 from wheelgate.policy.waivers import stale_waivers
 from wheelgate.report.masking import without_secrets
+from wheelgate.report.not_run import noting_what_was_not_run
 from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Profile
 from wheelgate.sources.baseline import later_series_note, reused_version_note
@@ -80,6 +81,8 @@ def run_check(
         else:
             notes += [f"`{each.name}` is an sdist, which only `wheelgate probe` checks." for each in sdists]
         unpaired = [each for each, choice in zip(candidates, choices, strict=True) if not choice.found]
+        if start_probe:
+            notes += [f"`{each.wheel.filename}` has no baseline, so it was not probed." for each in unpaired]
         compared = checker.compare_all(pairs, unpaired)
         results = [
             next(compared) if choice.found else _without_baseline(candidate, choice, lacking_is_error)
@@ -110,7 +113,7 @@ def run_check(
             notes=(*dict.fromkeys(filter(None, notes)), *checker.notes),
         )
     )
-    return without_secrets(report)
+    return without_secrets(noting_what_was_not_run(report))
 
 
 def _choose_baseline(

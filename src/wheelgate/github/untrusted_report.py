@@ -9,6 +9,7 @@ from wheelgate.plaintext import count
 from wheelgate.policy.schema import Policy
 from wheelgate.policy.verdict import judged
 from wheelgate.policy.waivers import with_status
+from wheelgate.report.not_run import noting_what_was_not_run
 
 _STRICTEST_FIRST: tuple[FailOn, ...] = ("warning", "error", "never")
 
@@ -40,4 +41,4 @@ def revalidate(report: Report, policy: Policy, fail_on: FailOn | None, today: da
         if claimed.status != actual.status and not (claimed.waiver and claimed.waiver.origin == "label")
     }
     note = f"The report claims {count(len(revoked), 'waiver')} that the policy does not have."
-    return judged(replace(checked, notes=(note,) if revoked else ()))
+    return noting_what_was_not_run(judged(replace(checked, notes=(note,) if revoked else ())))

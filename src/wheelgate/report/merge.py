@@ -12,6 +12,7 @@ from wheelgate.plaintext import count, encodable
 from wheelgate.policy.verdict import could_not_check, judged
 from wheelgate.report.json import load_report
 from wheelgate.report.masking import without_secrets
+from wheelgate.report.not_run import noting_what_was_not_run
 
 MAX_REPORTS = 1000
 
@@ -45,6 +46,7 @@ def merge_files(
             0, f"expected {count(expect, 'report')} but found {arrived}; a job crashed or did not run"
         )
     report = merge([*reports, *(could_not_check(encodable(problem)) for problem in problems)], fail_on)
+    report = noting_what_was_not_run(report) if len(reports) > 1 else report
     return without_secrets(replace(report, merged=output is not None))
 
 
