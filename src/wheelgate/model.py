@@ -109,6 +109,14 @@ class SkippedModules(Struct, frozen=True):
     modules: tuple[str, ...]
 
 
+class PlainInstall(Struct, frozen=True):
+    """The files and entry points' targets that loaded with only the wheel's requirements installed."""
+
+    system: str
+    python: str
+    loaded: tuple[str, ...]
+
+
 class ProbeSummary(Struct, frozen=True, kw_only=True):
     """What a probe tried. It is `alone` in the probe's own report, and not in a check that it was joined to."""
 
@@ -123,6 +131,7 @@ class ProbeSummary(Struct, frozen=True, kw_only=True):
     # How many public modules imported in some environment, and the modules that did not.
     imported: int = 0
     skipped: tuple[SkippedModules, ...] = ()
+    plain_installs: tuple[PlainInstall, ...] = ()
 
 
 class ComparisonResult(Struct, frozen=True, kw_only=True):

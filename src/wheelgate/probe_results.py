@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from wheelgate.model import Finding, ProbeGround, SkippedModules
+from wheelgate.model import Finding, PlainInstall, ProbeGround, SkippedModules
 from wheelgate.plaintext import some_of
 from wheelgate.redaction import without_logins
 from wheelgate.wheel.modules import lineage
@@ -45,6 +45,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     output: tuple[str, ...] = ()
     # The code that set Django up.
     prelude: str = ""
+    # For a member that a class lacks, whether its instances have it. None if that cannot be told.
+    on_instances: bool | None = False
 
     @property
     def text(self) -> str:
@@ -185,3 +187,6 @@ class Probed(Struct, kw_only=True):
     grounds: list[ProbeGround] = field(default_factory=list)
     imported: int = 0
     skipped: tuple[SkippedModules, ...] = ()
+    plain_installs: list[PlainInstall] = field(default_factory=list)
+    # For the rule and subject of what reading found, those of the saved findings that confirm it.
+    confirmations: dict[tuple[str, str], list[tuple[str, str]]] = field(default_factory=dict)

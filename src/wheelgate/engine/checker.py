@@ -86,11 +86,16 @@ class Checker:
             inherited = inherited_from(self._judge(pair, before)[0], findings)
         project = comparison.new.metadata.name
         waivers = self._policy.waivers
+        findings = [with_status(each, project, waivers, inherited, self.today) for each in findings]
+        if comparison.probed:
+            from wheelgate.checks.probe.settling import one_for_each_fault
+
+            findings = one_for_each_fault(findings, comparison.probed, inherited)
         news = () if is_probe_alone else release_notes_from(findings, release_notes_on(comparison))
         result = ComparisonResult(
             baseline=wheel_info(pair.baseline),
             candidate=wheel_info(pair.candidate),
-            findings=tuple(with_status(each, project, waivers, inherited, self.today) for each in findings),
+            findings=tuple(findings),
             baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
             base=wheel_info(pair.base) if pair.base else None,
             changes=change_summary(comparison),

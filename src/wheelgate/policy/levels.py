@@ -56,6 +56,7 @@ CEILINGS: dict[Kind | None, Ruling] = {
     "old-floor": Ruling("notice", "the baseline does not load with that floor either"),
 }
 UNCERTAIN = Ruling("warning", "the harm is likely, but not certain")
+DISPROVED = Ruling("notice", "the probe loaded it with nothing added to the environment")
 INTERNAL = Ruling("notice", "its module's `__all__` leaves the name out")
 
 _OPENINGS = {"error": "An error", "warning": "A warning", "notice": "A notice"}
@@ -108,6 +109,9 @@ def decide(
         row = Ruling(chosen, "the policy's `rules` say so")
     # Of equal levels the first is taken, since a ceiling's reason says more.
     row = max([*_ceilings(violation), row], key=lambda each: SEVERITIES.index(each.severity))
+    # The probe's report is untrusted, so it lowers no error.
+    if violation.is_disproved and row.severity == "warning":
+        row = DISPROVED
     why = f"{_OPENINGS[row.severity]} because {row.reason}."
     return Decision(row.severity, why, _bump_needed(rule, violation, versions))
 

@@ -51,7 +51,12 @@ class Importer:
         __import__(module)
         value = sys.modules.get(module)
         for name in filter(None, attributes.split(".")):
-            value = getattr(value, name)
+            try:
+                value = getattr(value, name)
+            except AttributeError as error:
+                if not isinstance(value, type):
+                    raise
+                return {"error": dict(_described(error), on_instances=_is_on_instances(value, name))}
         return self._new_files()
 
     def _new_files(self) -> "dict[str, Any]":
@@ -132,6 +137,47 @@ class Importer:
         descriptor = os.open(os.path.join(self._folder, "results"), os.O_WRONLY | os.O_APPEND)
         os.write(descriptor, json.dumps(dict(fields, target=target)).encode() + b"\n")
         os.close(descriptor)
+
+
+def _is_on_instances(cls: type, name: str) -> "bool | None":
+    """Whether instances have what their class lacks, or None if only a real one could tell."""
+    for base in cls.__mro__:
+        words = _words_in([list(vars(base).values()), list(vars(base).get("__annotations__", ()))])
+        is_own = base.__module__.split(".")[0] == cls.__module__.split(".")[0]
+        if name in words or (is_own and words & {"setattr", "__setattr__", "__dict__", "vars"}):
+            return None
+        if isinstance(vars(base).get("__getattribute__"), type(_words_in)):
+            return None
+    fallback = next((vars(base)["__getattr__"] for base in cls.__mro__ if "__getattr__" in vars(base)), None)
+    if fallback is None:
+        return False
+    used = []
+
+    class StandIn:
+        """An answer that depends on an instance's state is none."""
+
+        def __getattribute__(self, attribute: str) -> type:
+            if attribute == "__class__":
+                return cls
+            used.append(attribute)
+            raise LookupError(attribute)
+
+    try:
+        fallback(StandIn(), name)
+    except Exception as error:
+        return False if isinstance(error, AttributeError) and name in str(error) and not used else None
+    return None if used else True
+
+
+def _words_in(value: "Any") -> "set[str]":
+    """The names and strings in a function's code. It runs no code of the value, which may be a lazy proxy."""
+    if type(value) is type(_words_in):
+        return _words_in([value.__code__, vars(value).get("__wrapped__")])
+    if type(value) is type(_words_in.__code__):
+        return _words_in([value.co_names, value.co_consts])
+    if type(value) in (list, tuple, frozenset):
+        return set().union(*map(_words_in, value))
+    return {value} if type(value) is str else set()
 
 
 def _public_names(name: str) -> "dict[str, Any]":

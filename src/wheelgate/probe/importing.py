@@ -40,6 +40,7 @@ class _Raised(Struct):
     bases: tuple[str, ...] = ()
     missing: str = ""
     module: str = ""
+    on_instances: bool | None = False
 
 
 class _Event(Struct):
@@ -147,6 +148,7 @@ class ImportRunner:
             in_dependency=any(each.function == "<module>" for _, each in beyond),
             projects=tuple(dict.fromkeys(each for top in tops for each in providers.get(top, ()))),
             prelude=prelude,
+            on_instances=raised.on_instances,
         )
 
 

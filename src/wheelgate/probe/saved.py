@@ -1,7 +1,7 @@
 """Reads the reports of earlier probes for `check`. The job that wrote them ran the wheel, so they are untrusted.
 
-They can add findings of the probe's rules, and drop a removal that was only suspected. Their verdicts,
-statuses and waivers count for nothing.
+They can add findings of the probe's rules, drop a removal that was only suspected, and lower a warning about
+loading. Their verdicts, statuses and waivers count for nothing.
 """
 
 from collections.abc import Sequence
@@ -68,6 +68,7 @@ class SavedProbes:
             probed.present |= set(result.probe.present)
             if comparison.new.wheel is wheel:
                 probed.saved += result.findings
+                probed.plain_installs += result.probe.plain_installs
                 probed.environments += [shorten(each, 200) for each in result.probe.environments[:_MAX_NOTES]]
                 if result.probe.environments:
                     probed.notes += [shorten(each, 1000) for each in result.probe.notes[:_MAX_NOTES]]

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from msgspec import Struct
 
 from wheelgate.model import ReleaseNote, Severity
+from wheelgate.python.versions.environments import Environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.facts import Audience, Kind, MarginalKind
 
@@ -27,6 +28,19 @@ SUBJECTS = (
 )
 
 
+class LoadSite(NamedTuple):
+    """Where reading expects a failure, so that a probe can confirm or disprove it.
+
+    `path` is a file or an entry point's target. That it loads shows nothing outside `environments`.
+    """
+
+    path: str
+    line: int | None = None
+    environments: Environments = 0
+    # What the probe's finding says, for a failure that has no frame at `path`.
+    says: str = ""
+
+
 class Violation(Struct, frozen=True):
     """What a rule found, before the policy gives it a severity and a status. `backticks` mark code."""
 
@@ -42,6 +56,9 @@ class Violation(Struct, frozen=True):
     uncertain: bool = False
     # For a removal whose only doubt is that running code may supply the name: the sentence that says so.
     runtime_doubt: str = ""
+    sites: tuple[LoadSite, ...] = ()
+    # A probe loaded every site.
+    is_disproved: bool = False
     # Tells apart the cases of one rule that do more or less harm.
     kind: Kind | None = None
     audience: Audience | None = None

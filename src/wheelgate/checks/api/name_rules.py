@@ -98,22 +98,23 @@ def _is_export(change: ApiChange) -> bool:
 def _removal(comparison: Comparison, change: ApiChange, loss: Loss) -> Violation:
     deprecation = of_change(index_of(comparison.old), change)
     gone = f"The {_noun(loss)} `{change.subject}` is gone{_whereabouts(comparison, change, loss)}."
-    doubts = [] if loss.member else [change.exposure.doubt]
+    offer_doubt, runtime_doubt = None if loss.member else change.exposure.doubt, ""
     if loss.doubt and _may_supply(comparison, loss.doubt, last_part(change.subject)):
-        doubts.append(f"It may still come from {loss.doubt.supplier}.")
+        runtime_doubt = f"It may still come from {loss.doubt.supplier}."
     path, line, baseline_line = _place(comparison, change, loss)
     return Violation(
         change.subject,
-        " ".join([gone, deprecation.sentence(), *filter(None, [*doubts, change.unlisted])]),
+        " ".join(
+            [gone, deprecation.sentence(), *filter(None, [offer_doubt, runtime_doubt, change.unlisted])]
+        ),
         path=path,
         line=line,
         baseline_line=baseline_line,
-        uncertain=any(doubts),
+        uncertain=bool(offer_doubt or runtime_doubt),
         # What a method set on `self` may have been a setting for the base that supplies it.
         kind="base-may-supply" if loss.kind == "instance" and loss.doubt else None,
         effect="Code that reads it fails with `KeyError`." if loss.kind == "key" else "",
-        # Only a module can be asked: an instance may have a member that its class lacks.
-        runtime_doubt="" if loss.member or change.exposure.doubt else doubts[-1] or "",
+        runtime_doubt="" if offer_doubt else runtime_doubt,
         fix=deprecation.advice(comparison.new.metadata.version, "Keep the old name working"),
         cause=cause_of(comparison, change),
         audience="public" if loss.kind == "instance" and change.offer == "exported" else change.offer,

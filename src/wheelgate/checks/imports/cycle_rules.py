@@ -6,11 +6,16 @@ from wheelgate.checks.imports.loading import entry_modules, loading_of, must_suc
 from wheelgate.graphs import reachable
 from wheelgate.python.index.cycles import EarlyUse, LoadOrder, load_order
 from wheelgate.python.index.index import index_of
-from wheelgate.python.versions.environments import Environments, extremes_of, supported_environments
+from wheelgate.python.versions.environments import (
+    EVERYWHERE,
+    Environments,
+    extremes_of,
+    supported_environments,
+)
 from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name, parents_of
 
@@ -46,7 +51,8 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
             use = surely.first_import(first) if _is_new(comparison, before, first, suspected) else None
             if use and not index_of(new).files.setters(use.module.rpartition(".")[2], use.name):
                 is_certain = possibly.first_import(first) is not None and not _is_in_django_app(new, first)
-                yield _violation(new, first, use, is_certain)
+                where = environment if surely.depends_on_environment else EVERYWHERE
+                yield _violation(new, first, use, is_certain, where)
         if not order.depends_on_environment:
             break
 
@@ -93,7 +99,9 @@ def _is_in_django_app(contents: Contents, module: str) -> bool:
     return any(site.path in paths and site.on_load for site in index_of(contents).graph.importers("django"))
 
 
-def _violation(contents: Contents, first: str, use: EarlyUse, is_certain: bool) -> Violation:
+def _violation(
+    contents: Contents, first: str, use: EarlyUse, is_certain: bool, where: Environments
+) -> Violation:
     steps = [(contents.modules[module].path, line) for module, line in use.chain]
     (path, line), subject = steps[-1], f"{use.module}.{use.name}"
     message = (
@@ -102,4 +110,6 @@ def _violation(contents: Contents, first: str, use: EarlyUse, is_certain: bool) 
     )
     chain = " → ".join(f"`{step}:{number}`" for step, number in steps)
     details = (f"The chain of imports: {chain}",)
-    return Violation(subject, message, "", path, line, details, uncertain=not is_certain)
+    # The first module has to load too, though no line of it is at fault.
+    sites = LoadSite(contents.modules[first].path, 0, where), LoadSite(path, line, where)
+    return Violation(subject, message, "", path, line, details, uncertain=not is_certain, sites=sites)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from wheelgate.checks.imports.own_code import Gap, OwnCode
 from wheelgate.checks.imports.providers import providers_of
 from wheelgate.plaintext import some_of
+from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.roles.file_kinds import is_folder
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.archive import METADATA
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import ENTRY_POINTS, EntryPoint, entry_points_of
@@ -72,7 +73,8 @@ def entry_point_broken(comparison: Comparison) -> Iterator[Violation]:
             continue
         fault = f"but `{gap.name}` is not in the wheel" if gap.name else "which is not `module:function`"
         message = f"The {each.title} points at `{each.target}`, {fault}."
-        yield Violation(each.name, message, each.target, each.path, uncertain=not gap.certain)
+        site = LoadSite(each.target, None, EVERYWHERE, says=f"{each.title} does not load")
+        yield Violation(each.name, message, each.target, each.path, uncertain=not gap.certain, sites=(site,))
 
 
 def _was_broken(comparison: Comparison, entry: EntryPoint) -> bool:

@@ -6,7 +6,7 @@ from wheelgate.checks.imports.lacking import Lack, new_unavailable_features, pyt
 from wheelgate.plaintext import some_of
 from wheelgate.python.versions.environments import members, pythons_in
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.pythons import claim_of, classified_pythons, dotted
 
 
@@ -48,7 +48,14 @@ def feature_too_new(comparison: Comparison) -> Iterator[Violation]:
         others = list(dict.fromkeys(f"Line {each.feature.line}: {each.feature.name}" for each in lacks[1:]))
         message = f"On load, `{path}` uses {first.name}, {fault}.{doubt}"
         yield Violation(
-            path, message, first.name, path, first.line, tuple(others[:10]), uncertain=bool(doubt)
+            path,
+            message,
+            first.name,
+            path,
+            first.line,
+            tuple(others[:10]),
+            uncertain=bool(doubt),
+            sites=_sites(lacks),
         )
 
 
@@ -76,5 +83,15 @@ def import_unportable(comparison: Comparison) -> Iterator[Violation]:
         paths = sorted({f"`{each.path}`" for each in others if each.path != first.path})
         message = f"On load, `{first.path}` needs `{name}`, which is missing on {systems}."
         yield Violation(
-            name, message, "", first.path, first.feature.line, (f"Also {some_of(paths)}.",) if paths else ()
+            name,
+            message,
+            "",
+            first.path,
+            first.feature.line,
+            (f"Also {some_of(paths)}.",) if paths else (),
+            sites=_sites([first, *others]),
         )
+
+
+def _sites(lacks: list[Lack]) -> tuple[LoadSite, ...]:
+    return tuple(LoadSite(each.path, each.feature.line, each.where) for each in lacks)

@@ -12,7 +12,7 @@ from wheelgate.python.index.index import index_of
 from wheelgate.python.versions.environments import described, supported_environments
 from wheelgate.python.versions.stdlib import standard_name
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Note, Violation, note, rule
+from wheelgate.rules.registry import LoadSite, Note, Violation, note, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage
 
@@ -120,7 +120,15 @@ def _violation(comparison: Comparison, faults: list[ImportFault], lack: str) -> 
     details = (f"{count(len(others), 'other file')} too: {some_of(others)}.",) if others else ()
     effect = "Importing that file raises AttributeError." if first.is_attribute else ""
     return Violation(
-        first.name, message, "", first.path, first.line, details, uncertain=not first.certain, effect=effect
+        first.name,
+        message,
+        "",
+        first.path,
+        first.line,
+        details,
+        uncertain=not first.certain,
+        effect=effect,
+        sites=tuple(LoadSite(each.path, each.line, each.environments) for each in faults),
     )
 
 

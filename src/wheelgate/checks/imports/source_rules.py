@@ -16,7 +16,7 @@ from wheelgate.python.versions.environments import before, supported_environment
 from wheelgate.python.versions.stdlib import PYTHON_2_BUILT_IN, standard_name
 from wheelgate.roles.tests import is_test_code
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import running_pythons
@@ -51,7 +51,8 @@ def source_invalid(comparison: Comparison) -> Iterator[Violation]:
         is_counted = loading_of(new).environments_loading(path, runs_ungated) & supported_environments(new)
         is_certain = is_counted and sys.version_info[:2] <= max(running_pythons(new)) and not is_script
         message = f"`{path}` does not compile: {reason}."
-        yield Violation(path, message, "", path, line, uncertain=not is_certain)
+        site = LoadSite(path, None, supported_environments(new))
+        yield Violation(path, message, "", path, line, uncertain=not is_certain, sites=(site,))
 
 
 @rule(
@@ -100,11 +101,11 @@ def name_undefined(comparison: Comparison) -> Iterator[Violation]:
                 is_fatal = (
                     bool(failing) and not may_be_given and (path in old or loading_of(new).is_reached(path))
                 )
-                yield _undefined(f"{module}.{name}", path, (failing or uses)[0], is_fatal)
+                yield _undefined(f"{module}.{name}", path, failing or uses, is_fatal)
         for name in sorted({use.name for use in unbound if use.is_early} - PYTHON_2_BUILT_IN):
             if (uses := _too_early(new, path, name)) and not (earlier and _too_early(old, earlier, name)):
                 is_fatal = path in old or loading_of(new).is_reached(path)
-                yield _undefined(f"{module}.{name}", path, uses[0], is_fatal, "before that name is bound")
+                yield _undefined(f"{module}.{name}", path, uses, is_fatal, "before that name is bound")
         yield from _listed_and_unbound(comparison, module, path)
 
 
@@ -188,11 +189,19 @@ def _failing_on_load(contents: Contents, path: str, uses: list[UnboundUse]) -> l
 
 
 def _undefined(
-    subject: str, path: str, use: UnboundUse, is_fatal: bool, why: str = "and nothing binds that name"
+    subject: str, path: str, uses: list[UnboundUse], is_fatal: bool, why: str = "and nothing binds that name"
 ) -> Violation:
-    when = "on load" if use.on_load else "in a function"
+    when = "on load" if uses[0].on_load else "in a function"
     message = f"`{path}` uses `{subject.rpartition('.')[2]}` {when}, {why}."
     effect = "Importing the module raises NameError." if is_fatal else ""
+    sites = tuple(LoadSite(path, each.line, each.condition.possible if each.on_load else 0) for each in uses)
     return Violation(
-        subject, message, "", path, use.line, kind="fails-on-load" if is_fatal else None, effect=effect
+        subject,
+        message,
+        "",
+        path,
+        uses[0].line,
+        kind="fails-on-load" if is_fatal else None,
+        effect=effect,
+        sites=sites,
     )

@@ -6,10 +6,10 @@ from wheelgate.checks.imports.changed_files import changed_code, more_widely_loa
 from wheelgate.checks.imports.lacking import soften_for_python
 from wheelgate.checks.imports.loading import loading_of, runs_ungated
 from wheelgate.python.index.index import index_of
-from wheelgate.python.versions.environments import pythons_in
+from wheelgate.python.versions.environments import on_pythons, pythons_in
 from wheelgate.python.versions.forms import Form
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import claim_of, dotted
 from wheelgate.wheel.tags import PYTHONS, Python
@@ -68,4 +68,5 @@ def _too_new(comparison: Comparison, path: str, form: Form, hurt: list[Python]) 
         f"but {claim_of(comparison.new).origin} allows {dotted(hurt[0])}."
     )
     doubt = soften_for_python(comparison, path, hurt, by_syntax=True)
-    return Violation(path, message + doubt, form.name, path, form.line, uncertain=bool(doubt))
+    site = LoadSite(path, None, on_pythons(hurt))
+    return Violation(path, message + doubt, form.name, path, form.line, uncertain=bool(doubt), sites=(site,))

@@ -13,7 +13,7 @@ from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.roles.migrations import migration_paths
 from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.archive import DIST_INFO
 from wheelgate.wheel.contents import Contents, UnreadableError
 from wheelgate.wheel.entry_points import ENTRY_POINTS
@@ -62,7 +62,10 @@ def not_analysed(comparison: Comparison) -> Iterator[Violation]:
         sentences += ["Neither could the baseline's copy."] if as_before else []
         if error.line and path.endswith((".py", ".pyi")):
             sentences += _remedy(new, is_loaded=matters)
-        yield Violation(path, " ".join(sentences), path=path, line=error.line, uncertain=not matters)
+        sites = (LoadSite(path, error.line),) if error.line else ()
+        yield Violation(
+            path, " ".join(sentences), path=path, line=error.line, uncertain=not matters, sites=sites
+        )
     removed = loading_of(old).code_among(comparison.removed)
     for path in sorted({*needed, *removed, *old.unreadable} - errors.keys() - comparison.unchanged):
         if not (earlier := _error_in(old, path)) or (too_new and _needs_newer_interpreter(old, path)):

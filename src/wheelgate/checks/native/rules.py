@@ -20,7 +20,7 @@ from wheelgate.plaintext import some_of
 from wheelgate.roles.tests import is_test_code
 from wheelgate.roles.vendored import is_vendored
 from wheelgate.rules.comparison import Comparison
-from wheelgate.rules.registry import Violation, rule
+from wheelgate.rules.registry import LoadSite, Violation, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import module_name
 from wheelgate.wheel.pythons import installable_pythons
@@ -81,6 +81,7 @@ def binary_mismatch(comparison: Comparison) -> Iterator[Violation]:
             mismatch.text,
             path,
             uncertain=not _is_certain(comparison, path, mismatch),
+            sites=(LoadSite(path, says=path),),
             fix=_FIXES.get(mismatch.kind, ""),
             cause=f"Each of these files {mismatch.text}." if alike[mismatch.text] > 1 else "",
         )
@@ -170,6 +171,7 @@ def library_missing(comparison: Comparison) -> Iterator[Violation]:
                     users[0],
                     details=(f"`{users[0]}` has the loader search {searched}.",),
                     uncertain=bool(each.doubt),
+                    sites=(LoadSite(users[0], says=each.name),),
                 )
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wheelgate.checks.probe.coverage import coverage_notes, imported_modules, skipped_modules
 from wheelgate.checks.probe.names import REMOVAL_RULES, confirmed, present_names, removals
+from wheelgate.checks.probe.settling import plain_installs, settled
 from wheelgate.model import Finding, ProbeGround, ProbeSummary
 from wheelgate.plaintext import encodable, shorten
 from wheelgate.probe_results import Probed
@@ -19,13 +20,12 @@ _MAX_SAVED = 1000
 
 def rules_with(probed: Probed) -> list[Rule]:
     check = _found_now if probed.alone else _with_saved
-    rules = [
-        replace(each, check=partial(check, each, probed))
-        if each.needs_probe or each.id in REMOVAL_RULES
-        else each
-        for each in all_rules().values()
-    ]
-    return [each for each in rules if each.needs_probe or each.id in REMOVAL_RULES or not probed.alone]
+    rules = (each for each in all_rules().values() if _is_probed(each) or not probed.alone)
+    return [replace(each, check=partial(check, each, probed)) for each in rules]
+
+
+def _is_probed(rule: Rule) -> bool:
+    return rule.needs_probe or rule.id in REMOVAL_RULES
 
 
 def summary_of(comparison: Comparison, probed: Probed) -> ProbeSummary:
@@ -43,6 +43,7 @@ def summary_of(comparison: Comparison, probed: Probed) -> ProbeSummary:
         grounds=tuple(probed.grounds) if probed.alone else (),
         imported=len(imported_modules(comparison, trials)) if trials else probed.imported,
         skipped=skipped_modules(comparison, trials) if trials else probed.skipped,
+        plain_installs=tuple(plain_installs(comparison.new, trials)),
     )
 
 
@@ -55,16 +56,19 @@ def _found_now(rule: Rule, probed: Probed, comparison: Comparison) -> Iterator[V
 
 
 def _with_saved(rule: Rule, probed: Probed, comparison: Comparison) -> Iterator[Violation]:
+    if not _is_probed(rule):
+        yield from (settled(rule.id, each, probed) for each in rule.check(comparison))
+        return
     grounds = {each.subject: each for each in reversed(probed.grounds) if each.rule == rule.id}
     saved = [each for each in probed.saved if each.rule == rule.id]
+    certain = {each.subject for each in probed.grounds if each.rule == rule.id and each.certain}
     gone = {each.subject for each in saved}
     for each in () if rule.needs_probe else rule.check(comparison):
         if each.subject in gone:
-            yield confirmed(each)
+            yield confirmed(each) if each.subject in certain else each
         elif not (each.uncertain and each.subject in probed.present):
             yield each
     # Of several with one subject, the first counts.
-    certain = {each.subject for each in probed.grounds if each.rule == rule.id and each.certain}
     for finding in sorted(saved, key=lambda each: each.severity != "error")[:_MAX_SAVED]:
         ground = grounds.get(finding.subject, ProbeGround(rule.id, finding.subject, "", False))
         yield _restored(

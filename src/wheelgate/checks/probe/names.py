@@ -66,7 +66,7 @@ def present_names(comparison: Comparison, probed: Probed) -> set[str]:
         subject
         for subject, target in suspects_of(comparison).items()
         if (answers := [each.new.answers[target] for each in probed.trials if target in each.new.answers])
-        and not any(answers)
+        and all(each is None or each.on_instances for each in answers)
     }
 
 
@@ -77,6 +77,7 @@ def removals(comparison: Comparison, probed: Probed) -> Iterator[tuple[str, Viol
         for trial in probed.trials
         for target, failure in trial.new.answers.items()
         if failure
+        and failure.on_instances is False
         and trial.old.loaded(target)
         and ("AttributeError" in failure.bases or failure.missing == target)
     }
