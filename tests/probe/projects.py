@@ -29,8 +29,8 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
 """
 
 
-def upload(index, sdist, filename=None):
-    index.uploads[filename or sdist.filename] = Upload(sdist.content(), {}, None, False)
+def upload(index, sdist, filename=None, time=None):
+    index.uploads[filename or sdist.filename] = Upload(sdist.content(), {}, time, False)
 
 
 def project(files, version="1.0"):

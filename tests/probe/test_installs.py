@@ -62,6 +62,17 @@ def test_a_new_floor_is_not_blamed_for_what_the_baseline_allowed(index):
 
 
 @pytest.mark.rig
+def test_the_floor_at_fault_is_the_one_that_lacks_the_attribute(index):
+    for name, version, code in (("aaa", "1", ""), ("dep", "1", ""), ("dep", "2", "NEW = 1")):
+        index.add(dependency(version, code, name))
+    spec = wheel("import aaa, dep\ndep.NEW", "aaa>=1", "dep>=1")
+
+    notes = " ".join(probe(spec, spec).json["notes"])
+
+    assert "the oldest `dep`" in notes and "the oldest `aaa`" not in notes
+
+
+@pytest.mark.rig
 def test_a_floor_that_does_not_load_itself_is_a_warning(index):
     index.add(dependency("1", "from collections import Mapping"))
     index.add(dependency("2"))

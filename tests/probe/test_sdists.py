@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from tests.probe.probing import findings, probe, severities, text_of, written
-from tests.probe.projects import SdistSpec, upload
+from tests.probe.projects import PYPROJECT, SdistSpec, upload
 from tests.support.running import wheelgate
+from tests.support.wheels import WheelSpec
 
 FILES = {"pkg/__init__.py": "", "pkg/data.json": "{}", "pkg/built.js": ""}
 BROKEN = ("sdist-broken", "pkg-1.1.tar.gz")
@@ -77,3 +78,17 @@ def test_check_leaves_an_sdist_to_the_probe():
     assert "`pkg-1.1.tar.gz` is an sdist, which only `wheelgate probe` checks." in ran.json["notes"]
     assert alone.code == 2
     assert "wheelgate probe" in alone.err
+
+
+@pytest.mark.rig
+@pytest.mark.parametrize("is_dependency", [False, True])
+def test_before_does_not_keep_a_build_from_its_tools(index, is_dependency):
+    index.add(WheelSpec({"tool.py": ""}, name="tool"), "2025-01-01")
+    sdist = SdistSpec({"pkg/__init__.py": "", "pyproject.toml": PYPROJECT.replace("[]", '["tool"]')})
+    upload(index, sdist, time="2020-01-01T00:00:00Z")
+    user = WheelSpec({"user.py": "import pkg"}, name="user", requires=("pkg",))
+    old, new = (user, user) if is_dependency else (WheelSpec(), [WheelSpec(), sdist])
+
+    ran = probe(old, new, "--before=2021-01-01")
+
+    assert (ran.code, findings(ran)) == (0, [])

@@ -81,7 +81,7 @@ def run_check(
         else:
             notes += [f"`{each.name}` is an sdist, which only `wheelgate probe` checks." for each in sdists]
         unpaired = [each for each, choice in zip(candidates, choices, strict=True) if not choice.found]
-        if start_probe:
+        if start_probe and not lacking_is_error:
             notes += [f"`{each.wheel.filename}` has no baseline, so it was not probed." for each in unpaired]
         compared = checker.compare_all(pairs, unpaired)
         results = [

@@ -20,6 +20,7 @@ _USUAL_SETTINGS = {
     "USE_TZ": True,
 }
 _MODEL_WITHOUT_APP = re.compile(r"Model class ([\w.]+?)(?:\.models(?:\.[\w.]+)?|\.\w+)\.\w+ doesn't declare")
+_MIDDLEWARE = re.compile(r"(?:\w+\.)+\w*Middleware\b")
 
 
 class DjangoProject:
@@ -40,12 +41,14 @@ class DjangoProject:
         self._failures: dict[str, Failure] = {}
 
     def set_up(self) -> dict[str, Failure | None]:
-        """Adds the apps that models ask for, and leaves out those that fail. Returns the outcome of each."""
+        """Adds what is asked for, and leaves out the apps that fail. Returns the outcome of each app."""
         while apps := [app for app in self._entries if app not in self._failures]:
             settings = {"INSTALLED_APPS": [self._entries[app] for app in apps], **self._settings}
             arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
             self.code = f"import django.conf; django.conf.settings.configure({arguments}); django.setup()"
-            if (failure := self._run(self.code)) and self.add_apps_for([failure]):
+            if (failure := self._run(self.code)) and (
+                self.add_apps_for([failure]) or self._add_middleware(failure)
+            ):
                 continue
             # On a busy machine, a first import can use its time up in compiling.
             if not (failure := failure and self._run(self.code)):
@@ -53,6 +56,15 @@ class DjangoProject:
             self._failures |= dict.fromkeys(_at_fault(apps, failure), self.root_cause(failure))
             self.code = ""
         return {app: self._failures.get(app) for app in self._entries if not app.startswith(_CONTRIB)}
+
+    def _add_middleware(self, failure: Failure) -> bool:
+        """Returns whether the failure asks for a class that was not listed."""
+        listed = self._settings.get("MIDDLEWARE", [])
+        named = _MIDDLEWARE.findall(failure.message) if "MIDDLEWARE" in failure.message else []
+        if not named or not isinstance(listed, list) or named[0] in listed:
+            return False
+        self._settings["MIDDLEWARE"] = [*listed, named[0]]
+        return True
 
     def lacks_app_for(self, failure: Failure) -> bool:
         return (app := _wanted_app(failure)) is not None and app not in self._entries

@@ -131,7 +131,8 @@ class ImportRunner:
         own = [index for index, (path, _) in enumerate(frames) if path in self._own]
         path, frame = frames[own[-1]] if own else (None, None)
         beyond = frames[own[-1] + 1 :] if own else frames
-        named = [each.partition(".")[0] for each in (raised.module, raised.missing) if each]
+        lacking = re.findall(r"^module '([\w.]+)' has no attribute", raised.message)
+        named = [each.partition(".")[0] for each in (raised.module, raised.missing, *lacking) if each]
         tops = [*named, *(top_of(each) for each, _ in beyond)]
         tops += frame.uses if frame and not named else ()
         parent = raised.missing.rpartition(".")[0].replace(".", "/")

@@ -45,18 +45,23 @@ def coverage_notes(comparison: Comparison, trials: list[Trial]) -> Iterator[str]
                     f"`{name}` does not load with the oldest `{project}` allowed, "
                     f"`{project} {trial.new.versions.get(project)}`, so that was not compared: {_reason(failure)}."
                 )
-    yield from _failing_apps(trials)
+    if apps := _failing_apps(trials):
+        yield f"Django was set up without {_explained(apps)}"
     failing = _failing(comparison, trials).items()
-    in_both = {name: _reason(failure) for name, failure in failing if _fails_before(trials, name)}
+    in_both = {name: failure for name, failure in failing if _fails_before(trials, name)}
     if in_both and not loads_nothing(comparison, trials):
-        causes = [
-            f"{some_of([f'`{it}`' for it in names], 3)} ({why})" for why, names in _by_reason(in_both).items()
-        ]
-        more = f"; and {count(len(causes) - _MAX_REASONS, 'further reason')}" * (len(causes) > _MAX_REASONS)
-        yield (
-            f"Neither wheel imports {count(len(in_both), 'module')}: {'; '.join(causes[:_MAX_REASONS])}{more}. "
-            + _advice([failure for name, failure in failing if name in in_both])
-        ).strip()
+        yield f"Neither wheel imports {count(len(in_both), 'module')}: {_explained(in_both)}"
+
+
+def _explained(failures: dict[str, Failure]) -> str:
+    """The names by reason, and the keys of the policy that may help."""
+    names = _by_reason({f"`{name}`": _reason(failure) for name, failure in failures.items()})
+    causes = [f"{some_of(each, 3)} ({reason})" for reason, each in names.items()]
+    if len(causes) > _MAX_REASONS:
+        causes[_MAX_REASONS:] = [f"and {count(len(causes) - _MAX_REASONS, 'further reason')}"]
+    keys = ["`probe.extras`", "`probe.requires`"] * any(each.lacks_package for each in failures.values())
+    keys += ["`probe.django`"] * any(each.prelude and asks_for_settings(each) for each in failures.values())
+    return f"{'; '.join(causes)}." + (f" {' or '.join(keys)} may supply what is missing." if keys else "")
 
 
 def _overview(comparison: Comparison, trials: list[Trial]) -> str:
@@ -75,7 +80,7 @@ def _overview(comparison: Comparison, trials: list[Trial]) -> str:
 
 def _failing(comparison: Comparison, trials: list[Trial]) -> dict[str, Failure]:
     """The modules that import nowhere, each with its failure or its package's where the most is installed."""
-    fullest = sorted(trials, key=lambda it: (it.setup.floors, not it.setup.extras, -len(it.setup.hosts)))
+    fullest = _fullest_first(trials)
     imported, found = set(imported_modules(comparison, trials)), {}
     for name in (each for each in public_modules(comparison.new) if each not in imported):
         failures = (each.new.targets.get(step) for each in fullest for step in steps_to(name))
@@ -86,33 +91,28 @@ def _failing(comparison: Comparison, trials: list[Trial]) -> dict[str, Failure]:
 
 def _fails_before(trials: list[Trial], module: str) -> bool:
     failing = [each for each in trials for step in steps_to(module) if each.old.targets.get(step)]
-    return any(not each.setup.floors for each in failing)
+    return any(not each.setup.floors for each in failing) and not any(it.old.loaded(module) for it in trials)
 
 
-def _failing_apps(trials: list[Trial]) -> Iterator[str]:
+def _failing_apps(trials: list[Trial]) -> dict[str, Failure]:
     """Those that start nowhere. One that started with the baseline is a finding."""
     failing: dict[str, Failure] = {}
-    for trial in sorted(trials, key=lambda each: each.setup.floors):
+    for trial in _fullest_first(trials):
         for target, failure in trial.new.targets.items():
             starts = any(each.new.loaded(target) or each.old.loaded(target) for each in trials)
             if failure and target.endswith(AS_APP) and not starts:
-                failing.setdefault(f"`{target.removesuffix(AS_APP)}`", failure)
-    if failing:
-        first = next(iter(failing.values()))
-        apps = some_of(list(failing), 3)
-        yield f"Django was set up without {apps} ({_reason(first)}). {_advice([first])}".strip()
+                failing.setdefault(target.removesuffix(AS_APP), failure)
+    return failing
+
+
+def _fullest_first(trials: list[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda it: (it.setup.floors, not it.setup.extras, -len(it.setup.hosts)))
 
 
 def _reason(failure: Failure) -> str:
     if failure.lacks_package:
         return f"{quoted(shorten(failure.missing, 100))} is not installed"
     return quoted(shorten(failure.text, 140))
-
-
-def _advice(failures: list[Failure]) -> str:
-    keys = ["`probe.extras`", "`probe.requires`"] * any(each.lacks_package for each in failures)
-    keys += ["`probe.django`"] * any(each.prelude and asks_for_settings(each) for each in failures)
-    return f"{' or '.join(keys)} may supply what is missing." if keys else ""
 
 
 def _by_reason(reasons: dict[str, str]) -> dict[str, list[str]]:

@@ -71,7 +71,7 @@ def judge(
             return judged if is_top or is_vital else None
         newest = replace(trial.setup, floors=False, spared=())
         is_floors_fault = any(each.setup == newest and each.new.loaded(target) for each in trials)
-        is_told = is_floors_fault and (is_top or target.endswith(AS_APP))
+        is_told = is_floors_fault and (is_top or target.endswith(AS_APP)) and not asks_for_settings(failure)
         return judged._replace(severity="notice", is_old_floor=True) if is_told else None
     if not (before or is_vital) and any(
         it and it.cause == failure.cause for it in trial.old.targets.values()
