@@ -2,9 +2,9 @@
 
     python -m benchmarks.probe_pairs [--plugins] [PROJECT ...]
 
-Needs Python 3.10 and 3.13, installed or downloadable by uv. `--plugins` takes Django apps and plugins instead, each
-on its default Pythons. An error is false unless its command to reproduce fails with the candidate and works with
-the baseline.
+Needs Python 3.10 and 3.13, installed or downloadable by uv. `--plugins` takes Django apps and plugins instead,
+each on its default Pythons. An error is false unless its command to reproduce fails with the candidate and
+works with the baseline.
 """
 
 import argparse

@@ -87,6 +87,21 @@ def test_a_broken_app_does_not_keep_the_others_from_starting():
     assert "imported 4 of 5 modules" in notes(ran)
 
 
+def test_a_contrib_app_gives_way_only_to_an_app_with_its_label():
+    config = "from django.apps import AppConfig, apps\nclass Config(AppConfig):\n    name = 'pkg.{}'\n"
+    relabelled = (
+        config.format("admin") + "    label = 'own'\n    def ready(self): apps.get_app_config('admin')"
+    )
+    spec = app(**{"admin/apps": relabelled, "admin/__init__": ""})
+    spec = spec.but(
+        files=spec.files | {"pkg/sites/apps.py": config.format("sites"), "pkg/sites/__init__.py": ""}
+    )
+
+    ran = probe(spec, spec)
+
+    assert "with Django set up" in notes(ran) and "without" not in notes(ran)
+
+
 def test_a_new_demand_for_a_setting_is_a_warning():
     ran = probe(app(views=""), app(views="from django.conf import settings\nsettings.PKG_KEY"))
 

@@ -16,6 +16,7 @@ _USUAL_SETTINGS = {
     "TEMPLATES": [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}],
     "ROOT_URLCONF": "django.contrib.auth.urls",
     "STATIC_URL": "/static/",
+    "STATIC_ROOT": "static",
     "SITE_ID": 1,
     "USE_TZ": True,
 }
@@ -32,11 +33,9 @@ class DjangoProject:
         self.code = ""
         self._settings = _USUAL_SETTINGS | settings.settings
         self._run = run
-        labels = {app.rpartition(".")[2] for app in own}
-        usual = [_CONTRIB + label for label in _USUAL_APPS if label not in labels]
         # Each app's entry in INSTALLED_APPS, which may name its AppConfig.
         self._entries: dict[str, str] = {}
-        for entry in (*settings.apps, *usual, *own):
+        for entry in (*settings.apps, *(_CONTRIB + label for label in _USUAL_APPS), *own):
             self._entries.setdefault(re.sub(r"(?:\.apps)?\.[A-Z]\w*$", "", entry), entry)
         self._failures: dict[str, Failure] = {}
 
@@ -86,10 +85,14 @@ def _wanted_app(failure: Failure) -> str | None:
 
 
 def _at_fault(apps: list[str], failure: Failure) -> list[str]:
-    """The app whose code Django called, else the last that its message names, else all but Django's own."""
+    """A contrib app whose label is taken, else the app whose code Django called.
+
+    Else the last that its message names, else all but Django's own.
+    """
     others = [app for app in apps if not app.startswith(_CONTRIB)]
     called = [app for path, _ in failure.frames for app in lineage(module_name(path) or "") if app in others]
     words = {name for word in re.findall(r"\w[\w.]*\w", failure.message) for name in lineage(word)}
     clash = failure.message.partition("duplicates: ")[2].split(", ")
     named = [app for app in apps if app in words or app.rpartition(".")[2] in clash]
-    return called[:1] or named[-1:] or others or apps
+    replaced = [app for app in apps if app.removeprefix(_CONTRIB) in clash and app not in others]
+    return replaced or called[:1] or named[-1:] or others or apps

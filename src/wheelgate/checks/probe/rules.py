@@ -21,8 +21,9 @@ def install_failed(comparison: Comparison) -> Iterator[Violation]:
     needs a newer Python or does not build. The subject is the requirement that uv's explanation names, a
     changed one first.
 
-    It is a warning if the baseline does not install either, or if only the oldest dependencies fail. An
-    index that is down or refuses the credentials is exit 2, and no finding.
+    It is a warning if only the oldest dependencies fail. So it is if the baseline does not install either,
+    unless that leaves [nothing to import](probe.md#a-probe-that-imports-nothing). An index that is down or
+    refuses the credentials is exit 2, and no finding.
     """
     if comparison.probed:
         from wheelgate.checks.probe.installs import failed_installs
@@ -43,10 +44,13 @@ def import_failed(comparison: Comparison) -> Iterator[Violation]:
 
     Only `wheelgate probe` finds this. Each public module is imported first in a process of its own, and
     fails if it raises, exits, crashes or hangs. Modules that fail for one cause are one finding. One that
-    fails in the baseline too is no finding, but a top-level package that does is a warning.
+    fails in the baseline too is no finding. A top-level package that does is a warning, an error if
+    [nothing imports](probe.md#a-probe-that-imports-nothing), and a notice if only a floor is at fault.
+    A [Django app](probe.md#django) that no longer starts is judged as its package.
 
     It is a warning if a dependency at its floor does not load itself, if an extra in `probe.extras` mends
-    it, or if the baseline's modules raise the same exception of a framework, as Django's do without settings.
+    it, if it asks for a Django setting or app, or if the baseline's modules raise the same exception of a
+    framework.
 
     A new module is an error if its code is at fault, as with `SyntaxError`, `NameError`, `TypeError` or a name
     that cannot be imported. It is a notice if it only lacks a package that is not installed, and otherwise a
