@@ -45,6 +45,8 @@ class Failure(Struct, frozen=True, kw_only=True):
     output: tuple[str, ...] = ()
     # The code that set Django up.
     prelude: str = ""
+    # Whether the code of the innermost frame uses the name `settings`.
+    reads_settings: bool = False
     # For a member that a class lacks, whether its instances have it. None if that cannot be told.
     on_instances: bool | None = False
 
@@ -136,6 +138,12 @@ class Trial(Struct, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()
     # Nothing is installed but what the candidate requires.
     is_plain: bool = False
+
+    @property
+    def has_broken_host(self) -> bool:
+        hosts = {each.partition("<")[0] for each in self.setup.hosts}
+        failures = (each for each in self.new.targets.values() if each and each.in_dependency)
+        return any("ImportError" in each.bases and not hosts.isdisjoint(each.projects) for each in failures)
 
     @property
     def blockers(self) -> dict[str, str]:

@@ -27,7 +27,7 @@ VIEWS = "from django.contrib.auth.views import LoginView\nfrom pkg.models import
 
 
 @pytest.fixture(autouse=True)
-def django(index):
+def real_django(index):
     for name in ("django-5.2.1", "asgiref-3.8.1", "sqlparse-0.5.3"):
         path = published(f"{name}-py3-none-any.whl")
         index.uploads[path.name] = Upload(path.read_bytes(), {}, None, False)
@@ -52,7 +52,8 @@ def test_a_module_that_needs_django_set_up_and_the_command_that_reproduces_it():
     assert "'Item' has no attribute 'gone'" in reproduced.stderr
 
 
-def test_an_app_that_does_not_require_django_gets_it_and_what_it_asks_for():
+def test_an_app_that_does_not_require_django_gets_it_and_what_it_asks_for(index):
+    index.add(WheelSpec({"dep/__init__.py": "", "dep/models.py": MODELS}, name="dep"))
     config = """
         from django.apps import AppConfig
         from django.conf import settings
@@ -61,7 +62,7 @@ def test_an_app_that_does_not_require_django_gets_it_and_what_it_asks_for():
             def ready(self):
                 assert "pkg.web.OwnMiddleware" in settings.MIDDLEWARE, "Add pkg.web.OwnMiddleware to MIDDLEWARE"
     """
-    spec = app((), apps=config, views=VIEWS, pages="from django.contrib.flatpages.models import FlatPage")
+    spec = app(("dep",), apps=config, views=VIEWS, pages="import dep.models")
 
     ran = probe(spec, spec)
 
@@ -102,11 +103,58 @@ def test_a_contrib_app_gives_way_only_to_an_app_with_its_label():
     assert "with Django set up" in notes(ran) and "without" not in notes(ran)
 
 
-def test_a_new_demand_for_a_setting_is_a_warning():
-    ran = probe(app(views=""), app(views="from django.conf import settings\nsettings.PKG_KEY"))
+def test_a_new_demand_on_the_project_is_a_warning_and_a_fault_in_the_code_is_an_error():
+    form = (
+        "class M{0}(models.Model): to = models.ForeignKey('{0}.Tag', models.CASCADE)\n"
+        "forms.modelform_factory(M{0}, fields=['to'])"
+    )
+    demands = {
+        "setting": "settings.PKG_KEY",
+        "database": "settings.DATABASES['replica']",
+        "key": "if not hasattr(settings, 'PKG_KEY'): raise ValueError('PKG_KEY is required')",
+        "relation": form.format("taggit"),
+    }
+    faults = {"typo": form.format("pkg"), "raises": "settings.DEBUG\nraise RuntimeError('no')"}
+    imports = "from django import forms\nfrom django.conf import settings\nfrom django.db import models\n"
+    modules = {name: imports + code for name, code in (demands | faults).items()}
 
-    assert severities(ran) == {("import-failed", "pkg.views"): "warning"}
-    assert "probe.django" in text_of(ran, "pkg.views")
+    ran = probe(app(**dict.fromkeys(modules, "")), app(**modules))
+
+    assert severities(ran) == {
+        ("import-failed", f"pkg.{name}"): "warning" if name in demands else "error" for name in modules
+    }
+    assert "probe.django" in text_of(ran, "pkg.setting")
+
+
+def test_an_app_may_use_any_contrib_model_and_offer_another_admin():
+    admin = "from django.contrib import admin, flatpages\nfrom pkg.models import Item\nadmin.site.register(Item)\n"
+    config = "from django.apps import AppConfig\nclass Config(AppConfig):\n    name = 'pkg.alt'"
+    own = admin + "admin.site.unregister(flatpages.models.FlatPage)"
+    other = {"alt/__init__": "", "alt/apps": config, "alt/admin": admin}
+
+    assert findings(probe(app(admin=admin), app(admin=own))) == []
+    assert probe(app(admin=admin), app(admin=admin, **other)).code == 0
+    assert probe(app(admin=admin), app(admin=admin + "admin.site.register(Item)")).code == 1
+
+
+def test_a_new_module_that_stops_the_app_is_not_blamed_on_its_models():
+    ran = probe(app(), app(admin="raise OSError"))
+
+    assert "Django no longer starts with the app `pkg`" in text_of(ran, "pkg")
+
+
+@pytest.mark.parametrize(
+    ("django", "cause"),
+    [
+        ({"apps": ["typo"]}, "No module named 'typo'"),
+        ({"settings": {"AUTH_USER_MODEL": "a.B"}}, "AUTH_USER_MODEL"),
+    ],
+    ids=["app", "setting"],
+)
+def test_a_policy_with_which_django_does_not_start_cannot_check(django, cause):
+    ran = probe(app(), app(), policy={"probe": {"django": django}})
+
+    assert (ran.code, cause in ran.json["error"], "`probe.django`" in ran.json["error"]) == (2, True, True)
 
 
 def test_the_policy_adds_apps_and_settings():

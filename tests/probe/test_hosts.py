@@ -46,6 +46,38 @@ def test_a_library_with_a_plugin_still_has_to_load_without_the_host():
     assert severities(broken)["import-failed", "pkg"] == "error"
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pkg/__init__.py": "from pkg._core import *"},
+        {"pkg/__init__.py": "", ".dist-info/entry_points.txt": "[console_scripts]\nrun = pkg._core:main"},
+    ],
+    ids=["star import", "command"],
+)
+def test_private_code_that_is_offered_makes_a_library(files):
+    old, new = (
+        WheelSpec(
+            files | {"pkg/_core.py": f"{code}\ndef main(): pass"},
+            metadata=("Classifier: Framework :: Pytest",),
+        )
+        for code in ("", "import pytest")
+    )
+
+    assert probe(old, new).code == 1
+
+
+def test_a_named_release_of_the_host_that_does_not_load_gives_way_to_the_newest(index):
+    index.add(WheelSpec({"flask.py": "import cgi_of_old"}, name="flask", version="2.9"))
+    spec = WheelSpec(
+        {"flask_pkg.py": "import flask"}, name="flask-pkg", metadata=("Classifier: Framework :: Flask :: 2",)
+    )
+
+    ran = probe(spec, spec)
+
+    assert (ran.code, findings(ran)) == (0, [])
+    assert "beside `flask`: imported 1 of 1 module." in ran.json["notes"][0]
+
+
 def test_the_policy_adds_any_other():
     files = {"pkg/__init__.py": "import other"}
 

@@ -62,6 +62,15 @@ def test_a_new_floor_is_not_blamed_for_what_the_baseline_allowed(index):
 
 
 @pytest.mark.rig
+def test_an_old_floor_that_only_a_submodule_misses_is_a_notice(index):
+    index.add(dependency("1"))
+    index.add(dependency("2", "NEW = 1"))
+    spec = WheelSpec({"pkg/__init__.py": "", "pkg/a.py": "from dep import NEW"}, requires=("dep>=1",))
+
+    assert severities(probe(spec, spec)) == {("import-failed", "pkg.a"): "notice"}
+
+
+@pytest.mark.rig
 def test_the_floor_at_fault_is_the_one_that_lacks_the_attribute(index):
     for name, version, code in (("aaa", "1", ""), ("dep", "1", ""), ("dep", "2", "NEW = 1")):
         index.add(dependency(version, code, name))

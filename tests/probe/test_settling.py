@@ -105,7 +105,7 @@ def test_a_warning_that_the_probe_disproves_is_a_notice(index):
 
     assert severities(check()) == {("import-undeclared", "helper"): "warning"}
     assert severities(ran) == {("import-undeclared", "helper"): "notice"}
-    assert f"But the probe loaded it on Python {RUNNING} on Linux." in text_of(ran, "helper")
+    assert f"But the probe loaded `pkg/a.py` on Python {RUNNING} on Linux." in text_of(ran, "helper")
     assert "with nothing added" in findings(ran)[0]["why"]
 
 
@@ -168,6 +168,8 @@ class Refuses:
     def __getattr__(self, name): raise AttributeError(f"{self.__class__.__name__} has no {name}")
 class Answers:
     def __getattr__(self, name): return print
+class Told:
+    def __init__(self, **given): vars(self).update(given)
 class Forwards:
     def __getattr__(self, name): return getattr(self.inner, name)
 """
@@ -200,3 +202,26 @@ def test_a_suspected_removal_of_a_method_is_confirmed_or_dropped(index):
         "pkg.Forwards.method": "warning",
     }
     assert text_of(ran, "pkg.Plain.method").endswith("Loading both wheels confirms it.")
+
+
+def test_a_member_that_the_constructor_hands_to_a_base_stays_suspected(index):
+    index.add(WheelSpec({"dep.py": BASES}, name="dep"))
+    code = "import dep, json\nGIVEN = json.loads('{{\"title\": 1}}')\nclass View(dep.Told):\n    {}"
+    old, new = (
+        WheelSpec({"pkg/__init__.py": code.format(body)}, requires=("dep",))
+        for body in ("def title(self): pass", "def __init__(self): super().__init__(**GIVEN)")
+    )
+
+    assert "may still come from" in text_of(joined(old, new), "pkg.View.title")
+
+
+def test_the_metaclass_of_an_abstract_base_supplies_no_method(index):
+    index.add(WheelSpec({"dep.py": "import abc\nclass Base(abc.ABC): pass"}, name="dep"))
+    old, new = (
+        WheelSpec(
+            {"pkg/__init__.py": f"import dep\nclass Registry(dep.Base):\n    {body}"}, requires=("dep",)
+        )
+        for body in ("def register(self): pass", "pass")
+    )
+
+    assert "confirms it" in text_of(joined(old, new), "pkg.Registry.register")

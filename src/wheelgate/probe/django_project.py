@@ -8,8 +8,21 @@ from wheelgate.settings import DjangoSettings
 from wheelgate.wheel.modules import lineage, module_name
 
 _CONTRIB = "django.contrib."
-# What nearly every project has.
-_USUAL_APPS = ("admin", "auth", "contenttypes", "messages", "sessions", "sites", "staticfiles")
+# Those of a new project, and the others that have models.
+_USUAL_APPS = [
+    _CONTRIB + each
+    for each in (
+        "admin",
+        "auth",
+        "contenttypes",
+        "flatpages",
+        "messages",
+        "redirects",
+        "sessions",
+        "sites",
+        "staticfiles",
+    )
+]
 _USUAL_SETTINGS = {
     "SECRET_KEY": "probe",
     "DATABASES": {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},
@@ -35,7 +48,7 @@ class DjangoProject:
         self._run = run
         # Each app's entry in INSTALLED_APPS, which may name its AppConfig.
         self._entries: dict[str, str] = {}
-        for entry in (*settings.apps, *(_CONTRIB + label for label in _USUAL_APPS), *own):
+        for entry in (*settings.apps, *_USUAL_APPS, *own):
             self._entries.setdefault(re.sub(r"(?:\.apps)?\.[A-Z]\w*$", "", entry), entry)
         self._failures: dict[str, Failure] = {}
 
@@ -54,7 +67,7 @@ class DjangoProject:
                 break
             self._failures |= dict.fromkeys(_at_fault(apps, failure), self.root_cause(failure))
             self.code = ""
-        return {app: self._failures.get(app) for app in self._entries if not app.startswith(_CONTRIB)}
+        return {app: self._failures.get(app) for app in self._entries if app not in _USUAL_APPS}
 
     def _add_middleware(self, failure: Failure) -> bool:
         """Returns whether the failure asks for a class that was not listed."""
@@ -90,7 +103,9 @@ def _at_fault(apps: list[str], failure: Failure) -> list[str]:
     Else the last that its message names, else all but Django's own.
     """
     others = [app for app in apps if not app.startswith(_CONTRIB)]
-    called = [app for path, _ in failure.frames for app in lineage(module_name(path) or "") if app in others]
+    passed = [app for path, _ in failure.frames for app in lineage(module_name(path) or "") if app in apps]
+    # A contrib app only fails for want of another.
+    called = [app for app in passed if app in others] or (passed if _wanted_app(failure) else [])
     words = {name for word in re.findall(r"\w[\w.]*\w", failure.message) for name in lineage(word)}
     clash = failure.message.partition("duplicates: ")[2].split(", ")
     named = [app for app in apps if app in words or app.rpartition(".")[2] in clash]

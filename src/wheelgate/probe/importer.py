@@ -15,6 +15,7 @@ import faulthandler  # noqa: E402
 import json  # noqa: E402
 import os  # noqa: E402
 import time  # noqa: E402
+from types import CodeType, FunctionType, MethodType  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,10 +50,10 @@ class Importer:
     def _load(self, target: str) -> "dict[str, Any]":
         module, _, attributes = target.partition(":")
         __import__(module)
-        value = sys.modules.get(module)
+        value: object = sys.modules.get(module)
         for name in filter(None, attributes.split(".")):
             try:
-                value = getattr(value, name)
+                value = _attribute(value, name)
             except AttributeError as error:
                 if not isinstance(value, type):
                     raise
@@ -139,14 +140,24 @@ class Importer:
         os.close(descriptor)
 
 
+def _attribute(owner: object, name: str) -> object:
+    """`register` of an abstract class is its metaclass's, and no method of its instances."""
+    value = getattr(owner, name)
+    if isinstance(owner, type) and type(value) is MethodType and value.__module__ == "abc":
+        raise AttributeError(name)
+    return value
+
+
 def _is_on_instances(cls: type, name: str) -> "bool | None":
     """Whether instances have what their class lacks, or None if only a real one could tell."""
+    own = [each for each in cls.__mro__ if each.__module__.split(".")[0] == cls.__module__.split(".")[0]]
     for base in cls.__mro__:
         words = _words_in([list(vars(base).values()), list(vars(base).get("__annotations__", ()))])
-        is_own = base.__module__.split(".")[0] == cls.__module__.split(".")[0]
-        if name in words or (is_own and words & {"setattr", "__setattr__", "__dict__", "vars"}):
+        # A base from elsewhere sets only the names that the wheel's constructor gives it.
+        may_be_told = base in own or any("__init__" in vars(each) for each in own)
+        if name in words or (may_be_told and words & {"setattr", "__setattr__", "__dict__", "vars"}):
             return None
-        if isinstance(vars(base).get("__getattribute__"), type(_words_in)):
+        if isinstance(vars(base).get("__getattribute__"), FunctionType):
             return None
     fallback = next((vars(base)["__getattr__"] for base in cls.__mro__ if "__getattr__" in vars(base)), None)
     if fallback is None:
@@ -171,9 +182,9 @@ def _is_on_instances(cls: type, name: str) -> "bool | None":
 
 def _words_in(value: "Any") -> "set[str]":
     """The names and strings in a function's code. It runs no code of the value, which may be a lazy proxy."""
-    if type(value) is type(_words_in):
+    if type(value) is FunctionType:
         return _words_in([value.__code__, vars(value).get("__wrapped__")])
-    if type(value) is type(_words_in.__code__):
+    if type(value) is CodeType:
         return _words_in([value.co_names, value.co_consts])
     if type(value) in (list, tuple, frozenset):
         return set().union(*map(_words_in, value))
@@ -250,6 +261,7 @@ def _frames(trace: "TracebackType | None") -> "list[dict[str, Any]]":
                 "line": trace.tb_lineno,
                 "function": code.co_name,
                 "uses": sorted(uses),
+                "reads_settings": "settings" in code.co_names,
             }
         )
         trace = trace.tb_next

@@ -31,6 +31,7 @@ class _Frame(Struct):
     line: int | None
     function: str
     uses: tuple[str, ...] = ()
+    reads_settings: bool = False
 
 
 class _Raised(Struct):
@@ -149,6 +150,7 @@ class ImportRunner:
             in_dependency=any(each.function == "<module>" for _, each in beyond),
             projects=tuple(dict.fromkeys(each for top in tops for each in providers.get(top, ()))),
             prelude=prelude,
+            reads_settings=bool(frames) and frames[-1][1].reads_settings,
             on_instances=raised.on_instances,
         )
 

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from wheelgate.checks.probe.questions import Questions, questions_about
-from wheelgate.checks.probe.wording import not_probed
-from wheelgate.errors import WheelgateError
+from wheelgate.checks.probe.wording import not_probed, quoted
+from wheelgate.errors import PolicyError, WheelgateError
 from wheelgate.execution.uv import Uv
 from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, some_of
@@ -23,9 +23,9 @@ from wheelgate.probe.pythons import claimed_ends, fits
 from wheelgate.probe.sdists import Sdists
 from wheelgate.probe.setups import offered_extras, setups_for
 from wheelgate.probe.trial import TrialRun
-from wheelgate.probe_results import Probed, Setup, Trial
+from wheelgate.probe_results import AS_APP, Probed, Setup, Trial
 from wheelgate.rules.comparison import Comparison
-from wheelgate.settings import Settings
+from wheelgate.settings import DjangoSettings, Settings
 from wheelgate.sources.available_wheels import name_of, parse_name
 from wheelgate.sources.catalogue import Catalogue
 from wheelgate.sources.found import Found, Pair
@@ -33,6 +33,7 @@ from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.parse_source import OnIndex
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
+from wheelgate.wheel.modules import lineage
 from wheelgate.wheel.requirements import Need
 
 _MAX_AT_ONCE = 4
@@ -105,6 +106,8 @@ class Prober:
             except BaseException:
                 self._workspace.stop()
                 raise
+        if not is_base and questions.django != DjangoSettings():
+            _rule_out_the_policy(probed.trials, questions)
         return probed
 
     def _unused_settings(self, pair: Pair, comparison: Comparison) -> Iterator[str]:
@@ -129,6 +132,10 @@ class Prober:
             if not self._install(setup, new).error:
                 notes.append(f"{hosts} cannot be installed beside the wheel on Python {setup.python}.")
         trials = [self._trial(setup, old, new, questions)]
+        # The last release that a classifier names may be too old for this Python.
+        newest = replace(setup, hosts=tuple(each.partition("<")[0] for each in setup.hosts))
+        if trials[0].has_broken_host and newest != setup and not self._install(newest, new).error:
+            setup, trials = newest, [self._trial(newest, old, new, questions)]
         while (blockers := trials[-1].blockers) and len(blockers) < len(trials[-1].lowered):
             setup = replace(setup, spared=(*setup.spared, *blockers))
             trials.append(self._trial(setup, old, new, questions))
@@ -217,6 +224,22 @@ class Prober:
             label = found.source if os.path.isfile(found.source) or "==" in found.source else wheel.filename
             self._packages[wheel] = Package(Contents(wheel, self._settings, FactCache()), file, label)
         return self._packages[wheel]
+
+
+def _rule_out_the_policy(trials: list[Trial], questions: Questions) -> None:
+    """A mistake in `probe.django` fails both wheels alike, and would hide what differs."""
+    starts = any(each.new.has_django or each.old.has_django for each in trials)
+    for trial in (each for each in trials if not each.setup.floors):
+        for target, failure in trial.new.targets.items():
+            app = target.removesuffix(AS_APP)
+            is_named = app not in questions.new.apps and any(
+                app in lineage(it) for it in questions.django.apps
+            )
+            is_at_fault = not starts or (is_named and not any(each.new.loaded(target) for each in trials))
+            if failure and app != target and is_at_fault:
+                raise PolicyError(
+                    f"Django does not start with `probe.django` and the app `{app}`: {quoted(failure.text)}"
+                )
 
 
 def _label(setup: Setup, packages: list[Package]) -> str:

@@ -46,7 +46,8 @@ def coverage_notes(comparison: Comparison, trials: list[Trial]) -> Iterator[str]
                     f"`{project} {trial.new.versions.get(project)}`, so that was not compared: {_reason(failure)}."
                 )
     if apps := _failing_apps(trials):
-        yield f"Django was set up without {_explained(apps)}"
+        is_set_up = any(each.new.has_django for each in trials)
+        yield f"Django {'was set up without' if is_set_up else 'did not start with'} {_explained(apps)}"
     failing = _failing(comparison, trials).items()
     in_both = {name: failure for name, failure in failing if _fails_before(trials, name)}
     if in_both and not loads_nothing(comparison, trials):

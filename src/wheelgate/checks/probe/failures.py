@@ -28,7 +28,8 @@ _FAULTS_IN_CODE = {
 # What Django says when a project lacks a setting, an app, a table or a URL.
 _LACK_IN_PROJECT = re.compile(
     r"'(?:Settings|django\.conf\.global_settings)'|INSTALLED_APPS|installed app|labels aren't unique"
-    r"|^ImproperlyConfigured: .*\bsetting|^OperationalError: no such table|^NoReverseMatch"
+    r"|^ImproperlyConfigured: .*(?:\bsetting|is abstract)|^OperationalError: no such table"
+    r"|^NoReverseMatch|^NotRegistered"
 )
 
 
@@ -66,12 +67,11 @@ def judge(
     if before and not trial.old.loaded(before):
         remark = "The baseline does not install there." if trial.old.install_error else ""
         judged = judged._replace(severity="warning", remark=remark or "It fails in the baseline too.")
-        is_top = "." not in target and ":" not in target
         if not trial.setup.floors:
-            return judged if is_top or is_vital else None
+            return judged if is_vital or ("." not in target and ":" not in target) else None
         newest = replace(trial.setup, floors=False, spared=())
         is_floors_fault = any(each.setup == newest and each.new.loaded(target) for each in trials)
-        is_told = is_floors_fault and (is_top or target.endswith(AS_APP)) and not asks_for_settings(failure)
+        is_told = is_floors_fault and not asks_for_settings(failure)
         return judged._replace(severity="notice", is_old_floor=True) if is_told else None
     if not (before or is_vital) and any(
         it and it.cause == failure.cause for it in trial.old.targets.values()
@@ -104,6 +104,9 @@ def _excuse(trials: list[Trial], judged: JudgedFailure) -> tuple[Severity, str]:
         return "warning", "It loads once Django is set up, which is too late for a settings file."
     if failure.prelude and asks_for_settings(failure):
         return "warning", "If your users' projects have what it asks for, add that to `probe.django`."
+    has_new_app = any(each.endswith(AS_APP) for each in trial.new.targets.keys() - trial.old.targets.keys())
+    if failure.kind == "AlreadyRegistered" and has_new_app:
+        return "warning", "The new app may be meant to take the place of another."
     is_frameworks = bool(failure.bases) and failure.kind not in failure.bases
     if is_frameworks and any(each and each.kind == failure.kind for each in trial.old.targets.values()):
         return "warning", "Other modules of the baseline raise that too, so it may only need setting up."
@@ -114,10 +117,19 @@ def _excuse(trials: list[Trial], judged: JudgedFailure) -> tuple[Severity, str]:
 
 
 def asks_for_settings(failure: Failure) -> bool:
-    """An app raises `ImproperlyConfigured` about its project, and Django also about the app's own code."""
-    is_from_app = failure.frames and not failure.frames[-1][0].startswith("django/")
-    is_demand = failure.kind == "ImproperlyConfigured" and is_from_app and not failure.missing
-    return bool(is_demand or _LACK_IN_PROJECT.search(failure.text))
+    """Whether another project than the generated one might not fail."""
+    if label := re.search(r"related model '(\w+)\.\w+' has not been loaded", failure.message):
+        return f"{label[1]}'" not in failure.prelude
+    if _LACK_IN_PROJECT.search(failure.text):
+        return True
+    # An app raises about its project, and Django also about the app's own code.
+    if not failure.frames or failure.frames[-1][0].startswith("django/") or failure.missing:
+        return False
+    is_lookup = not {"LookupError", "AssertionError"}.isdisjoint(failure.bases)
+    is_named = re.search(r"(?i:setting)|[A-Z]_[A-Z]", failure.message) and _FAULTS_IN_CODE.isdisjoint(
+        failure.bases
+    )
+    return failure.kind == "ImproperlyConfigured" or (failure.reads_settings and bool(is_lookup or is_named))
 
 
 def _excuse_of_new(target: str, failure: Failure) -> tuple[Severity, str] | None:

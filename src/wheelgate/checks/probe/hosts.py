@@ -45,9 +45,15 @@ class Host(NamedTuple):
 
     def is_needed_by(self, contents: Contents) -> bool:
         """False for a library that merely comes with a plugin."""
-        others = (each for each in public_modules(contents) if not self.is_served_by(contents, each))
-        spaces = map(index_of(contents).namespace, others)
-        return not any(each.opaque or any(name[0] != "_" for name in each.summary.bound) for each in spaces)
+        scripts = [
+            each.target.partition(":")[0] for each in entry_points_of(contents) or () if each.is_script
+        ]
+        modules = (each for each in (*public_modules(contents), *scripts) if each in contents.modules)
+        spaces = (index_of(contents).namespace(it) for it in modules if not self.is_served_by(contents, it))
+        return not any(
+            each.opaque or each.summary.stars or any(name[0] != "_" for name in each.summary.bound)
+            for each in spaces
+        )
 
 
 @once

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from wheelgate.checks.probe.coverage import loads_nothing
-from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
+from wheelgate.checks.probe.failures import JudgedFailure, asks_for_settings, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import known_targets, probed_apps, public_modules, roots_of
 from wheelgate.checks.probe.wording import quoted
 from wheelgate.plaintext import count, some_of
@@ -49,6 +49,8 @@ def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation
         violation = violation_of(comparison, alike, _statement(alike[0]), *details)
         if violation.uncertain and name in vital:
             message = f"{violation.message} {_NOTHING_LOADS}"
+            if alike[0].trial.new.versions.get("django") and asks_for_settings(alike[0].failure):
+                message += " A Django setting goes in `probe.django`."
             violation = replace(violation, message=message, uncertain=False, kind=None)
         yield violation
 
@@ -62,7 +64,11 @@ def _statement(judged: JudgedFailure) -> str:
     return f"`{name}` {'no longer imports' if worked else 'does not import'}"
 
 
-def _preference(judged: JudgedFailure) -> tuple[bool, bool, int]:
-    """A module before its app. Then the one whose own code fails, else the one nearest the top."""
-    is_elsewhere = module_name(judged.failure.path or "") != judged.name
-    return judged.target != judged.name, is_elsewhere, judged.name.count(".")
+def _preference(judged: JudgedFailure) -> tuple[bool, bool, bool, int]:
+    """The module whose own code fails, else one in the traceback, else its app. Then the one nearest the top."""
+    failure, is_app = judged.failure, judged.target.endswith(AS_APP)
+    is_bystander = bool(failure.prelude) and all(
+        module_name(path) != judged.name for path, _ in failure.frames
+    )
+    is_elsewhere = module_name(failure.path or "") != judged.name
+    return is_elsewhere, is_bystander and not is_app, judged.target != judged.name, judged.name.count(".")

@@ -35,9 +35,11 @@ def failed_installs(comparison: Comparison, probed: Probed) -> Iterator[Violatio
         ]
         is_vital = not is_new and loads_nothing(comparison, probed.trials)
         message += "." if is_new else ". Neither does the baseline."
+        message += " So the probe could import nothing of the wheel." if is_vital else ""
+        message += " It was installed with `probe.requires`." if first.setup.requires else ""
         yield Violation(
             subject,
-            message + " So the probe could import nothing of the wheel." * is_vital,
+            message,
             change=repr((is_new, first.setup.floors, lines)),
             path=METADATA,
             details=tuple(details),

@@ -44,8 +44,8 @@ def import_failed(comparison: Comparison) -> Iterator[Violation]:
 
     Only `wheelgate probe` finds this. Each public module is imported first in a process of its own, and
     fails if it raises, exits, crashes or hangs. Modules that fail for one cause are one finding. One that
-    fails in the baseline too is no finding. A top-level package that does is a warning, an error if
-    [nothing imports](probe.md#a-probe-that-imports-nothing), and a notice if only a floor is at fault.
+    fails in the baseline too is no finding, or a notice if only a floor is at fault. A top-level package that
+    does is a warning, and an error if [nothing imports](probe.md#a-probe-that-imports-nothing).
     A [Django app](probe.md#django) that no longer starts is judged as its package.
 
     It is a warning if a dependency at its floor does not load itself, if an extra in `probe.extras` mends

@@ -48,7 +48,7 @@ def settled(rule: str, violation: Violation, probed: Probed) -> Violation:
         return violation
     pythons = some_of(list(dict.fromkeys(each.python for each in tried[0])))
     systems = some_of(list(dict.fromkeys(each.system for each in tried[0])))
-    message = f"{violation.message} But the probe loaded it on Python {pythons} on {systems}."
+    message = f"{violation.message} But the probe loaded `{sites[0].path}` on Python {pythons} on {systems}."
     return replace(violation, message=message, is_disproved=True)
 
 
