@@ -100,6 +100,16 @@ def test_an_inherited_finding_hides_no_new_failure():
     assert [(each["rule"], each["status"]) for each in findings(ran)] == [("import-failed", "active")]
 
 
+def test_an_inherited_error_is_not_folded_into_a_lesser_finding():
+    broken, policy = package(a="import pkg.gone"), {"rules": {"import-failed": "notice"}}
+    WheelSpec(broken, version="1.0.1").write(Path("base"))
+    joined(package(a=""), broken)
+
+    ran = check("--probe-report=probe.json", "--base=base", policy=policy)
+
+    assert severities(ran) == {("import-missing", "pkg.gone"): "error", ("import-failed", "pkg.a"): "notice"}
+
+
 def test_a_warning_that_the_probe_disproves_is_a_notice(index):
     ran = joined(*with_helper(index))
 

@@ -68,16 +68,24 @@ def _is_among(install: PlainInstall, site: LoadSite) -> bool:
 
 
 def one_for_each_fault(findings: list[Finding], probed: Probed, inherited: Collection[str]) -> list[Finding]:
-    """Of a finding and those that confirm it, the gravest stands for all. One with a waiver of its own stays."""
+    """Of a finding and those that confirm it, the gravest new one stands for all.
+
+    One that is graver still, or has a waiver of its own, stays.
+    """
     left = {(each.rule, each.subject): each for each in findings}
     for key, confirming in probed.confirmations.items():
         if key not in left:
             continue
         alike = [left[each] for each in dict.fromkeys([key, *confirming]) if each in left]
-        first, *others = sorted(
-            alike, key=lambda it: (it.fingerprint in inherited, SEVERITIES.index(it.severity))
-        )
-        others = [left.pop((each.rule, each.subject)) for each in others if each.status != "waived"]
-        details = [*first.details, *(line for each in others for line in (each.message, *each.details))]
+        first, *others = sorted(alike, key=lambda each: (each.fingerprint in inherited, _rank(each)))
+        others = [each for each in others if each.status != "waived" and _rank(each) >= _rank(first)]
+        details = list(first.details)
+        for each in others:
+            del left[each.rule, each.subject]
+            details += [each.message, *each.details]
         left[first.rule, first.subject] = replace(first, details=tuple(dict.fromkeys(details)))
     return list(left.values())
+
+
+def _rank(finding: Finding) -> int:
+    return SEVERITIES.index(finding.severity)
