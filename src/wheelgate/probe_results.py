@@ -6,6 +6,7 @@ from wheelgate.model import Finding, PlainInstall, ProbeGround, SkippedModules
 from wheelgate.plaintext import some_of
 from wheelgate.redaction import without_logins
 from wheelgate.wheel.modules import lineage
+from wheelgate.wheel.tags import Python
 
 # A target is `module` or `module:attribute`. With these endings, the package is set up as a Django app, or
 # imported where Django is installed and has no settings.
@@ -86,6 +87,11 @@ class Setup(Struct, frozen=True):
         """To be shown, so without logins."""
         return list(map(without_logins, (*self.hosts, *self.requires)))
 
+    @property
+    def host_projects(self) -> tuple[str, ...]:
+        """Without their caps."""
+        return tuple(each.partition("<")[0] for each in self.hosts)
+
     def __str__(self) -> str:
         extras = (
             f" and the extra{'s' * (len(self.extras) > 1)} {', '.join(self.extras)}" if self.extras else ""
@@ -116,6 +122,11 @@ class Observed(Struct, kw_only=True):
     names: dict[str, list[str]] = field(default_factory=dict)
     with_all: set[str] = field(default_factory=set)
 
+    @property
+    def apps(self) -> dict[str, Failure | None]:
+        """The targets that stand for Django apps."""
+        return {target: failure for target, failure in self.targets.items() if target.endswith(AS_APP)}
+
     def failure_of(self, target: str) -> Failure | None:
         """An entry point also fails with its module. A module's package has a finding of its own."""
         steps = lineage(target.partition(":")[0]) if ":" in target else ()
@@ -129,6 +140,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     """The baseline is only asked what the candidate failed at, so `old` may be empty."""
 
     setup: Setup
+    minor: Python
     old: Observed
     new: Observed
     # What was installed, as a user would name it: the candidates, and the projects that were lowered.
@@ -141,14 +153,14 @@ class Trial(Struct, frozen=True, kw_only=True):
 
     @property
     def has_broken_host(self) -> bool:
-        hosts = {each.partition("<")[0] for each in self.setup.hosts}
+        hosts = set(self.setup.host_projects)
         failures = (each for each in self.new.targets.values() if each and each.in_dependency)
         return any("ImportError" in each.bases and not hosts.isdisjoint(each.projects) for each in failures)
 
     @property
     def blockers(self) -> dict[str, str]:
         """Lowered projects that stop a package or every app through no change of the wheel's, with that target."""
-        apps = [each for each in self.new.targets if each.endswith(AS_APP)]
+        apps = self.new.apps
         tops = [
             *filter(str.isidentifier, self.new.targets),
             *(() if any(map(self.new.loaded, apps)) else apps),

@@ -1,10 +1,17 @@
 """Runs probes as a user would, and reads their reports."""
 
 import json
+import sys
 from pathlib import Path
 
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
+
+RUNNING = "{}.{}".format(*sys.version_info)
+
+
+def package(**modules):
+    return {"pkg/__init__.py": "", **{f"pkg/{name}.py": code for name, code in modules.items()}}
 
 
 def written(old, new, policy=None):
@@ -28,6 +35,10 @@ def findings(ran):
 
 def severities(ran):
     return {(each["rule"], each["subject"]): each["severity"] for each in findings(ran)}
+
+
+def notes(ran):
+    return " ".join(ran.json["notes"])
 
 
 def text_of(ran, subject):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.probe.probing import findings, probe, severities, text_of
+from tests.probe.probing import findings, notes, probe, severities, text_of
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 
@@ -49,7 +49,7 @@ def test_it_says_what_was_imported_and_what_was_skipped():
 
     ran = probe(files, files, policy={"probe": {"ignore": ["pkg.gui"]}})
 
-    summary, notes = ran.json["comparisons"][0]["probe"], " ".join(ran.json["notes"])
+    summary = ran.json["comparisons"][0]["probe"]
     assert summary["imported"] == 2
     assert {each["reason"]: each["modules"] for each in summary["skipped"]} == {
         "`absent` is not installed": ["pkg.plot"],
@@ -57,8 +57,8 @@ def test_it_says_what_was_imported_and_what_was_skipped():
         "in `probe.ignore`": ["pkg.gui"],
         "among tests, examples or vendored code": ["pkg.tests.test_a"],
     }
-    assert "imported 2 of 3 modules" in notes and "1 in `probe.ignore`" in notes
-    assert "Neither wheel imports 1 module: `pkg.plot` (`absent` is not installed)" in notes
+    assert "imported 2 of 3 modules" in notes(ran) and "1 in `probe.ignore`" in notes(ran)
+    assert "Neither wheel imports 1 module: `pkg.plot` (`absent` is not installed)" in notes(ran)
 
 
 def test_a_wheel_without_a_baseline_is_said_to_be_unprobed():

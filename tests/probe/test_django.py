@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from tests.probe.probing import findings, probe, severities, text_of, written
+from tests.probe.probing import findings, notes, package, probe, severities, text_of, written
 from tests.support.index import Upload
 from tests.support.published import published
 from tests.support.running import wheelgate
@@ -34,12 +34,7 @@ def real_django(index):
 
 
 def app(requires=("django",), **modules):
-    files = {f"pkg/{name}.py": code for name, code in ({"__init__": "", "models": MODELS} | modules).items()}
-    return WheelSpec(files, requires=requires)
-
-
-def notes(ran):
-    return " ".join(ran.json["notes"])
+    return WheelSpec(package(**{"models": MODELS} | modules), requires=requires)
 
 
 def test_a_module_that_needs_django_set_up_and_the_command_that_reproduces_it():

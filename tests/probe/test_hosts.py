@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.probe.probing import findings, probe, severities, text_of
+from tests.probe.probing import findings, notes, probe, severities, text_of
 from tests.support.wheels import WheelSpec
 
 ENTRY = {".dist-info/entry_points.txt": "[pytest11]\npkg = pkg.plugin"}
@@ -101,4 +101,4 @@ def test_a_host_that_cannot_be_installed_is_left_out_with_a_note():
     ran = probe(spec, spec)
 
     assert (ran.code, findings(ran)) == (0, [])
-    assert "`flask<2` cannot be installed beside the wheel" in " ".join(ran.json["notes"])
+    assert "`flask<2` cannot be installed beside the wheel" in notes(ran)

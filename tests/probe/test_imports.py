@@ -9,13 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.probe.probing import findings, probe, severities, text_of, written
+from tests.probe.probing import findings, notes, package, probe, severities, text_of, written
 from tests.support.wheels import WheelSpec
 from wheelgate.probe import loader
-
-
-def package(**modules):
-    return {"pkg/__init__.py": "", **{f"pkg/{name}.py": code for name, code in modules.items()}}
 
 
 def failed(ran):
@@ -136,7 +132,7 @@ def test_new_modules_and_those_that_are_left_out():
         **dict.fromkeys(("views", "settings"), "warning"),
         **dict.fromkeys(("optional", "explains", "asks", "windows"), "notice"),
     }
-    assert "Neither wheel imports 1 module: `pkg.models`" in " ".join(ran.json["notes"])
+    assert "Neither wheel imports 1 module: `pkg.models`" in notes(ran)
 
 
 def test_a_package_that_fails_in_both_beside_one_that_loads_is_a_warning():

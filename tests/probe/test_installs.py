@@ -8,14 +8,12 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from tests.probe.probing import findings, probe, severities, text_of, written
+from tests.probe.probing import RUNNING, findings, notes, probe, severities, text_of, written
 from tests.probe.projects import SdistSpec, upload
 from tests.support.index import status
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.execution.uv import Uv
-
-RUNNING = "{}.{}".format(*sys.version_info)
 
 
 def dependency(version, code="", name="dep", **more):
@@ -58,7 +56,7 @@ def test_a_new_floor_is_not_blamed_for_what_the_baseline_allowed(index):
     assert (ran.code, severities(ran)) == (0, {("import-failed", "pkg"): "notice"})
     assert "ImportError: cannot import name 'NEW' from 'dep'" in text_of(ran, "pkg")
     assert "Installed: `dep 1`." in text_of(ran, "pkg")
-    assert "does not load with the oldest `dep` allowed, `dep 1`" in " ".join(ran.json["notes"])
+    assert "does not load with the oldest `dep` allowed, `dep 1`" in notes(ran)
 
 
 @pytest.mark.rig
@@ -76,9 +74,9 @@ def test_the_floor_at_fault_is_the_one_that_lacks_the_attribute(index):
         index.add(dependency(version, code, name))
     spec = wheel("import aaa, dep\ndep.NEW", "aaa>=1", "dep>=1")
 
-    notes = " ".join(probe(spec, spec).json["notes"])
+    ran = probe(spec, spec)
 
-    assert "the oldest `dep`" in notes and "the oldest `aaa`" not in notes
+    assert "the oldest `dep`" in notes(ran) and "the oldest `aaa`" not in notes(ran)
 
 
 @pytest.mark.rig
@@ -153,7 +151,7 @@ def test_a_baseline_for_another_system_shows_nothing():
     ran = probe(old, {"pkg/__init__.py": "1 / 0", "other.py": ""})
 
     assert severities(ran) == {("import-failed", "pkg"): "warning"}
-    assert "The baseline of `pkg` does not install" in " ".join(ran.json["notes"])
+    assert "The baseline of `pkg` does not install" in notes(ran)
 
 
 @pytest.mark.rig
@@ -176,7 +174,7 @@ def test_extras_get_environments_of_their_own(index):
         ("import-failed", "pkg.plot"): "error",
         ("import-failed", "pkg.core"): "warning",
     }
-    assert "`probe.extras` has `typo`" in " ".join(ran.json["notes"])
+    assert "`probe.extras` has `typo`" in notes(ran)
 
 
 def test_candidates_are_installed_together_and_other_systems_are_left_out():
@@ -186,7 +184,7 @@ def test_candidates_are_installed_together_and_other_systems_are_left_out():
     ran = probe(old, new)
 
     assert severities(ran) == {("import-failed", "pkg"): "error"}
-    assert "unprobed: `pkg-1.1-py3-none-win_ia64.whl`" in " ".join(ran.json["notes"])
+    assert "unprobed: `pkg-1.1-py3-none-win_ia64.whl`" in notes(ran)
 
 
 def test_credentials_and_before_reach_uv_and_no_report(index):

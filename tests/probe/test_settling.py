@@ -6,16 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.probe.probing import findings, probe, severities, text_of, written
+from tests.probe.probing import RUNNING, findings, package, probe, severities, text_of, written
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 
-RUNNING = "{}.{}".format(*sys.version_info)
 DOUBTED = "import os\nif os.environ.get('{}'):\n    import pkg.gone"
-
-
-def package(**modules):
-    return {"pkg/__init__.py": ""} | {f"pkg/{name}.py": code for name, code in modules.items()}
 
 
 def check(*flags, policy=None):

@@ -12,7 +12,7 @@ from wheelgate.settings import DjangoSettings
 CAN_FORK = hasattr(os, "fork")
 
 
-class Loader:
+class TargetLoader:
     """`own` are the wheel's paths. If Django is installed, it is set up first, with the wheel's `apps`."""
 
     def __init__(

@@ -19,7 +19,7 @@ from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, some_of
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed, Package, install, requirements_of
-from wheelgate.probe.pythons import claimed_ends, fits
+from wheelgate.probe.pythons import claimed_ends, fits, minor_of
 from wheelgate.probe.sdists import Sdists
 from wheelgate.probe.setups import offered_extras, setups_for
 from wheelgate.probe.trial import TrialRun
@@ -133,7 +133,7 @@ class Prober:
                 notes.append(f"{hosts} cannot be installed beside the wheel on Python {setup.python}.")
         trials = [self._trial(setup, old, new, questions)]
         # The last release that a classifier names may be too old for this Python.
-        newest = replace(setup, hosts=tuple(each.partition("<")[0] for each in setup.hosts))
+        newest = replace(setup, hosts=setup.host_projects)
         if trials[0].has_broken_host and newest != setup and not self._install(newest, new).error:
             setup, trials = newest, [self._trial(newest, old, new, questions)]
         while (blockers := trials[-1].blockers) and len(blockers) < len(trials[-1].lowered):
@@ -159,6 +159,7 @@ class Prober:
         is_alone = all(each.contents.metadata.project in required for each in new[1:])
         return Trial(
             setup=setup,
+            minor=minor_of(setup.python),
             old=run.old,
             new=run.new,
             wheels=wheels,
@@ -230,13 +231,13 @@ def _rule_out_the_policy(trials: list[Trial], questions: Questions) -> None:
     """A mistake in `probe.django` fails both wheels alike, and would hide what differs."""
     starts = any(each.new.has_django or each.old.has_django for each in trials)
     for trial in (each for each in trials if not each.setup.floors):
-        for target, failure in trial.new.targets.items():
+        for target, failure in trial.new.apps.items():
             app = target.removesuffix(AS_APP)
             is_named = app not in questions.new.apps and any(
                 app in lineage(it) for it in questions.django.apps
             )
             is_at_fault = not starts or (is_named and not any(each.new.loaded(target) for each in trials))
-            if failure and app != target and is_at_fault:
+            if failure and is_at_fault:
                 raise PolicyError(
                     f"Django does not start with `probe.django` and the app `{app}`: {quoted(failure.text)}"
                 )

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import cache
 
-from wheelgate.checks.probe.questions import Questions, Side
+from wheelgate.checks.probe.questions import Questions, WheelParts
 from wheelgate.probe.installing import Installed
-from wheelgate.probe.loader import Loader
+from wheelgate.probe.loader import TargetLoader
 from wheelgate.probe_results import WITHOUT_DJANGO, Observed
 
 
@@ -51,7 +51,7 @@ class TrialRun:
         failed = filter(self.new.failure_of, dict.fromkeys([*self.new.targets, *self._questions.targets]))
         self._ask_baseline([counterparts[each] for each in failed if each in counterparts])
 
-    def _try_again(self, candidate: Loader, targets: list[str]) -> bool:
+    def _try_again(self, candidate: TargetLoader, targets: list[str]) -> bool:
         """A cause must show a second time, in a new interpreter. Returns whether one did not."""
         cleared = False
         for target in targets:
@@ -61,7 +61,7 @@ class TrialRun:
                 cleared |= not again
         return cleared
 
-    def _compare_names(self, candidate: Loader) -> None:
+    def _compare_names(self, candidate: TargetLoader) -> None:
         if self.new.names and (baseline := self._baseline()):
             baseline.load(list(self.new.names), self.new.names)
         unlisted = [
@@ -79,12 +79,12 @@ class TrialRun:
         if targets and (baseline := self._baseline()):
             baseline.load([each for each in targets if each not in self.old.targets])
 
-    def _prepare_baseline(self) -> Loader | None:
+    def _prepare_baseline(self) -> TargetLoader | None:
         self.old, loader = self._prepare(self._install_old(), self._questions.old)
         return loader
 
-    def _prepare(self, installed: Installed, side: Side) -> tuple[Observed, Loader | None]:
+    def _prepare(self, installed: Installed, parts: WheelParts) -> tuple[Observed, TargetLoader | None]:
         if installed.error:
             return Observed(install_error=str(installed.error)), None
-        loader = Loader(installed.environment, side.paths, side.apps, self._questions.django)
+        loader = TargetLoader(installed.environment, parts.paths, parts.apps, self._questions.django)
         return loader.observed, loader

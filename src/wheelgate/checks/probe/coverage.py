@@ -99,9 +99,9 @@ def _failing_apps(trials: list[Trial]) -> dict[str, Failure]:
     """Those that start nowhere. One that started with the baseline is a finding."""
     failing: dict[str, Failure] = {}
     for trial in _fullest_first(trials):
-        for target, failure in trial.new.targets.items():
+        for target, failure in trial.new.apps.items():
             starts = any(each.new.loaded(target) or each.old.loaded(target) for each in trials)
-            if failure and target.endswith(AS_APP) and not starts:
+            if failure and not starts:
                 failing.setdefault(target.removesuffix(AS_APP), failure)
     return failing
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wheelgate.checks.probe.hosts import hosts_of
 from wheelgate.checks.probe.wording import loading, quoted, reproduction, traceback_line, versions_line, where
 from wheelgate.model import SEVERITIES, Severity
-from wheelgate.probe_results import AS_APP, PRELUDE, WITHOUT_DJANGO, Failure, Trial, steps_to
+from wheelgate.probe_results import PRELUDE, WITHOUT_DJANGO, Failure, Trial, steps_to
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_name, system_environments
 from wheelgate.roles.auxiliary import implied_environments
@@ -43,12 +43,16 @@ class JudgedFailure(NamedTuple):
     severity: Severity
     remark: str = ""
     is_new: bool = False
-    # It fails with the baseline too, and only with the oldest dependencies.
-    is_old_floor: bool = False
+
+    @property
+    def is_old_floor(self) -> bool:
+        """Every other notice is about something new."""
+        return self.severity == "notice" and not self.is_new
 
 
 def judge(
     comparison: Comparison,
+    trials: list[Trial],
     trial: Trial,
     name: str,
     target: str,
@@ -60,25 +64,33 @@ def judge(
 
     What `is_vital` is reported whatever the baseline did.
     """
-    failure, trials = trial.new.failure_of(target), comparison.probed.trials if comparison.probed else []
+    failure = trial.new.failure_of(target)
     if failure is None or _only_lacks_host(comparison, trials, trial, target, before):
         return None
     judged = JudgedFailure(name, target, trial, failure, "error", is_new=before is None)
     if before and not trial.old.loaded(before):
-        remark = "The baseline does not install there." if trial.old.install_error else ""
-        judged = judged._replace(severity="warning", remark=remark or "It fails in the baseline too.")
-        if not trial.setup.floors:
-            return judged if is_vital or ("." not in target and ":" not in target) else None
-        newest = replace(trial.setup, floors=False, spared=())
-        is_floors_fault = any(each.setup == newest and each.new.loaded(target) for each in trials)
-        is_told = is_floors_fault and not asks_for_settings(failure)
-        return judged._replace(severity="notice", is_old_floor=True) if is_told else None
-    if not (before or is_vital) and any(
-        it and it.cause == failure.cause for it in trial.old.targets.values()
-    ):
+        return _failed_before(trials, judged, is_vital)
+    causes = (each.cause for each in trial.old.targets.values() if each)
+    if not (before or is_vital) and failure.cause in causes:
         return None
     severity, remark = (None if before else _excuse_of_new(target, failure)) or _excuse(trials, judged)
     return judged._replace(severity=severity, remark=remark)
+
+
+def _failed_before(trials: list[Trial], judged: JudgedFailure, is_vital: bool) -> JudgedFailure | None:
+    """A warning for a top-level package, and a notice for what only fails with the oldest dependencies."""
+    trial, target = judged.trial, judged.target
+    remark = (
+        "The baseline does not install there." if trial.old.install_error else "It fails in the baseline too."
+    )
+    if not trial.setup.floors:
+        is_top = "." not in target and ":" not in target
+        return judged._replace(severity="warning", remark=remark) if is_top or is_vital else None
+    newest = replace(trial.setup, floors=False, spared=())
+    loads_with_newest = any(each.setup == newest and each.new.loaded(target) for each in trials)
+    if loads_with_newest and not asks_for_settings(judged.failure):
+        return judged._replace(severity="notice", remark=remark)
+    return None
 
 
 def _only_lacks_host(
@@ -104,8 +116,7 @@ def _excuse(trials: list[Trial], judged: JudgedFailure) -> tuple[Severity, str]:
         return "warning", "It loads once Django is set up, which is too late for a settings file."
     if failure.prelude and asks_for_settings(failure):
         return "warning", "If your users' projects have what it asks for, add that to `probe.django`."
-    has_new_app = any(each.endswith(AS_APP) for each in trial.new.targets.keys() - trial.old.targets.keys())
-    if failure.kind == "AlreadyRegistered" and has_new_app:
+    if failure.kind == "AlreadyRegistered" and trial.new.apps.keys() - trial.old.apps.keys():
         return "warning", "The new app may be meant to take the place of another."
     is_frameworks = bool(failure.bases) and failure.kind not in failure.bases
     if is_frameworks and any(each and each.kind == failure.kind for each in trial.old.targets.values()):

@@ -11,16 +11,15 @@ from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import entry_points_of
 from wheelgate.wheel.modules import lineage
 
+_OWN_NAMES = (
+    *("django", "wagtail", "flask", "fastapi", "pyramid", "celery", "scrapy"),
+    *("pytest", "tox", "flake8", "pylint", "mdformat", "poetry", "pdm", "setuptools"),
+    *("sphinx", "mkdocs", "pelican", "markdown", "pygments", "babel", "ipython"),
+    *("sqlalchemy", "datasette", "fsspec", "keyring", "certbot"),
+)
 # The project for the word that stands for it in a classifier, or opens a group of entry points. No other name is
 # guessed, since anyone can register one.
-_PROJECTS = {
-    **{each: each for each in ("django", "wagtail", "flask", "fastapi", "pyramid", "celery", "scrapy")},
-    **{
-        each: each
-        for each in ("pytest", "tox", "flake8", "pylint", "mdformat", "poetry", "pdm", "setuptools")
-    },
-    **{each: each for each in ("sphinx", "mkdocs", "pelican", "markdown", "pygments", "babel", "ipython")},
-    **{each: each for each in ("sqlalchemy", "datasette", "fsspec", "keyring", "certbot")},
+_PROJECTS = {each: each for each in _OWN_NAMES} | {
     "django cms": "django-cms",
     "robot framework": "robotframework",
     "pylsp": "python-lsp-server",

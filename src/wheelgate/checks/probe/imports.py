@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wheelgate.checks.probe.coverage import loads_nothing
 from wheelgate.checks.probe.failures import JudgedFailure, asks_for_settings, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import known_targets, probed_apps, public_modules, roots_of
-from wheelgate.checks.probe.wording import quoted
+from wheelgate.checks.probe.wording import NOTHING_IMPORTED, quoted
 from wheelgate.plaintext import count, some_of
 from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Probed
 from wheelgate.rules.comparison import Comparison
@@ -15,21 +15,28 @@ from wheelgate.rules.registry import Violation
 from wheelgate.wheel.modules import lineage, module_name
 
 _NOTHING_LOADS = (
-    "So the probe could import nothing of the wheel. If it lacks the program that it plugs into, "
+    f"{NOTHING_IMPORTED} If it lacks the program that it plugs into, "
     "name that in `probe.requires`, or list the module in `probe.ignore`."
 )
 
 
 def failed_imports(comparison: Comparison, probed: Probed) -> Iterator[Violation]:
     new, known = comparison.new, known_targets(comparison.old)
-    vital = {
-        name for each in roots_of(new) for name in lineage(each) if loads_nothing(comparison, probed.trials)
-    }
+    roots = roots_of(new) if loads_nothing(comparison, probed.trials) else []
+    vital = {name for each in roots for name in lineage(each)}
     targets = sorted(vital.union(*map(lineage, public_modules(new))))
     targets += [each + AS_APP for each in probed_apps(new)]
     targets += [each + WITHOUT_DJANGO for each in roots_of(new) if each + WITHOUT_DJANGO in known]
     found = (
-        judge(comparison, trial, it.partition(":")[0], it, it if it in known else None, is_vital=it in vital)
+        judge(
+            comparison,
+            probed.trials,
+            trial,
+            it.partition(":")[0],
+            it,
+            it if it in known else None,
+            is_vital=it in vital,
+        )
         for trial in probed.trials
         for it in targets
         if it in trial.new.targets

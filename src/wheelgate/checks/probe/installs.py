@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wheelgate.checks.probe.coverage import loads_nothing
-from wheelgate.checks.probe.wording import quoted, reproduction, where
+from wheelgate.checks.probe.wording import NOTHING_IMPORTED, quoted, reproduction, where
 from wheelgate.probe_results import Probed, Trial
 from wheelgate.redaction import without_logins
 from wheelgate.rules.comparison import Comparison
@@ -35,7 +35,7 @@ def failed_installs(comparison: Comparison, probed: Probed) -> Iterator[Violatio
         ]
         is_vital = not is_new and loads_nothing(comparison, probed.trials)
         message += "." if is_new else ". Neither does the baseline."
-        message += " So the probe could import nothing of the wheel." if is_vital else ""
+        message += f" {NOTHING_IMPORTED}" if is_vital else ""
         message += " It was installed with `probe.requires`." if first.setup.requires else ""
         yield Violation(
             subject,

@@ -23,7 +23,7 @@ from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
 from wheelgate.wheel.modules import lineage
 
 
-class Side(NamedTuple):
+class WheelParts(NamedTuple):
     """The files of one wheel, and its Django apps."""
 
     paths: frozenset[str]
@@ -44,8 +44,8 @@ class Questions(Struct, frozen=True, kw_only=True):
     commands: list[str]
     # For a target of the candidate, what to try in the baseline.
     counterparts: dict[str, str]
-    old: Side
-    new: Side
+    old: WheelParts
+    new: WheelParts
     django: DjangoSettings
 
 
@@ -66,8 +66,8 @@ def questions_about(comparison: Comparison, candidates: Sequence[Contents]) -> Q
         suspects=[each for each in suspects_of(comparison).values() if not is_left_out(new, each)],
         commands=[each for each in new.settings.probe.commands if shlex.split(each)[0] not in others],
         counterparts=counterparts,
-        old=Side(frozenset(old.paths), probed_apps(old)),
-        new=Side(frozenset(new.paths), probed_apps(new)),
+        old=WheelParts(frozenset(old.paths), probed_apps(old)),
+        new=WheelParts(frozenset(new.paths), probed_apps(new)),
         django=new.settings.probe.django,
     )
 

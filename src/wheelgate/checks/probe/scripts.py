@@ -27,7 +27,10 @@ def failed_scripts(comparison: Comparison, probed: Probed) -> Iterator[Violation
 def _entry_points(comparison: Comparison, probed: Probed) -> Iterator[Violation]:
     before = {key: each.target for key, each in loadable_entries(comparison.old).items()}
     for key, entry in loadable_entries(comparison.new).items():
-        found = (judge(comparison, each, entry.name, entry.target, before.get(key)) for each in probed.trials)
+        found = (
+            judge(comparison, probed.trials, each, entry.name, entry.target, before.get(key))
+            for each in probed.trials
+        )
         if judged := worst_first(_as_entry(each, entry) for each in found if each):
             alike = [each for each in judged if each.failure.cause == judged[0].failure.cause]
             new = "new " * (key not in before)

@@ -1,7 +1,6 @@
 """What a probe makes of the failures that reading expects on load: it confirms them, or disproves them."""
 
 import platform
-import re
 from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
@@ -30,7 +29,7 @@ def plain_installs(contents: Contents, trials: list[Trial]) -> Iterator[PlainIns
             it for it, name in modules.items() if not (seen.targets.get(name) or is_left_out(contents, name))
         }
         loaded |= {each.target for each in loadable_entries(contents).values() if seen.loaded(each.target)}
-        yield PlainInstall(system, re.sub(r"^(3\.\d+).*", r"\1", trial.setup.python), tuple(sorted(loaded)))
+        yield PlainInstall(system, dotted(trial.minor), tuple(sorted(loaded)))
 
 
 def settled(rule: str, violation: Violation, probed: Probed) -> Violation:

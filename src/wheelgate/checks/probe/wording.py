@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from wheelgate.plaintext import count, shorten, some_of
 from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Failure, Setup, Trial
 
+NOTHING_IMPORTED = "So the probe could import nothing of the wheel."
+
 _MAX_VERSIONS = 6
 _MAX_FRAMES = 8
 
