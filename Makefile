@@ -48,7 +48,8 @@ lock: $(VENV)/.has-uv ## Lock the actions' dependencies; UPGRADE=1 takes the new
 	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' \
 		| $(LOCK) $(if $(UPGRADE),--upgrade) - --output-file requirements/build.txt
 	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["probe"], sep="\n")' \
-		| $(LOCK) $(if $(UPGRADE),--upgrade) - --no-annotate --output-file actions/probe/requirements.txt
+		| $(LOCK) $(if $(UPGRADE),--upgrade) - --no-annotate --constraint requirements/runtime.txt \
+		--output-file actions/probe/requirements.txt
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed; try make PYTHON=python3.11")'

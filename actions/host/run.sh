@@ -22,8 +22,10 @@ install() (
   "$host_python" -I -m compileall -qq "$here/../../src" >/dev/null 2>&1 &
   if ! uv=$(command -v uv || command -v ./bin/uv); then
     uv=./bin/uv
+    # The rest of that lock may need a newer Python than the job's.
+    sed -n '/^uv==/,/[0-9a-f][[:space:]]*$/p' "$here/../probe/requirements.txt" >uv.txt
     "$host_python" -I -m pip install --quiet --disable-pip-version-check --no-cache-dir --no-compile --target . \
-      --no-deps --require-hashes --only-binary :all: --requirement "$here/../probe/requirements.txt" || exit
+      --no-deps --require-hashes --only-binary :all: --requirement uv.txt || exit
   fi
   # The Python that built the wheel can parse it. If that is too old for wheelgate, uv finds or fetches another.
   wanted=${WHEELGATE_PYTHON:-$("$host_python" -I -c 'import sys; sys.stdout.write(sys.executable * (sys.version_info >= (3, 11)))')}

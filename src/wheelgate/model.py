@@ -117,6 +117,29 @@ class PlainInstall(Struct, frozen=True):
     loaded: tuple[str, ...]
 
 
+class Rehearsal(Struct, frozen=True, kw_only=True):
+    """What happened when the candidate upgraded a database that the baseline had made."""
+
+    # Such as `PostgreSQL 15`.
+    database: str
+    # The baseline's digest and version.
+    baseline: str
+    version: str
+    # The tables that had rows when the upgrade began, and those that had none.
+    filled: tuple[str, ...]
+    empty: tuple[str, ...]
+    # `doubtful` if it only failed on generated values.
+    upgrade: Literal["passed", "doubtful", "failed"]
+    # Whether the baseline then read and wrote, and the tables in which it could not be tried.
+    previous: Literal["works", "broken", "untried"] = "untried"
+    untried: tuple[str, ...] = ()
+    # The paths of the migrations that Django applied, and each `table` and `table.column` that changed.
+    applied: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    rewritten: tuple[str, ...] = ()
+    drifted: tuple[str, ...] = ()
+
+
 class ProbeSummary(Struct, frozen=True, kw_only=True):
     """What a probe tried. It is `alone` in the probe's own report, and not in a check that it was joined to."""
 
@@ -132,6 +155,7 @@ class ProbeSummary(Struct, frozen=True, kw_only=True):
     imported: int = 0
     skipped: tuple[SkippedModules, ...] = ()
     plain_installs: tuple[PlainInstall, ...] = ()
+    rehearsals: tuple[Rehearsal, ...] = ()
 
 
 class ComparisonResult(Struct, frozen=True, kw_only=True):

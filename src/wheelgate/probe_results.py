@@ -1,8 +1,11 @@
 """What a probe saw. The rules in checks/probe judge it."""
 
+import re
+from typing import Literal, NamedTuple
+
 from msgspec import Struct, field
 
-from wheelgate.model import Finding, PlainInstall, ProbeGround, SkippedModules
+from wheelgate.model import Finding, PlainInstall, ProbeGround, Rehearsal, SkippedModules
 from wheelgate.plaintext import some_of
 from wheelgate.redaction import without_logins
 from wheelgate.wheel.modules import lineage
@@ -192,11 +195,63 @@ class SdistTrial(Struct, frozen=True):
     old: SdistBuild | None
 
 
+class StepFailure(Struct, frozen=True, kw_only=True):
+    """Why a step of a rehearsal failed. `step` is a command, or the table that the baseline used."""
+
+    step: str
+    is_table: bool = False
+    # The exception, else how the process ended. `cause` is the first exception of the chain, else its last words.
+    text: str
+    cause: str
+    is_exception: bool = False
+    output: tuple[str, ...] = ()
+    # The path and line of each frame in the wheel, and the file of the migration that was running.
+    frames: tuple[tuple[str, int], ...] = ()
+    migration: str = ""
+    # Why the wheel may not be at fault.
+    doubt: str = ""
+
+    def is_like(self, other: "StepFailure | None") -> bool:
+        """Numbers, such as times and addresses, differ from run to run."""
+        said = [
+            re.sub(r"0x\w+|\d+", "", f"{each.step} {each.text} {each.cause}")
+            for each in (self, other)
+            if each
+        ]
+        return said[1:] == said[:1]
+
+
+class Drift(NamedTuple):
+    """How an upgraded table differs from the models, or from a fresh install's."""
+
+    table: str
+    words: str
+    # `schema` if the migration that the models call for would change a table, `state` if not, `likely` if that
+    # is in doubt, and `fresh` for a difference from a fresh install.
+    kind: str
+    path: str = ""
+
+
+# What the baseline left, only that with generated rows, or a new database.
+FailedOn = Literal["left", "rows", "fresh"]
+
+
+class Rehearsed(Struct, frozen=True, kw_only=True):
+    """What remains of a rehearsal's faults once the baseline's own are subtracted."""
+
+    summary: Rehearsal
+    failed_upgrades: list[tuple[StepFailure, FailedOn]]
+    drifts: list[Drift]
+    failed_uses: list[StepFailure]
+
+
 class Probed(Struct, kw_only=True):
     """All that is known of one pair: from this run, or else from saved reports."""
 
     trials: list[Trial] = field(default_factory=list)
     sdists: list[SdistTrial] = field(default_factory=list)
+    rehearsed: Rehearsed | None = None
+    rehearsals: list[Rehearsal] = field(default_factory=list)
     # Whether the rules that only read wheels are left out.
     alone: bool = False
     environments: list[str] = field(default_factory=list)

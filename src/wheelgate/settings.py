@@ -39,10 +39,11 @@ class PublicSettings(Section, frozen=True):
 
 
 class MigrationSettings(Section, frozen=True):
-    """Globs of paths that are migrations (`paths`) or are not (`ignore`), whatever they look like."""
+    """Globs of paths that are migrations (`paths`) or are not (`ignore`), and when a new one needs `approval`."""
 
     paths: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    approval: Literal["always", "unless-rehearsed"] = "always"
 
 
 class FileSettings(Section, frozen=True):
@@ -78,6 +79,15 @@ class DjangoSettings(Section, frozen=True):
     settings: dict[str, Any] = field(default_factory=dict)
 
 
+class UpgradeSettings(Section, frozen=True):
+    """The rehearsal of the upgrade. The baseline runs `before` and `rollback`, and the candidate `after`."""
+
+    database: Literal["sqlite", "postgresql"] = "sqlite"
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    rollback: tuple[str, ...] = ()
+
+
 class ProbeSettings(Section, frozen=True):
     """For `wheelgate probe`. `ignore` holds globs of modules, and `timeout` is the seconds for one import."""
 
@@ -88,6 +98,7 @@ class ProbeSettings(Section, frozen=True):
     commands: tuple[str, ...] = ()
     timeout: Annotated[float, Meta(ge=0)] = 30
     django: DjangoSettings = DjangoSettings()
+    upgrade: UpgradeSettings | Literal["off"] | None = None
 
 
 class Watch(Section, frozen=True):

@@ -20,7 +20,7 @@ from wheelgate.probe.prober import Prober
 from wheelgate.probe.pythons import minor_of
 from wheelgate.probe.sdists import Sdists
 from wheelgate.redaction import without_logins
-from wheelgate.settings import ProbeSettings
+from wheelgate.settings import ProbeSettings, UpgradeSettings
 from wheelgate.sources.available_wheels import parse_name
 from wheelgate.sources.parse_source import Files, parse_source
 from wheelgate.sources.sdist import split_sdists
@@ -51,7 +51,7 @@ def run_probe(
             baseline=str(lone_baseline[0]) if lone_baseline else request.baseline,
             sources=dataclasses.replace(request.sources, built=built),
         )
-        prober = partial(Prober, workspace, uv, sdists, settings, request.sources, progress)
+        prober = partial(Prober, workspace, uv, sdists, cleanup, settings, request.sources, progress)
         report = run_check(request, policy_file, start_probe=prober)
     # What the files say of the change is for `check` to tell.
     bare = (replace(each, changes=None, required_bump=None) for each in report.comparisons)
@@ -72,11 +72,18 @@ def _validate(settings: ProbeSettings) -> None:
             )
         if not name.isidentifier():
             raise PolicyError(f"`probe.django.settings` has `{name}`, which is no name of a setting")
-    for command in settings.commands:
+    commands = {"commands": settings.commands}
+    if isinstance(upgrade := settings.upgrade, UpgradeSettings):
+        commands |= {f"upgrade.{key}": getattr(upgrade, key) for key in ("before", "after", "rollback")}
+        if upgrade.after and not upgrade.before:
+            raise PolicyError(
+                "`probe.upgrade.after` needs `before`, with which the baseline makes its database"
+            )
+    for key, command in ((key, each) for key, lines in commands.items() for each in lines):
         try:
             shlex.split(command)[0]
         except (ValueError, IndexError):
-            raise PolicyError(f"`probe.commands` has `{command}`, which is no command line") from None
+            raise PolicyError(f"`probe.{key}` has `{command}`, which is no command line") from None
 
 
 def _without_a_wheel(sdists: list[Path], sources: list[str]) -> list[Path]:

@@ -23,13 +23,14 @@ def run_rules(
 ) -> list[Finding]:
     """One finding per rule and subject, the most severe first. Without `chosen` rules, all of them run."""
     rules = sorted(chosen or all_rules().values(), key=lambda each: each.runs_last)
+    order = {name: position for position, name in enumerate(all_rules())}
     comparison.findings = []
     with preparing(comparison.new.cache, python_questions(comparison)):
         # A corrupt member is refused, whichever rules are on.
         comparison.new.wheel.hash_all(comparison.new.paths)
         for each in rules:
             comparison.findings += _findings_of(each, comparison, levels)
-    return sorted(comparison.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    return sorted(comparison.findings, key=lambda each: (SEVERITIES.index(each.severity), order[each.rule]))
 
 
 def python_questions(comparison: Comparison) -> Iterator[Question]:

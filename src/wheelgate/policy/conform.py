@@ -81,10 +81,9 @@ class _PolicyReader:
                 items = value.data if isinstance(value.data, list) else [value]
                 return tuple(self.read(item, kind.item_type, at) for item in items if item.data is not None)
             case inspect.UnionType():
-                tables = [each for each in kind.types if isinstance(each, inspect.DictType)]
-                return self.read(
-                    value, tables[0] if tables and isinstance(value.data, PolicyTable) else kind.types[0], at
-                )
+                is_table, tables = isinstance(value.data, PolicyTable), inspect.DictType | inspect.StructType
+                fitting = (each for each in kind.types if isinstance(each, tables) == is_table)
+                return self.read(value, next(fitting, kind.types[0]), at)
         if not isinstance(value.data, str):
             self._refuse(value, f"`{at}` takes one value")
         try:

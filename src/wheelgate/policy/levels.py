@@ -45,9 +45,12 @@ FOR_LIBRARIES: dict[Kind | None, Ruling] = {
 # No profile and no level in the policy goes above these.
 CEILINGS: dict[Kind | None, Ruling] = {
     "no-tables": Ruling("warning", "the migration touches no table"),
+    "same-tables": Ruling("warning", "the missing migration would change no table"),
+    "unlike-fresh": Ruling("warning", "a difference from a fresh install may be harmless"),
     "rows-only": Ruling("warning", "only code that handles rows differs"),
     "side-script": Ruling("warning", "it is a rollback or a repeatable script"),
     "for-developers": Ruling("warning", "the extra serves the project's developers"),
+    "rehearsed": Ruling("notice", "the migration was rehearsed, which `migrations.approval` accepts"),
     "same-body": Ruling("notice", "the body is the same, so callers get what they got"),
     "old-call-unused": Ruling("notice", "hardly any working code relies on the old signature"),
     "base-may-supply": Ruling("notice", "the attribute is undocumented, and may still be supplied"),
@@ -86,6 +89,8 @@ _HARMS = {
     "python-drop-undeclared": "installers still give this release to a Python that it dropped",
     "not-analysed": "a file that was not read cannot be cleared",
     "script-failed": "the command or plugin certainly fails",
+    "upgrade-failed": "the upgrade stopped when it was tried",
+    "schema-drift": "the models need a change to a table that no migration makes",
     "sdist-broken": "an install from source fails or lacks files",
     "metadata-invalid": "installers refuse the wheel",
     "record-mismatch": "the wheel was changed after its build, or built wrongly",

@@ -52,11 +52,15 @@ class DjangoProject:
             self._entries.setdefault(re.sub(r"(?:\.apps)?\.[A-Z]\w*$", "", entry), entry)
         self._failures: dict[str, Failure] = {}
 
+    @property
+    def settings(self) -> dict[str, object]:
+        apps = [entry for app, entry in self._entries.items() if app not in self._failures]
+        return {"INSTALLED_APPS": apps, **self._settings}
+
     def set_up(self) -> dict[str, Failure | None]:
         """Adds what is asked for, and leaves out the apps that fail. Returns the outcome of each app."""
         while apps := [app for app in self._entries if app not in self._failures]:
-            settings = {"INSTALLED_APPS": [self._entries[app] for app in apps], **self._settings}
-            arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+            arguments = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
             self.code = f"import django.conf; django.conf.settings.configure({arguments}); django.setup()"
             if (failure := self._run(self.code)) and (
                 self.add_apps_for([failure]) or self._add_middleware(failure)

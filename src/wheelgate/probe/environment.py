@@ -70,19 +70,22 @@ class Environment:
                     os.link(compiled, target)
 
     def run_python(self, seconds: float, *arguments: str | Path) -> Finished:
-        return self._run(seconds, self._scripts / "python", "-I", *arguments)
+        return self._run(seconds, [self._scripts / "python", "-I", *arguments], None, {})
 
     def run_command(self, command: str) -> Failure | None:
-        """Without a shell, and only from this environment: the machine may have another copy."""
-        name, *arguments = shlex.split(command)
-        if not (program := shutil.which(name, path=self._scripts)):
+        if not (finished := self.run_program(self.seconds, shlex.split(command))):
             return Failure(kind="Missing", message="is not installed")
-        finished = self._run(self.seconds, program, *arguments)
         if finished.code == 0:
             return None
-        lines = [shorten(line, 300) for line in self.public(finished.output).splitlines() if line.strip()]
         kind, message = self.ending(finished.code)
-        return Failure(kind=kind, message=message, output=tuple(lines[-5:]))
+        return Failure(kind=kind, message=message, output=last_lines(self.public(finished.output)))
+
+    def run_program(
+        self, seconds: float, words: list[str], home: Path | None = None, **variables: str
+    ) -> Finished | None:
+        """Without a shell. None unless this environment has it: the machine may have another copy."""
+        program = shutil.which(words[0], path=self._scripts)
+        return self._run(seconds, [program, *words[1:]], home, variables) if program else None
 
     def ending(self, code: int | None) -> tuple[str, str]:
         """The kind of failure that an exit status stands for, and the words for it."""
@@ -97,12 +100,18 @@ class Environment:
         text = text.replace(f"{self.site}{os.sep}", "").replace(f"{self.folder}{os.sep}", "")
         return redact(re.sub(rf"{re.escape(str(self.workspace.root))}[/\\]\w+", "~", text))
 
-    def _run(self, seconds: float, *command: str | Path) -> Finished:
-        home = self.workspace.new_folder()
-        variables = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+    def _run(
+        self, seconds: float, command: list[str | Path], home: Path | None, added: dict[str, str]
+    ) -> Finished:
+        home = home or self.workspace.new_folder()
+        variables = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)} | added
         search = os.pathsep.join([str(self._scripts), os.environ.get("PATH", os.defpath)])
         variables |= dict.fromkeys(_HOMES, str(home)) | {"PATH": search, "VIRTUAL_ENV": str(self.folder)}
         return self.workspace.run(command, variables, home, seconds)
+
+
+def last_lines(output: str) -> tuple[str, ...]:
+    return tuple(shorten(line, 300) for line in output.splitlines() if line.strip())[-5:]
 
 
 def top_of(path: str) -> str:

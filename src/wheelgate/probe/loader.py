@@ -21,7 +21,7 @@ class TargetLoader:
         self.environment = environment
         self.observed = Observed(versions=environment.versions)
         self._runner = ImportRunner(environment, own)
-        self._django = DjangoProject(apps, settings, lambda code: self._runner.run((), self.observed, code))
+        self.django = DjangoProject(apps, settings, lambda code: self._runner.run((), self.observed, code))
         # The targets that configure Django themselves.
         self._standalone: set[str] = set()
         if "django" in environment.versions:
@@ -39,8 +39,8 @@ class TargetLoader:
             self._run(targets, into, listed, forks=True)
         # What is left: a module may have ended more processes than its own.
         self.load_one_by_one(targets, listed, into)
-        lacking = [name for name, each in into.targets.items() if each and self._django.lacks_app_for(each)]
-        if self._django.add_apps_for(filter(None, map(into.targets.pop, lacking))):
+        lacking = [name for name, each in into.targets.items() if each and self.django.lacks_app_for(each)]
+        if self.django.add_apps_for(filter(None, map(into.targets.pop, lacking))):
             self._set_django_up()
             self.load([*lacking, *(each for each in targets if each not in into.targets)], listed, into)
 
@@ -63,17 +63,17 @@ class TargetLoader:
         return next(filter(None, observed.targets.values()), None)
 
     def _set_django_up(self) -> None:
-        self.observed.targets |= {app + AS_APP: failure for app, failure in self._django.set_up().items()}
-        self.observed.has_django = bool(self._django.code)
+        self.observed.targets |= {app + AS_APP: failure for app, failure in self.django.set_up().items()}
+        self.observed.has_django = bool(self.django.code)
 
     def _run(
         self, targets: Collection[str], into: Observed, listed: Collection[str], *, forks: bool = False
     ) -> None:
         is_standalone = not forks and any(self._standalone.intersection(steps_to(it)) for it in targets)
-        self._runner.run(targets, into, "" if is_standalone else self._django.code, listed, forks=forks)
+        self._runner.run(targets, into, "" if is_standalone else self.django.code, listed, forks=forks)
         for target, failure in list(into.targets.items()):
             if failure and failure.prelude and not target.endswith(AS_APP):
-                into.targets[target] = self._django.root_cause(failure)
+                into.targets[target] = self.django.root_cause(failure)
                 if failure.message.startswith("Settings already configured"):
                     self._standalone.add(target)
                     self._runner.run([target], into, "", listed)

@@ -5,24 +5,26 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from wheelgate.checks.probe.questions import Questions, questions_about
-from wheelgate.checks.probe.wording import not_probed, quoted
+from wheelgate.checks.probe.wording import not_probed
 from wheelgate.errors import PolicyError, WheelgateError
 from wheelgate.execution.uv import Uv
 from wheelgate.execution.workspace import Workspace
-from wheelgate.plaintext import count, some_of
+from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed, Package, install, requirements_of
 from wheelgate.probe.pythons import claimed_ends, fits, minor_of
 from wheelgate.probe.sdists import Sdists
 from wheelgate.probe.setups import offered_extras, setups_for
 from wheelgate.probe.trial import TrialRun
+from wheelgate.probe.upgrade.occasion import is_called_for
 from wheelgate.probe_results import AS_APP, Probed, Setup, Trial
 from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import DjangoSettings, Settings
@@ -36,6 +38,9 @@ from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.modules import lineage
 from wheelgate.wheel.requirements import Need
 
+if TYPE_CHECKING:
+    from wheelgate.probe.upgrade.rehearser import Rehearser
+
 _MAX_AT_ONCE = 4
 _NOT_ON_INDEX = re.compile(
     r"([\w.-]+)(?:\[\S*\])?(?:\{[^}]*\})? was not found in the package|no versions of ([\w.-]+)"
@@ -48,6 +53,7 @@ class Prober:
         workspace: Workspace,
         uv: Uv,
         sdists: Sdists,
+        cleanup: ExitStack,
         settings: Settings,
         sources: SourceOptions,
         progress: Callable[[str], None],
@@ -57,6 +63,7 @@ class Prober:
         self._workspace = workspace
         self._uv = uv
         self._sdists = sdists
+        self._cleanup = cleanup
         self._settings = settings
         self._sources = sources
         self._progress = progress
@@ -108,7 +115,33 @@ class Prober:
                 raise
         if not is_base and questions.django != DjangoSettings():
             _rule_out_the_policy(probed.trials, questions)
+        if is_called_for(comparison, questions, probed.notes):
+            self._rehearser.rehearse(
+                comparison, questions, probed, partial(self._install_both, pair, is_base)
+            )
         return probed
+
+    @cached_property
+    def _rehearser(self) -> "Rehearser":
+        try:
+            from wheelgate.probe.upgrade.rehearser import Rehearser
+        except ImportError:
+            raise WheelgateError(
+                "rehearsing an upgrade needs SQLAlchemy and pg8000; install wheelgate as `wheelgate[probe]`"
+            ) from None
+        return Rehearser(self._cleanup)
+
+    def _install_both(
+        self, pair: Pair, is_base: bool, setup: Setup, drivers: Callable[[Environment], tuple[str, ...]]
+    ) -> tuple[Installed, Installed]:
+        def with_drivers(packages: list[Package], like: Installed | None) -> Installed:
+            """In another environment, since a driver would hide from later imports that it is missing."""
+            added = drivers(self._install(setup, packages, like).environment)
+            return self._install(replace(setup, requires=setup.requires + added), packages, like)
+
+        old, new = self._installed_together(pair, setup.python, is_base)
+        self._progress(f"{_label(setup, new)}: rehearsing the upgrade")
+        return with_drivers(old, self._install(setup, new)), with_drivers(new, None)
 
     def _unused_settings(self, pair: Pair, comparison: Comparison) -> Iterator[str]:
         project = name_of(pair.candidate.wheel).project

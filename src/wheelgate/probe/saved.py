@@ -9,9 +9,11 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from wheelgate.checks.database.pending import migration_changes
+from wheelgate.checks.database.rehearsed import rehearsal_in_words
 from wheelgate.checks.probe.wording import not_probed
 from wheelgate.errors import WheelgateError
-from wheelgate.model import ComparisonResult
+from wheelgate.model import ComparisonResult, ProbeSummary
 from wheelgate.plaintext import shorten
 from wheelgate.probe_results import Probed
 from wheelgate.report.json import load_report
@@ -70,8 +72,11 @@ class SavedProbes:
                 probed.saved += result.findings
                 probed.plain_installs += result.probe.plain_installs
                 probed.environments += [shorten(each, 200) for each in result.probe.environments[:_MAX_NOTES]]
+                probed.rehearsals += result.probe.rehearsals[:1]
                 if result.probe.environments:
-                    probed.notes += [shorten(each, 1000) for each in result.probe.notes[:_MAX_NOTES]]
+                    told = _told_by_findings(result.probe, comparison)
+                    notes = [each for each in result.probe.notes[:_MAX_NOTES] if each not in told]
+                    probed.notes += [shorten(each, 1000) for each in notes]
                 if result.probe.environments and result.probe.imported >= probed.imported:
                     probed.imported, probed.skipped = result.probe.imported, result.probe.skipped
                 probed.notes += _other_baseline(result, comparison)
@@ -99,6 +104,12 @@ def _results_in(path: Path, known: set[str]) -> list[ComparisonResult]:
             f"{path} is for another wheel: it is about {about}, and no candidate has that digest"
         )
     return results
+
+
+def _told_by_findings(probe: ProbeSummary, comparison: Comparison) -> list[str]:
+    """The finding of each new migration says how the rehearsal went."""
+    changes = migration_changes(comparison)
+    return list(map(rehearsal_in_words, probe.rehearsals)) if changes and changes.added else []
 
 
 def _other_baseline(result: ComparisonResult, comparison: Comparison) -> list[str]:

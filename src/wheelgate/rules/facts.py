@@ -16,6 +16,9 @@ Kind = Literal[
     PinKind,
     # Less harm than is usual for the rule.
     "no-tables",
+    "rehearsed",
+    "same-tables",
+    "unlike-fresh",
     "rows-only",
     "side-script",
     "for-developers",

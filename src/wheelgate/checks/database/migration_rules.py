@@ -19,6 +19,7 @@ from wheelgate.rules.registry import Note, Violation, note, rule
     subject="path",
     effect="Upgrading changes users' databases, and the previous version may not run on the result.",
     fix="Check that the previous version still works on the new schema, then waive it.",
+    runs_last=True,
 )
 def migration_added(comparison: Comparison) -> Iterator[Violation]:
     """A new schema migration ships.
@@ -33,6 +34,9 @@ def migration_added(comparison: Comparison) -> Iterator[Violation]:
     do not count, nor does a shipped migration under a new file name or in a moved folder. A repeatable
     Flyway script that changed will run again, which is a warning. So is a migration whose every step is
     understood and touches no table, such as a merge or a change of help text.
+
+    With a probe's report, it also says how [the rehearsal](rehearsal.md#approval) went. Under
+    `migrations.approval: unless-rehearsed`, a migration that the rehearsal clears is a notice.
 
     To block only the dangerous ones, set `migration-added: warning` and rely on `migration-destructive`.
     """
@@ -53,6 +57,10 @@ def migration_added(comparison: Comparison) -> Iterator[Violation]:
             effect = "No table changes, but databases record it, so later releases must keep it."
             fix = "Nothing, if it is meant to ship."
             violation = replace(violation, kind="no-tables", effect=effect, fix=fix)
+        if comparison.probed:
+            from wheelgate.checks.database.rehearsed import with_evidence
+
+            violation = with_evidence(violation, added, comparison, comparison.probed.rehearsals)
         yield violation
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from wheelgate.checks.probe.failures import asks_for_settings
 from wheelgate.checks.probe.questions import public_modules, reasons_to_skip, roots_of
-from wheelgate.checks.probe.wording import quoted
 from wheelgate.model import SkippedModules
-from wheelgate.plaintext import count, encodable, shorten, some_of
+from wheelgate.plaintext import count, encodable, quoted, shorten, some_of
 from wheelgate.probe_results import AS_APP, Failure, Trial, steps_to
 from wheelgate.rules.comparison import Comparison
 

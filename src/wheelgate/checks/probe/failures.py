@@ -7,8 +7,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wheelgate.checks.probe.hosts import hosts_of
-from wheelgate.checks.probe.wording import loading, quoted, reproduction, traceback_line, versions_line, where
+from wheelgate.checks.probe.wording import loading, reproduction, traceback_line, versions_line, where
 from wheelgate.model import SEVERITIES, Severity
+from wheelgate.plaintext import quoted
 from wheelgate.probe_results import PRELUDE, WITHOUT_DJANGO, Failure, Trial, steps_to
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_name, system_environments

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from wheelgate.checks.probe.coverage import loads_nothing
 from wheelgate.checks.probe.failures import JudgedFailure, asks_for_settings, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import known_targets, probed_apps, public_modules, roots_of
-from wheelgate.checks.probe.wording import NOTHING_IMPORTED, quoted
-from wheelgate.plaintext import count, some_of
+from wheelgate.checks.probe.wording import NOTHING_IMPORTED
+from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Probed
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation

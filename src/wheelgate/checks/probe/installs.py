@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from wheelgate.checks.probe.coverage import loads_nothing
-from wheelgate.checks.probe.wording import NOTHING_IMPORTED, quoted, reproduction, where
+from wheelgate.checks.probe.wording import NOTHING_IMPORTED, reproduction, where
+from wheelgate.plaintext import quoted
 from wheelgate.probe_results import Probed, Trial
 from wheelgate.redaction import without_logins
 from wheelgate.rules.comparison import Comparison

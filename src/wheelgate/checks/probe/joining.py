@@ -44,6 +44,7 @@ def summary_of(comparison: Comparison, probed: Probed) -> ProbeSummary:
         imported=len(imported_modules(comparison, trials)) if trials else probed.imported,
         skipped=skipped_modules(comparison, trials) if trials else probed.skipped,
         plain_installs=tuple(plain_installs(comparison.new, trials)),
+        rehearsals=tuple(probed.rehearsals),
     )
 
 
@@ -91,6 +92,7 @@ def _restored(
         finding.details[:_MAX_DETAILS],
         uncertain=not is_certain,
         kind="old-floor" if ground.kind == "old-floor" else "optional" if is_marginal else None,
+        effect=finding.effect,
         fix=finding.fix,
         cause=finding.cause,
         audience=None if finding.exported is None else "exported" if finding.exported else "public",

@@ -42,6 +42,8 @@ class Questions(Struct, frozen=True, kw_only=True):
     # What `check` suspects to be gone.
     suspects: list[str]
     commands: list[str]
+    # The commands that only the other candidates install.
+    other_scripts: set[str]
     # For a target of the candidate, what to try in the baseline.
     counterparts: dict[str, str]
     old: WheelParts
@@ -65,6 +67,7 @@ def questions_about(comparison: Comparison, candidates: Sequence[Contents]) -> Q
         listed=frozenset(modules_to_list(comparison, modules)),
         suspects=[each for each in suspects_of(comparison).values() if not is_left_out(new, each)],
         commands=[each for each in new.settings.probe.commands if shlex.split(each)[0] not in others],
+        other_scripts=others,
         counterparts=counterparts,
         old=WheelParts(frozenset(old.paths), probed_apps(old)),
         new=WheelParts(frozenset(new.paths), probed_apps(new)),

@@ -102,3 +102,73 @@ def sdist_broken(comparison: Comparison) -> Iterator[Violation]:
         from wheelgate.checks.probe.sdists import broken_sdists
 
         yield from broken_sdists(comparison, comparison.probed)
+
+
+@rule(
+    "upgrade-failed",
+    "error",
+    subject="migration, else command",
+    effect="Users who have data from the previous version cannot upgrade.",
+    fix="Make the upgrade cope with all that the previous version may have stored.",
+    needs_probe=True,
+)
+def upgrade_failed(comparison: Comparison) -> Iterator[Violation]:
+    """The candidate fails on the database or home that the baseline left.
+
+    Only `wheelgate probe` finds this, when it [rehearses the upgrade](rehearsal.md). A Django app whose upgrade
+    passes also fails if it cannot migrate a new database. What fails in the same way when the baseline plays
+    every part is no finding.
+
+    It is a warning if it comes from what the generated rows happen to hold, such as text that is no JSON, and
+    then names the table to seed. So it is if a step runs out of time, or points at a setting, an app or a
+    database that the rehearsal lacks.
+    """
+    if comparison.probed and comparison.probed.rehearsed:
+        from wheelgate.checks.probe.upgrades import failed_upgrades
+
+        yield from failed_upgrades(comparison.probed.rehearsed)
+
+
+@rule(
+    "schema-drift",
+    "error",
+    subject="table",
+    effect="The code expects another table than users will have, and `makemigrations` writes into the package.",
+    fix="Run `makemigrations`, and ship the result.",
+    needs_probe=True,
+)
+def schema_drift(comparison: Comparison) -> Iterator[Violation]:
+    """The models newly differ from the migrated schema, or an upgraded database from a fresh one.
+
+    Only `wheelgate probe` finds this, when it [rehearses the upgrade](rehearsal.md). The models are Django's.
+    A difference that the baseline has too is no finding, nor is the type of an automatic primary key.
+
+    It is a warning if no table would change, as with new help text or choices, if a model is merely gone, or if
+    the app ships no migrations. A difference from a fresh install is a warning too. There, columns, types, keys
+    and indexes count, and defaults and the names of constraints do not.
+    """
+    if comparison.probed and comparison.probed.rehearsed:
+        from wheelgate.checks.probe.upgrades import drifts
+
+        yield from drifts(comparison.probed.rehearsed)
+
+
+@rule(
+    "old-version-broken",
+    "warning",
+    subject="table, else command",
+    effect="Servers that still run the previous version fail during a deployment, and so does a rollback.",
+    fix="Split the change over two releases, or tell users to stop the previous version first.",
+    needs_probe=True,
+)
+def old_version_broken(comparison: Comparison) -> Iterator[Violation]:
+    """The baseline can no longer read or write after the upgrade.
+
+    Only `wheelgate probe` finds this, when it [rehearses the upgrade](rehearsal.md). The baseline reads and
+    inserts the rows of each of its Django models, and runs the commands in `probe.upgrade.rollback`. It is only
+    a warning, since some applications refuse a newer schema by design.
+    """
+    if comparison.probed and comparison.probed.rehearsed:
+        from wheelgate.checks.probe.upgrades import failed_uses
+
+        yield from failed_uses(comparison.probed.rehearsed)

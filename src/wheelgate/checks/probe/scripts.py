@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from wheelgate.checks.probe.failures import JudgedFailure, judge, violation_of, worst_first
 from wheelgate.checks.probe.questions import loadable_entries
-from wheelgate.checks.probe.wording import quoted, reproduction, versions_line, where
+from wheelgate.checks.probe.wording import reproduction, versions_line, where
+from wheelgate.plaintext import quoted
 from wheelgate.probe_results import Probed
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation

@@ -5,8 +5,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from wheelgate.checks.probe.wording import quoted
-from wheelgate.plaintext import count, some_of
+from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe_results import Probed, SdistBuild
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation

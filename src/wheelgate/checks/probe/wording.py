@@ -4,18 +4,13 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from wheelgate.plaintext import count, shorten, some_of
-from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Failure, Setup, Trial
+from wheelgate.plaintext import count, quoted, some_of
+from wheelgate.probe_results import AS_APP, WITHOUT_DJANGO, Failure, Setup, StepFailure, Trial
 
 NOTHING_IMPORTED = "So the probe could import nothing of the wheel."
 
 _MAX_VERSIONS = 6
 _MAX_FRAMES = 8
-
-
-def quoted(text: str) -> str:
-    """Text from the wheel's code, as one code span."""
-    return f"`{shorten(text, 600).replace('`', chr(39))}`"
 
 
 def where(setups: Sequence[Setup]) -> str:
@@ -73,7 +68,14 @@ def _for_shell(word: str) -> str:
     return f'"{word}"' if "'" in word and not re.search(r'["$`!\\]', word) else shlex.quote(word)
 
 
-def traceback_line(failure: Failure) -> list[str]:
+def failure_in_words(failure: StepFailure) -> str:
+    """An exception, or how a command ended with its last line."""
+    if failure.is_exception:
+        return quoted(failure.text)
+    return failure.text + "".join(f" after {quoted(each)}" for each in failure.output[-1:])
+
+
+def traceback_line(failure: Failure | StepFailure) -> list[str]:
     steps = [quoted(f"{path}:{line}") for path, line in failure.frames]
     if len(steps) > _MAX_FRAMES:
         steps[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2] = ["…"]

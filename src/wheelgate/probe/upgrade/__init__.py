@@ -1,0 +1,1 @@
+"""Rehearses the upgrade from the baseline to the candidate, on a database and a home of its own."""
