@@ -17,14 +17,13 @@ from pathlib import Path
 
 PAIRS = Path(__file__).with_suffix(".txt")
 PLUGINS = PAIRS.with_name("probe_plugins.txt")
-# A busy machine must not pass for a hang.
-POLICY = "probe: {timeout: 300}"
 PYTHONS = ["--python=3.10", "--python=3.13"]
 
 
-def probe(project, old, new, flags):
+def probe(project, old, new, flags, **settings):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "wheelgate.yml").write_text(POLICY)
+        # A busy machine must not pass for a hang.
+        Path(folder, "wheelgate.yml").write_text(json.dumps({"probe": {"timeout": 300, **settings}}))
         words = ["probe", f"{project}=={new}", f"--baseline={project}=={old}", "--format=json", *flags]
         ran = subprocess.run([sys.executable, "-m", "wheelgate", *words], cwd=folder, capture_output=True)
     return json.loads(ran.stdout)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -82,6 +83,17 @@ def test_the_example_for_an_enterprise_server_differs_only_in_its_artifact_actio
 
     assert without_pins(ENTERPRISE) == without_pins(ROOT / "examples/pull-request.yml")
     assert set(re.findall(r"-artifact@\w+ # v(\d+)", ENTERPRISE.read_text())) == {"3"}
+
+
+def test_the_example_with_postgresql_adds_only_the_server_and_its_address():
+    workflow = read_yaml(ROOT / "examples/postgresql.yml")
+    server = workflow["jobs"]["build"].pop("services")["postgres"]
+    (probe,) = (step for step in steps_of(workflow) if step.get("uses") == PROBE_ACTION)
+    address = urlsplit(probe["with"].pop("database-url"))
+
+    assert address.password == server["env"]["POSTGRES_PASSWORD"]
+    assert server["ports"] == [f"{address.port}:5432"]
+    assert workflow == read_yaml(ROOT / "examples/pull-request.yml")
 
 
 def test_the_example_policy_is_valid():

@@ -29,6 +29,9 @@ inputs:
   index-password:
     description: The password for a private index. It should allow nothing but reading.
     default: ""
+  database-url:
+    description: A PostgreSQL server to rehearse the upgrade on, if the policy's probe.upgrade.database is postgresql. Only databases that the probe creates are used. Defaults to WHEELGATE_DATABASE_URL, else a server that it starts.
+    default: ""
   policy:
     description: The policy file. Defaults to .github/wheelgate.yml, wheelgate.yml or [tool.wheelgate] in pyproject.toml.
     default: ""

@@ -39,6 +39,8 @@ def run() -> int:
             parse_source(inputs["base"])
         except SourceError:
             inputs["base"] = ""
+    if inputs["database-url"]:
+        os.environ["WHEELGATE_DATABASE_URL"] = inputs["database-url"]
     words = ["probe", "--format=json", f"--output={path}"]
     words += [f"--{name}={inputs[name]}" for name in FLAGS if inputs[name]]
     words += [f"--python={each}" for each in inputs["python"].replace(",", " ").split()]

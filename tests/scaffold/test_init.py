@@ -178,6 +178,24 @@ def test_migrations_are_named_but_not_those_of_tests_or_environments():
     assert "src/pkg/db" in POLICY.read_text()
 
 
+def test_the_commands_of_a_rehearsal_are_a_comment_that_is_valid_without_its_marks():
+    init({**PROJECT, "src/pkg/db/1_start.py": REVISION}, "--offline")
+    assert load_policy(None).policy.probe.upgrade is None
+
+    (comment,) = re.findall(r"(?m)^# probe:\n(?:#  .*\n)+", POLICY.read_text())
+    POLICY.write_text(re.sub(r"(?m)^# ", "", comment))
+
+    assert load_policy(None).policy.probe.upgrade.after[0].endswith(" db upgrade $DATABASE_URL")
+
+
+def test_a_django_app_gets_no_such_commands():
+    migration = "from django.db import migrations\nclass Migration(migrations.Migration): operations = []"
+    said = init({**PROJECT, "src/pkg/migrations/0001_initial.py": migration}, "--offline")
+
+    assert "which `probe` rehearses" in said
+    assert "$DATABASE_URL" not in POLICY.read_text()
+
+
 @pytest.mark.parametrize(("allowed", "python"), [(">=3.9", "3.13"), (">=3.14.1", "3.14"), ("<3.12", "3.11")])
 def test_the_build_runs_on_a_python_that_the_project_allows(allowed, python):
     init({"pyproject.toml": f'[project]\nrequires-python = "{allowed}"'}, "--offline")

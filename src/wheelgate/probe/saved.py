@@ -1,7 +1,8 @@
 """Reads the reports of earlier probes for `check`. The job that wrote them ran the wheel, so they are untrusted.
 
 They can add findings of the probe's rules, drop a removal that was only suspected, and lower a warning about
-loading. Their verdicts, statuses and waivers count for nothing.
+loading. A rehearsal lowers an error only if the policy says so. Their verdicts, statuses and waivers count for
+nothing.
 """
 
 from collections.abc import Sequence

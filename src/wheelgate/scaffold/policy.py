@@ -70,6 +70,7 @@ def draft_policy(build: Build, root: Path, publishing: Publishing, *, is_complet
         has_matrix=bool(build.matrix),
         is_complete=is_complete,
         migrations=tree.migrations,
+        needs_commands=bool(tree.migration_tools - {"django"}),
         interface_rules=tree.interface_rules,
         constants=tree.constants[:_MAX_WATCHED],
     )
@@ -82,6 +83,10 @@ def _guarded(tree: SourceTree, pin: Pin, is_nightly: bool) -> Iterator[str]:
     if tree.migrations:
         consequence = "needs approval" if is_nightly else "is a warning, and an error in a patch release"
         yield f"migrations in {some_of(tree.migrations)}: each new one {consequence}"
+    if tree.migration_tools - {"django"}:
+        yield "the upgrade itself, once you fill in the commands under `probe.upgrade`"
+    elif tree.migration_tools:
+        yield "the upgrade itself, which `probe` rehearses on generated rows"
     if tree.interface_rules:
         yield f"{some_of([_INTERFACES[rule] for rule in tree.interface_rules])}: a break is an error"
     if watched := tree.constants[:_MAX_WATCHED]:

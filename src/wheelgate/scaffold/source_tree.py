@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wheelgate.errors import BadWheelError
 from wheelgate.python.index.index import index_of
-from wheelgate.roles.migrations import migration_paths
+from wheelgate.roles.migrations import migration_kinds, migration_paths
 from wheelgate.roles.sql_names import is_sql
 from wheelgate.roles.visibility import is_private, is_product
 from wheelgate.scaffold.import_root import wheel_modules
@@ -37,11 +37,13 @@ class SourceTree(NamedTuple):
     migrations: list[str]
     interface_rules: list[str]
     constants: list[str]
+    # The tools that the migrations are written for.
+    migration_tools: set[str]
 
 
 def read_source_tree(top: Path, projects: Sequence[ProjectMetadata], publishing: Publishing) -> SourceTree:
     """`projects` lie in the folder `top` or below it."""
-    tree = SourceTree([], [], [], [])
+    tree = SourceTree([], [], [], [], set())
     for project in (each for each in projects if each.has_build_file):
         release = publishing.found.get(project.name or "")
         # The result only adds to a policy that works without it, so a tree over the limits is no error.
@@ -54,11 +56,13 @@ def read_source_tree(top: Path, projects: Sequence[ProjectMetadata], publishing:
             tree.interface_rules.extend(_interface_rules(contents, project.has_scripts))
             for path in migration_paths(contents):
                 tree.migrations.append(Path(os.path.relpath(project.folder / path, top)).parent.as_posix())
+                tree.migration_tools.add(migration_kinds(contents)[path])
     return SourceTree(
         sorted(set(tree.packages)),
         sorted(set(tree.migrations)),
         sorted(set(tree.interface_rules)),
         tree.constants,
+        tree.migration_tools,
     )
 
 

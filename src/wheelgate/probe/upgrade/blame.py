@@ -27,6 +27,9 @@ _NEEDS_POSTGRESQL = re.compile(
 _NEEDS_EXTENSION = re.compile(
     r"(?i)extension (?:\S+ is not available|control file)|permission denied|superuser"
 )
+_NEEDS_SERVICE = re.compile(
+    r"Connect(?:ion)?(?:Refused)?(?:Error|Timeout)|Connection refused|URLError|gaierror"
+)
 
 
 def is_about_none(failure: StepFailure) -> bool:
@@ -41,10 +44,12 @@ def is_the_wheels_fault(failure: StepFailure) -> bool:
     return bool(_REFUSED_ROWS.search(cause) or (_FAULTY_CODE.match(cause) and not is_about_values))
 
 
-def doubt_about_database(failure: StepFailure, *, is_chosen: bool) -> str:
+def doubt_about_surroundings(failure: StepFailure, *, is_chosen: bool) -> str:
     """`is_chosen` if the policy names the database."""
     if not is_chosen and _NEEDS_POSTGRESQL.search(f"{failure.cause} {failure.text}"):
         return "If it needs PostgreSQL, set `probe.upgrade.database: postgresql`."
     if "psycopg" in failure.cause and _NEEDS_EXTENSION.search(failure.cause):
         return "The server may lack an extension, or its user a right."
+    if _NEEDS_SERVICE.search(failure.text):
+        return "It may need a service that the rehearsal lacks."
     return ""

@@ -106,6 +106,10 @@ class DjangoSteps(CommandSteps):
     def _placed(self, failure: StepFailure, running: str) -> StepFailure:
         if self._missing_label(failure) or _LACKS_SETTING.search(failure.text):
             failure = replace(failure, doubt="If it needs an app or a setting, give that in `probe.django`.")
+        # The generated settings may choose a backend that needs an optional package.
+        missing = re.search(r"No module named '(\w+)'", failure.text)
+        if missing and "psycopg" not in missing[1]:
+            failure = replace(failure, doubt="If that package is optional, name it in `probe.requires`.")
         if self._is_own(running):
             return replace(failure, migration=running)
         return (

@@ -123,13 +123,12 @@ class RehearsalRun:
         tables = play.generated
 
         def shows(last: int) -> bool:
-            found = self._play(self._new, tables[last + 1 :]).failure
-            return bool(found and (found.step, found.migration) == (failure.step, failure.migration))
+            return failure.is_like(self._play(self._new, tables[last + 1 :]).failure)
 
         return tables[bisect_left(range(len(tables) - 1), True, key=shows)]
 
     def _with_doubt(self, failure: StepFailure) -> StepFailure:
-        doubt = failure.doubt or blame.doubt_about_database(failure, is_chosen=self._is_chosen)
+        doubt = failure.doubt or blame.doubt_about_surroundings(failure, is_chosen=self._is_chosen)
         if not doubt and self._play(self._old).failure and isinstance(self._fresh(self._new), StepFailure):
             doubt = "It also fails on a fresh install, and in another way with the baseline."
         return replace(failure, doubt=doubt)
