@@ -8,6 +8,9 @@ It runs the code of published wheels. Processor time includes every process that
 import os
 import statistics
 import sys
+import tempfile
+from itertools import product
+from pathlib import Path
 
 from benchmarks.timing import run_once
 
@@ -17,6 +20,26 @@ WORKLOADS = {
     "the nightly pair, with today's dependencies": NIGHTLY,
     "the nightly pair, with those of its day": [*NIGHTLY, "--before=2025-10-22"],
 }
+DJANGO = {
+    "django-celery-beat 2.3.0": [
+        "django-celery-beat==2.3.0",
+        "--baseline=django-celery-beat==2.2.1",
+        "--before=2022-06-05",
+    ],
+    "django-oauth-toolkit 3.0.1": [
+        "django-oauth-toolkit==3.0.1",
+        "--baseline=django-oauth-toolkit==2.4.0",
+        "--before=2024-09-08",
+    ],
+}
+UPGRADES = {"no rehearsal": "off", "SQLite": "{database: sqlite}", "PostgreSQL": "{database: postgresql}"}
+
+
+def workloads(folder):
+    yield from WORKLOADS.items()
+    for (name, words), (label, upgrade) in product(DJANGO.items(), UPGRADES.items()):
+        (policy := Path(folder, "policy.yml")).write_text(f"probe: {{upgrade: {upgrade}}}")
+        yield f"{name}, {label}", [*words, f"--policy={policy}"]
 
 
 def processor_seconds():
@@ -24,9 +47,9 @@ def processor_seconds():
     return times.children_user + times.children_system
 
 
-def main():
+def main(folder):
     runs = int(sys.argv[1]) if sys.argv[1:] else 3
-    for name, words in WORKLOADS.items():
+    for name, words in workloads(folder):
         command = [
             sys.executable,
             "-m",
@@ -45,4 +68,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as temporary:
+        main(temporary)

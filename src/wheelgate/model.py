@@ -133,8 +133,9 @@ class Rehearsal(Struct, frozen=True, kw_only=True):
     # Whether the baseline then read and wrote, and the tables in which it could not be tried.
     previous: Literal["works", "broken", "untried"] = "untried"
     untried: tuple[str, ...] = ()
-    # The paths of the migrations that Django applied, and each `table` and `table.column` that changed.
+    # The paths of the migrations that Django applied.
     applied: tuple[str, ...] = ()
+    # `table` for its shape, `table.column`, `table.(a, b)` for a key or an index, and `table.*` for its rows.
     changed: tuple[str, ...] = ()
     rewritten: tuple[str, ...] = ()
     drifted: tuple[str, ...] = ()

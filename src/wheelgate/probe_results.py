@@ -204,6 +204,7 @@ class StepFailure(Struct, frozen=True, kw_only=True):
     text: str
     cause: str
     is_exception: bool = False
+    is_missing: bool = False
     output: tuple[str, ...] = ()
     # The path and line of each frame in the wheel, and the file of the migration that was running.
     frames: tuple[tuple[str, int], ...] = ()

@@ -82,7 +82,7 @@ class DjangoSettings(Section, frozen=True):
 class UpgradeSettings(Section, frozen=True):
     """The rehearsal of the upgrade. The baseline runs `before` and `rollback`, and the candidate `after`."""
 
-    database: Literal["sqlite", "postgresql"] = "sqlite"
+    database: Literal["sqlite", "postgresql"] | None = None
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     rollback: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import argparse
 import signal
-import sys
+from typing import NoReturn
 
 from wheelgate.cli.arguments import add_candidates, add_check_inputs, request_from
 from wheelgate.cli.output import print_error
@@ -11,6 +11,8 @@ from wheelgate.engine.probing import run_probe
 from wheelgate.explaining import explain
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.verdict import could_not_check
+
+_STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # A cancelled job must leave no folder behind either.
-    earlier = signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    # A cancelled job must leave no folder or database behind either.
+    earlier = {
+        each: signal.signal(each, _stop) for each in _STOPS if signal.getsignal(each) != signal.SIG_IGN
+    }
     try:
         report = run_probe(
             request_from(arguments), load_policy(arguments.policy), arguments.python, print_error
@@ -36,5 +40,14 @@ def run(arguments: argparse.Namespace) -> int:
     except Exception as error:
         report = could_not_check(explain(error))
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for each, handler in earlier.items():
+            signal.signal(each, handler)
     return deliver(report, arguments)
+
+
+def _stop(number: int, _frame: object) -> NoReturn:
+    """A second signal must not cut the cleaning up short."""
+    for each in _STOPS:
+        if signal.getsignal(each) is _stop:
+            signal.signal(each, signal.SIG_IGN)
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

@@ -96,9 +96,12 @@ class Environment:
         return "Exit", f"exits with status {code}"
 
     def public(self, text: str) -> str:
+        return redact(self.without_folders(text))
+
+    def without_folders(self, text: str) -> str:
         """Without the temporary folders, which differ from run to run."""
         text = text.replace(f"{self.site}{os.sep}", "").replace(f"{self.folder}{os.sep}", "")
-        return redact(re.sub(rf"{re.escape(str(self.workspace.root))}[/\\]\w+", "~", text))
+        return re.sub(rf"{re.escape(str(self.workspace.root))}[/\\]\w+", "~", text)
 
     def _run(
         self, seconds: float, command: list[str | Path], home: Path | None, added: dict[str, str]

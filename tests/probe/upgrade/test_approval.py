@@ -50,6 +50,11 @@ def test_a_new_table_needs_no_rows():
             "not every step was read",
         ),
         (ADD, {"after": ["app run 'SELECT 1'"]}, "it was not seen to run"),
+        (
+            "CREATE INDEX a ON jobs (absent);",
+            {"after": ["app run 'ALTER TABLE jobs ADD b'"]},
+            "not seen to run",
+        ),
         (ADD, {"after": ["app run nonsense"]}, "the upgrade was not rehearsed"),
         (
             ADD,

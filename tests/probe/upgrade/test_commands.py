@@ -23,7 +23,7 @@ def test_a_sound_migration_and_a_table_that_cannot_be_filled(monkeypatch):
     assert findings(ran) == []
     assert (
         "Rehearsed on SQLite with rows in 1 of 2 tables: the upgrade passes, and 1.0 still reads and writes. "
-        "No rows could be put in `odd`."
+        "`odd` could not be filled."
     ) in ran.json["notes"]
     assert not Path("users.db").exists()
 
@@ -47,6 +47,26 @@ def test_a_failure_from_generated_text_names_its_table_and_hides_no_other():
     assert severities(rehearse_sql(decode + UNIQUE, first=first)) == {("upgrade-failed", AFTER): "error"}
     seed = "app run \"INSERT INTO blobs VALUES ('{}')\""
     assert findings(rehearse_sql(decode, first=first, before=[*COMMANDS["before"], seed])) == []
+
+
+@rig
+@pytest.mark.parametrize(
+    ("value", "severity"), [("name", "error"), ("substr(name, 1, instr(name, ':'))", "warning")]
+)
+def test_a_clash_of_computed_values_is_an_error_if_it_takes_the_duplicate(value, severity):
+    second = f"""
+        ALTER TABLE jobs ADD slug TEXT; UPDATE jobs SET slug = {value}; CREATE UNIQUE INDEX one ON jobs (slug);
+    """
+
+    assert severities(rehearse_sql(second)) == {("upgrade-failed", AFTER): severity}
+
+
+@rig
+def test_a_syntax_error_is_an_error_once_the_database_is_named():
+    assert severities(rehearse_sql("CREATE EXTENSION a;")) == {("upgrade-failed", AFTER): "warning"}
+    assert severities(rehearse_sql("CREATE EXTENSION a;", database="sqlite")) == {
+        ("upgrade-failed", AFTER): "error"
+    }
 
 
 @rig
@@ -129,6 +149,7 @@ def test_a_failure_of_the_target_branch_is_inherited():
             "cannot rehearse the upgrade, since `app run nonsense` fails",
         ),
         (COMMANDS | {"before": ["absent"]}, "`absent` fails: the command is not installed"),
+        (COMMANDS | {"after": ["absent"]}, "which neither wheel installs"),
         (COMMANDS | {"before": []}, "`probe.upgrade.after` needs `before`"),
         (COMMANDS | {"after": []}, "the wheel has no Django app"),
         (COMMANDS | {"rollback": ["app 'open"]}, "`probe.upgrade.rollback` has `app 'open`"),

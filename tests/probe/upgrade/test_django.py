@@ -8,6 +8,7 @@ from tests.probe.upgrade.apps import FIELDS, NEXT, django_app, for_each_row, gat
 
 pytestmark = pytest.mark.rig
 
+FORGETS_NAME = "migrations.SeparateDatabaseAndState([], [migrations.RemoveField('item', 'name')])"
 SIZE = "models.IntegerField(null=True)"
 
 
@@ -52,10 +53,13 @@ def test_only_a_change_that_reaches_the_models_is_rehearsed():
         (with_field("code", "models.CharField(max_length=9, default='', unique=True)"), "error", "UNIQUE"),
         (for_each_row("row.note.upper()"), "error", "'NoneType' object has no attribute 'upper'"),
         (for_each_row("row.title"), "error", "'Item' object has no attribute 'title'"),
+        (for_each_row("apps.get_model('pkg', 'Itme')"), "error", "doesn't have a 'Itme' model"),
+        (for_each_row("row.name = {'a': 'b'}.get(row.name); row.save()"), "warning", "NOT NULL constraint"),
+        (for_each_row("getattr(re, row.name.upper())"), "warning", "Seed `pkg_item`"),
         (for_each_row("json.loads(row.note)"), "warning", "Seed `pkg_item` in `probe.upgrade.before`"),
         (for_each_row("re.match('v', row.name).group()"), "warning", "Seed `pkg_item`"),
         (django_app("migrations.RunPython(lambda *_: __import__('redis'))"), "warning", "`probe.requires`"),
-        (django_app("migrations.RunSQL('CREATE EXTENSION hstore')"), "warning", "If it needs PostgreSQL"),
+        (django_app("migrations.RunSQL('CREATE EXTENSION hstore')"), "warning", "It may need PostgreSQL"),
     ],
 )
 def test_a_migration_that_fails(new, severity, said):
@@ -92,6 +96,12 @@ def test_the_baseline_can_no_longer_insert(new):
     ("new", "severity", "said"),
     [
         (django_app(fields={"size": SIZE}), "error", "it lacks the column `size`"),
+        (django_app(FORGETS_NAME, fields={"name": None}), "error", "it refuses the model's rows"),
+        (
+            django_app(fields={"note": None, "text": "models.TextField(null=True, db_column='note')"}),
+            "warning",
+            "Remove field note",
+        ),
         (django_app(made=FIELDS | {"size": SIZE}), "error", "only a fresh install has the column `size`"),
         (
             django_app(fields={"note": "models.TextField(null=True, help_text='a')"}),
@@ -103,7 +113,8 @@ def test_the_baseline_can_no_longer_insert(new):
 def test_models_that_differ_from_the_schema(new, severity, said):
     ran = rehearse(new)
 
-    assert severities(ran) == {("schema-drift", "pkg_item"): severity}
+    assert severities(ran)["schema-drift", "pkg_item"] == severity
+    assert severities(gate(ran))["schema-drift", "pkg_item"] == severity
     assert said in text_of(ran, "pkg_item")
 
 

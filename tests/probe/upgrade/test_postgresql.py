@@ -19,7 +19,7 @@ from tests.support.wheels import WheelSpec
 pytestmark = pytest.mark.rig
 
 VARIABLE = "WHEELGATE_DATABASE_URL"
-PASSWORD = "hunter/two"
+PASSWORD = "hunter/ two"
 
 
 def policy(**commands):
@@ -107,7 +107,7 @@ def test_alembic_on_the_users_server_with_the_driver_of_an_old_sqlalchemy(users_
     assert users_server() == {"postgres", "precious"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("is_own", [True, False])
 def test_an_interrupted_rehearsal_leaves_no_database(stop, is_own, users_server, monkeypatch, tmp_path):
     if is_own:
@@ -121,7 +121,7 @@ def test_an_interrupted_rehearsal_leaves_no_database(stop, is_own, users_server,
     words = written(package(__main__=wait), package(), policy(before="python -m pkg", after="python -m pkg"))
     with subprocess.Popen(
         [sys.executable, "-m", "wheelgate", "probe", *words],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not (seen.exists() and seen.read_text()):
             time.sleep(0.05)
@@ -129,10 +129,12 @@ def test_an_interrupted_rehearsal_leaves_no_database(stop, is_own, users_server,
         # An open connection must not keep the database alive.
         connection = sa.create_engine(url, poolclass=sa.NullPool).connect()
         folder = Path(connection.exec_driver_sql("SHOW data_directory").scalar())
-        process.send_signal(stop)
+        for _ in range(2):  # The second comes while it cleans up.
+            process.send_signal(stop)
+            time.sleep(0.02)
 
     connection.invalidate()
-    assert process.returncode == 128 + stop
+    assert process.returncode in (128 + stop, -stop)
     assert users_server() == {"postgres", "precious"}
     assert folder.exists() != is_own
     with pytest.raises(sa.exc.OperationalError):

@@ -35,11 +35,11 @@ def rows(deployment, query):
 
 
 def assert_filled_as_the_schema_allows(deployment):
-    assert fill(deployment, {}, (), nulls=True) == ["users", "a_posts"]
+    assert fill(deployment, {}, (), None) == ["users", "a_posts"]
     users = rows(deployment, "SELECT email, name FROM users ORDER BY id")
     assert [len(email) for email, _ in users[:1]] == [12]
     assert [name for _, name in users] == ["fadedfad", "cab", "cab", None]
-    assert len(rows(deployment, "SELECT 1 FROM a_posts JOIN users ON owner = id")) == 4
+    assert len(rows(deployment, "SELECT 1 FROM a_posts JOIN users ON owner = id")) == 5
     assert rows(deployment, "SELECT * FROM seeded") == [("real",)]
     assert rows(deployment, "SELECT * FROM alembic_version") == []
 
@@ -67,7 +67,7 @@ def test_on_postgresql_with_its_own_types(tmp_path):
                 connection.exec_driver_sql(script)
 
         assert_filled_as_the_schema_allows(usual)
-        assert fill(special, {}, (), nulls=True) == ["other.kinds"]
+        assert fill(special, {}, (), None) == ["other.kinds"]
         assert len(rows(special, "SELECT 1 FROM other.kinds")) == 4
 
 
@@ -81,8 +81,33 @@ def test_json_checks_choices_and_a_cycle_of_keys(tmp_path):
     """
     deployment = sqlite(tmp_path, script)
 
-    assert fill(deployment, {"a": {"state": ["on", "off"]}}, (), nulls=False) == ["b", "a"]
+    assert fill(deployment, {"a": {"state": ["on", "off"]}}, (), "null") == ["b", "a"]
     assert set(rows(deployment, "SELECT state FROM a")) == {("on",), ("off",)}
+
+
+def test_each_column_of_a_key_repeats(tmp_path):
+    deployment = sqlite(
+        tmp_path, "CREATE TABLE vm_migrations (a TEXT NOT NULL, b TEXT NOT NULL, UNIQUE (a, b))"
+    )
+
+    assert fill(deployment, {}, (), None) == ["vm_migrations"]
+    assert rows(deployment, "SELECT count(*), count(DISTINCT a), count(DISTINCT b) FROM vm_migrations") == [
+        (5, 4, 4)
+    ]
+
+
+def test_a_table_that_cannot_be_read_is_left_empty(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "own.db")) as db:
+        db.create_collation("natural_order", lambda a, b: 0)
+        db.execute("CREATE TABLE sorted (a TEXT COLLATE natural_order PRIMARY KEY) WITHOUT ROWID")
+    deployment = sqlite(tmp_path, "CREATE TABLE orphan (a INT REFERENCES gone); CREATE TABLE sound (a INT)")
+
+    assert fill(deployment, {}, (), None) == ["sound"]
+    assert {name: bool(each.rows) for name, each in deployment.state().items()} == {
+        "sorted": False,
+        "orphan": False,
+        "sound": True,
+    }
 
 
 def test_a_full_text_index_and_a_link_to_another_file_are_left_alone(tmp_path):
@@ -91,5 +116,5 @@ def test_a_full_text_index_and_a_link_to_another_file_are_left_alone(tmp_path):
     (home / "link.db").symlink_to(tmp_path / "state.db")
     before = users_own.state()["precious"]
 
-    assert fill(sqlite(home, "CREATE VIRTUAL TABLE search USING fts5 (body)"), {}, (), nulls=True) == []
+    assert fill(sqlite(home, "CREATE VIRTUAL TABLE search USING fts5 (body)"), {}, (), None) == []
     assert users_own.state()["precious"] == before

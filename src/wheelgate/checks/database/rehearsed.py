@@ -28,7 +28,7 @@ def rehearsal_in_words(rehearsal: Rehearsal) -> str:
         text += f", and {shorten(rehearsal.version, 100).replace('`', '')} {_PREVIOUS[rehearsal.previous]}"
     asides = {
         "It rewrote {}.": rehearsal.rewritten,
-        "No rows could be put in {}.": rehearsal.empty,
+        "{} could not be filled.": rehearsal.empty,
         "The previous version could not be tried on {}.": set(rehearsal.untried) - set(rehearsal.empty),
     }
     return " ".join([f"{text}.", *(words.format(_listed(names)) for words, names in asides.items() if names)])
@@ -110,13 +110,22 @@ def _has_run(added: Added, rehearsal: Rehearsal, comparison: Comparison) -> bool
     script = script_names(comparison.new).get(path)
     if script and not rehearsal.database.lower().startswith(script.dialect):
         return False
-    named = [each.step for each in added.judged if each.step.table]
+    marks = {_mark(each.step).lower() for each in added.judged if each.step.table}
     # Generated rows need not be among those that a step changes.
-    shaping = [each for each in named if not isinstance(each, steps.ChangeRows | steps.Other)] or named
-    marks = [
-        f"{it.table}.{it.column.name}" if isinstance(it, steps.AddColumn) else it.table for it in shaping
-    ]
-    return bool(marks) and _lower(marks) <= _lower(rehearsal.changed)
+    marks = {each for each in marks if not each.endswith(".*")} or marks
+    return bool(marks) and marks <= _lower(rehearsal.changed)
+
+
+def _mark(step: steps.Step) -> str:
+    """What the step leaves in `Rehearsal.changed`."""
+    match step:
+        case steps.AddColumn(column=steps.Column(name=name)) | steps.AlterColumn(name=name):
+            return f"{step.table}.{name}"
+        case steps.AddIndex() | steps.AddUnique() | steps.AddCheck(is_foreign_key=True):
+            return f"{step.table}.({', '.join(step.columns)})"
+        case steps.ChangeRows() | steps.CopyRows():
+            return f"{step.table}.*"
+    return step.table
 
 
 def _lower(names: Iterable[str]) -> set[str]:

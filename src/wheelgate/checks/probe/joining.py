@@ -12,10 +12,12 @@ from wheelgate.model import Finding, ProbeGround, ProbeSummary
 from wheelgate.plaintext import encodable, shorten
 from wheelgate.probe_results import Probed
 from wheelgate.rules.comparison import Comparison
+from wheelgate.rules.facts import Kind
 from wheelgate.rules.registry import Rule, Violation, all_rules
 
 _MAX_DETAILS = 20
 _MAX_SAVED = 1000
+_KEPT_KINDS: dict[str, Kind] = {each: each for each in ("old-floor", "same-tables", "unlike-fresh")}
 
 
 def rules_with(probed: Probed) -> list[Rule]:
@@ -91,7 +93,7 @@ def _restored(
         finding.line if path and 0 < (finding.line or 0) < 2**31 else None,
         finding.details[:_MAX_DETAILS],
         uncertain=not is_certain,
-        kind="old-floor" if ground.kind == "old-floor" else "optional" if is_marginal else None,
+        kind=_KEPT_KINDS.get(ground.kind, "optional" if is_marginal else None),
         effect=finding.effect,
         fix=finding.fix,
         cause=finding.cause,

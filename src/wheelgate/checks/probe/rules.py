@@ -120,8 +120,8 @@ def upgrade_failed(comparison: Comparison) -> Iterator[Violation]:
     every part is no finding.
 
     It is a warning if it comes from what the generated rows happen to hold, such as text that is no JSON, and
-    then names the table to seed. So it is if a step runs out of time, or points at a setting, an app or a
-    database that the rehearsal lacks.
+    then names the table to seed. So it is if a step runs out of time, or points at a setting, an app, a
+    package or a database that the rehearsal lacks.
     """
     if comparison.probed and comparison.probed.rehearsed:
         from wheelgate.checks.probe.upgrades import failed_upgrades

@@ -5,8 +5,10 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -14,7 +16,8 @@ from wheelgate.probe.upgrade.postgres import PostgresServer, postgres_engine
 
 # A generated row here would say that a migration has run, or is running.
 _BOOKKEEPING = re.compile(
-    r"_?yoyo_\w+|(?:\w+_)?(?:alembic_version\w*|(?:schema|db|migrate)_(?:version|history)s?|migrations?(?:_lock)?)"
+    r"_?yoyo_\w+|\w*alembic_version\w*|(?:flyway_|goose_)?(?:schema|db|migrate)_(?:version|history)s?"
+    r"|_?(?:(?:schema|db|django|prisma|applied)_)?migrations?(?:_history|_lock)?"
 )
 _STORAGE = {
     "sqlite": "SELECT name, rootpage FROM sqlite_master WHERE type = 'table'",
@@ -40,6 +43,13 @@ class Deployment:
         self.home = home
         self.url = server.new_database() if server else _sqlite_url(home / "wheelgate.sqlite3")
         self._is_sqlite = not server
+
+    @property
+    def address(self) -> str:
+        """SQLAlchemy would leave a space in a password as it is."""
+        if self._is_sqlite:
+            return f"sqlite:///{self.url.database}"
+        return self.url.render_as_string().replace(":***@", f":{quote(self.url.password or '', safe='')}@", 1)
 
     @property
     def database(self) -> str:
@@ -68,15 +78,8 @@ class Deployment:
             if connection not in storage:
                 found = connection.exec_driver_sql(_STORAGE[connection.dialect.name])
                 storage[connection] = {row[0]: row[1] for row in found}
-            # As text, since a column's type may refuse what it holds.
-            columns = [
-                sa.cast(each, sa.LargeBinary if self._is_sqlite else sa.Text) for each in table.columns
-            ]
-            query = sa.select(sa.null(), *columns).select_from(table).limit(_ROWS_COMPARED)
-            rows = sorted(map(repr, connection.execute(query)))
-            digest = hashlib.sha256(repr(rows).encode()).digest() if rows else b""
-            parts = _parts(table, connection)
-            states[name] = TableState(parts, storage[connection].get(table.fullname, 0), digest)
+            place = storage[connection].get(table.fullname, 0)
+            states[name] = TableState(_parts(table, connection), place, _digest_of_rows(table, connection))
         return states
 
     def _engines(self) -> Iterator[sa.Engine]:
@@ -100,8 +103,21 @@ def unique_keys(table: sa.Table, connection: sa.Connection) -> set[tuple[str, ..
     return (keys | {tuple(table.primary_key.columns.keys())}) - {()}
 
 
+def _digest_of_rows(table: sa.Table, connection: sa.Connection) -> bytes:
+    # As text, since a column's type may refuse what it holds.
+    plain = sa.LargeBinary if connection.dialect.name == "sqlite" else sa.Text
+    columns = [sa.cast(each, plain) for each in table.columns if each.computed is None]
+    with suppress(sa.exc.SQLAlchemyError):  # The table may need a function or collation of the application's.
+        found = connection.execute(sa.select(sa.null(), *columns).select_from(table).limit(_ROWS_COMPARED))
+        if rows := sorted(map(repr, found)):
+            return hashlib.sha256(repr(rows).encode()).digest()
+    return b""
+
+
 def _parts(table: sa.Table, connection: sa.Connection) -> dict[str, str]:
     """Without defaults and the names of constraints, in which a fresh install differs harmlessly."""
+    if not table.columns:
+        return {}
     parts = {}
     for column in table.columns:
         kind = f"enum {sorted(column.type.enums)}" if isinstance(column.type, sa.Enum) else str(column.type)
@@ -129,8 +145,13 @@ def _reflected(connection: sa.Connection) -> list[sa.Table]:
     # It warns of the types and indexes that it does not know.
     with warnings.catch_warnings(action="ignore"):
         for schema in (None, *sorted(others)):
-            metadata.reflect(connection, schema, only=lambda name, _: name not in left_out, resolve_fks=False)
-    return [each for each in metadata.tables.values() if not _BOOKKEEPING.fullmatch(each.name.lower())]
+            names = set(inspector.get_table_names(schema)) - left_out
+            for name in sorted(each for each in names if not _BOOKKEEPING.fullmatch(each.lower())):
+                try:
+                    sa.Table(name, metadata, schema=schema, autoload_with=connection, resolve_fks=False)
+                except sa.exc.SQLAlchemyError:  # Without columns it gets no rows, and is named for that.
+                    sa.Table(name, metadata, schema=schema)
+    return list(metadata.tables.values())
 
 
 def _parents_first(tables: list[sa.Table]) -> Iterator[sa.Table]:
@@ -138,12 +159,17 @@ def _parents_first(tables: list[sa.Table]) -> Iterator[sa.Table]:
     pending = {each.fullname: each for each in tables}
 
     def waits(table: sa.Table) -> tuple[bool, bool]:
-        others = pending.keys() - {table.fullname}
-        keys = [each for each in table.foreign_keys if each.target_fullname.rpartition(".")[0] in others]
+        keys = [each for each in table.foreign_keys if _parent_of(each) in pending.keys() - {table.fullname}]
         return any(not each.parent.nullable for each in keys), bool(keys)
 
     while pending:
         yield pending.pop(min(pending.values(), key=waits).fullname)
+
+
+def _parent_of(key: sa.ForeignKey) -> str:
+    with suppress(sa.exc.SQLAlchemyError):  # SQLite lets a key refer to nothing.
+        return key.column.table.fullname
+    return ""
 
 
 def _sqlite_url(path: Path) -> sa.URL:

@@ -13,9 +13,9 @@ from typing import Any, Callable, Dict, Iterator, List, Tuple
 import django
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection, models, transaction
+from django.db import DatabaseError, connection, models, transaction
 
-_STATE_ONLY = ("AlterModelOptions", "AlterModelManagers")
+_STATE_ONLY = ("AlterModelOptions", "AlterModelManagers", "AlterConstraint", "AlterModelTableComment")
 
 
 def migrate(own: List[str], result: Dict[str, Any]) -> None:
@@ -33,9 +33,8 @@ def migrate(own: List[str], result: Dict[str, Any]) -> None:
     command.migration_progress_callback = progress
     result["applied"] = []
     call_command(command, interactive=False, verbosity=0)
-    tables = connection.introspection.table_names()
     # Afterwards, since the tables of an app without migrations may refer to the others.
-    if any(each._meta.db_table not in tables for each in _models(own)):
+    if not all(map(_columns_of, _models(own))):
         call_command(command, interactive=False, verbosity=0, run_syncdb=True)
 
 
@@ -72,7 +71,16 @@ def upgrade(own: List[str], result: Dict[str, Any]) -> None:
     migrate(own, result)
     try:
         loader = MigrationLoader(connection)
-        result["drifts"] = [*_missing_columns(own, loader), *_unmade_changes(own, loader)]
+        # A squash is recorded once all that it replaces has run.
+        result["applied"] += [
+            _file_of(it) for key, it in loader.replacements.items() if key in loader.applied_migrations
+        ]
+        result["drifts"] = [
+            [model._meta.db_table, words, _certainty(model._meta.app_label, loader), _file_of(model)]
+            for model in _models(own)
+            for words in _misfits(model)
+        ]
+        result["drifts"] += _unmade_changes(own, loader)
     except Exception:
         result["uncompared"] = traceback.format_exc()
 
@@ -81,10 +89,8 @@ def use(own: List[str], result: Dict[str, Any]) -> None:
     result.update(failures={}, untried=[])
     for model in _models(own):
         try:
-            with transaction.atomic():
-                if not _write_again(model):
-                    result["untried"].append(model._meta.db_table)
-                transaction.set_rollback(True)
+            if not _write_again(model):
+                result["untried"].append(model._meta.db_table)
         except Exception:
             result["failures"][model._meta.db_table] = traceback.format_exc()
 
@@ -94,14 +100,17 @@ def _write_again(model: Any) -> bool:
     table = models.QuerySet(model)
     rows = list(table.order_by())
     fields = [each for each in model._meta.local_concrete_fields if not getattr(each, "generated", False)]
-    table._raw_delete(connection.alias)
-    for row in rows:
-        table._insert([row], fields=fields, raw=True)
-    for row in rows[:1] if not getattr(model._meta, "constraints", ()) else ():
+    with transaction.atomic():
         table._raw_delete(connection.alias)
-        for field in (each for each in fields if each.null):
-            setattr(row, field.attname, None)
-        table._insert([row], fields=fields, raw=True)
+        for row in rows:
+            table._insert([row], fields=fields, raw=True)
+        # A check constraint may forbid NULLs that the fields allow.
+        for row in rows[:1] if not getattr(model._meta, "constraints", ()) else ():
+            table._raw_delete(connection.alias)
+            for field in (each for each in fields if each.null):
+                setattr(row, field.attname, None)
+            table._insert([row], fields=fields, raw=True)
+        transaction.set_rollback(True)
     return bool(rows)
 
 
@@ -112,18 +121,31 @@ def _models(own: List[str]) -> List[Any]:
     ]
 
 
-def _missing_columns(own: List[str], loader: Any) -> Iterator[List[str]]:
+def _misfits(model: Any) -> Iterator[str]:
     """Django compares with what the migrations say, which the database need not have."""
-    tables = connection.introspection.table_names(include_views=True)
-    for model in _models(own):
-        table, kind = model._meta.db_table, _certainty(model._meta.app_label, loader)
-        if table not in tables:
-            yield [table, "it does not exist", kind, _file_of(model)]
-            continue
-        columns = connection.introspection.get_table_description(connection.cursor(), table)
-        for field in model._meta.local_concrete_fields:
-            if field.db_type(connection) and field.column not in [each.name for each in columns]:
-                yield [table, "it lacks the column `" + field.column + "`", kind, _file_of(model)]
+    columns = _columns_of(model)
+    if not columns:
+        yield "it does not exist"
+        return
+    for field in model._meta.local_concrete_fields:
+        # PostgreSQL cuts long names.
+        if field.db_type(connection) and not {field.column.strip('"'), field.column[:63]} & set(columns):
+            yield f"it lacks the column `{field.column}`"
+    try:
+        _write_again(model)
+    except Exception as error:  # Any other may come from generated values.
+        if re.search("NOT NULL constraint|not-null constraint", str(error)):
+            yield f"it refuses the model's rows with `{str(error).splitlines()[0]}`"
+
+
+def _columns_of(model: Any) -> List[str]:
+    """By a query, since `db_table` may be quoted, too long, or in another schema."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(model._meta.db_table)} WHERE 0 = 1")
+            return [each[0] for each in cursor.description]
+    except DatabaseError:
+        return []
 
 
 def _unmade_changes(own: List[str], loader: Any) -> Iterator[List[str]]:
@@ -150,8 +172,14 @@ def _effect(step: Any, old: Any, new: Any) -> Tuple[str, str]:
     if not (new or old)._meta.can_migrate(connection) or operation in _STATE_ONLY:
         return "state", ""
     if operation in ("CreateModel", "AddField"):
-        is_there = new._meta.db_table in connection.introspection.table_names()
-        return "state" if old is None and is_there else "", ""
+        return "state" if old is None and _columns_of(new) else "", ""
+    if operation == "AlterModelTable" and old._meta.db_table == new._meta.db_table:
+        return "state", ""
+    if operation == "RemoveField":
+        kept = [each.column for each in new._meta.local_concrete_fields] if new else []
+        return "likely" if not new else "state" if old._meta.get_field(
+            step.name
+        ).column in kept else "schema", ""
     if operation == "AlterField":
         was, now = (_column(each._meta.get_field(step.name)) for each in (old, new))
         # Each project chooses the type of an automatic key.

@@ -93,14 +93,16 @@ class DjangoSteps(CommandSteps):
         if failure and (label := self._missing_label(failure)) and label in self._environment.providers:
             self._project["INSTALLED_APPS"].append(label)
             return self._script(step, deployment)
-        failures = [replace(self._failure(*each), is_table=True) for each in seen.failures.items()]
+        failures = [
+            replace(self._failure(*each, deployment), is_table=True) for each in seen.failures.items()
+        ]
         return StepResult(
             failures=[self._placed(failure, self._path(seen.running))] if failure else failures,
             choices=seen.choices,
             applied=[path for path in map(self._path, seen.applied) if self._is_own(path)],
             drifts=[each._replace(path=self._path(each.path)) for each in seen.drifts],
             untried=seen.untried,
-            uncompared=seen.uncompared and self._failure(title, seen.uncompared).text,
+            uncompared=seen.uncompared and self._failure(title, seen.uncompared, deployment).text,
         )
 
     def _placed(self, failure: StepFailure, running: str) -> StepFailure:

@@ -6,7 +6,7 @@ from functools import cached_property
 from wheelgate.checks.probe.wording import failure_in_words
 from wheelgate.plaintext import quoted
 from wheelgate.probe.upgrade.deployment import Deployment, TableState
-from wheelgate.probe.upgrade.rows import fill
+from wheelgate.probe.upgrade.rows import Edge, fill
 from wheelgate.probe.upgrade.steps import CommandSteps, StepResult
 from wheelgate.probe_results import Drift, StepFailure
 
@@ -24,14 +24,13 @@ class Play:
         baseline: CommandSteps,
         upgrader: CommandSteps,
         spared: Collection[str],
-        *,
-        nulls: bool,
+        without: Edge | None,
     ) -> None:
         self.deployment = deployment
         self._baseline = baseline
         if failure := (created := baseline.create(deployment)).failure:
             raise SetUpError(f"{quoted(failure.step)} fails: {failure_in_words(failure)}")
-        self.generated = fill(deployment, created.choices, spared, nulls=nulls)
+        self.generated = fill(deployment, created.choices, spared, without)
         self.before = deployment.state()
         self.upgraded = upgrader.upgrade(deployment)
         self.failure: StepFailure | None = self.upgraded.failure
@@ -47,11 +46,13 @@ class Play:
 
     @property
     def changed(self) -> Iterator[str]:
-        """Each `table` and `table.column` that the upgrade changed."""
+        """In the form of `Rehearsal.changed`."""
         for table in sorted({*self.before, *self.after}):
             old, new = (each.get(table, TableState({}, 0, b"")) for each in (self.before, self.after))
-            yield from [table] * (old != new)
-            yield from (f"{table}.{name}" for name in _differing(old, new) if "`" not in name)
+            yield from [table] * ((old.parts, old.storage) != (new.parts, new.storage))
+            yield from [f"{table}.*"] * (old.rows != new.rows)
+            for name in _differing(old, new):
+                yield f"{table}.({name.split('`')[1]})" if "`" in name else f"{table}.{name}"
 
     @property
     def rewritten(self) -> Iterator[str]:

@@ -52,7 +52,7 @@ class PostgresServer:
             said = error.orig.args[0] if isinstance(error, sa.exc.DBAPIError) and error.orig else error
             cause = redact(str(said.get("M") if isinstance(said, dict) else said))
             raise WheelgateError(
-                f"cannot rehearse on PostgreSQL: {shorten(cause, 300)}. "
+                f"cannot rehearse on PostgreSQL: {shorten(cause, 300).rstrip('.')}. "
                 f"{VARIABLE} must name a server, and a user that may create databases"
             ) from None
 

@@ -8,12 +8,14 @@ from typing import Literal
 from msgspec.structs import replace
 
 from wheelgate.checks.probe.wording import failure_in_words
+from wheelgate.errors import PolicyError
 from wheelgate.model import Rehearsal
 from wheelgate.plaintext import quoted
-from wheelgate.probe.upgrade import blame
+from wheelgate.probe.upgrade.blame import Blame
 from wheelgate.probe.upgrade.deployment import Deployment, TableState
 from wheelgate.probe.upgrade.django_steps import DjangoSteps
 from wheelgate.probe.upgrade.play import Play
+from wheelgate.probe.upgrade.rows import Edge
 from wheelgate.probe.upgrade.steps import CommandSteps, StepResult
 from wheelgate.probe_results import Drift, FailedOn, Rehearsed, StepFailure
 
@@ -22,17 +24,17 @@ _TABLES_SOUGHT = 2
 
 
 class RehearsalRun:
-    """`is_chosen` if the policy names the database. `notes` tell of what could not be tried."""
+    """`notes` tell of what could not be tried."""
 
     def __init__(
-        self, deploy: Callable[[], Deployment], old: CommandSteps, new: CommandSteps, *, is_chosen: bool
+        self, deploy: Callable[[], Deployment], old: CommandSteps, new: CommandSteps, blame: Blame
     ) -> None:
         self.notes: list[str] = []
         self._deploy = deploy
         self._old = old
         self._new = new
-        self._is_chosen = is_chosen
-        self._plays: dict[tuple[CommandSteps, frozenset[str], bool], Play] = {}
+        self._blame = blame
+        self._plays: dict[tuple[CommandSteps, frozenset[str], Edge | None], Play] = {}
         self._fresh = cache(self._install)
         # The tables that get no generated rows.
         self._spared: list[str] = []
@@ -42,6 +44,10 @@ class RehearsalRun:
         """Of the baseline. None if it fails at the upgrade's step itself. Raises SetUpError."""
         play = self._play_past_generated_values()
         if play.failure and play.failure.is_like(self._play(self._old).failure):
+            if play.failure.is_missing:
+                raise PolicyError(
+                    f"`probe.upgrade.after` has `{play.failure.step}`, which neither wheel installs"
+                )
             self.notes.append(
                 f"The upgrade was not rehearsed, since {quoted(play.failure.step)} fails with the baseline too: "
                 f"{failure_in_words(play.failure)}."
@@ -82,10 +88,10 @@ class RehearsalRun:
         )
         return Rehearsed(summary=summary, failed_upgrades=self._failed, drifts=drifts, failed_uses=broken)
 
-    def _play(self, upgrader: CommandSteps, spared: Iterable[str] = (), *, nulls: bool = True) -> Play:
-        key = upgrader, frozenset([*self._spared, *spared]), nulls
+    def _play(self, upgrader: CommandSteps, spared: Iterable[str] = (), without: Edge | None = None) -> Play:
+        key = upgrader, frozenset([*self._spared, *spared]), without
         if key not in self._plays:
-            self._plays[key] = Play(self._deploy(), self._old, upgrader, key[1], nulls=nulls)
+            self._plays[key] = Play(self._deploy(), self._old, upgrader, key[1], without)
         return self._plays[key]
 
     def _play_past_generated_values(self) -> Play:
@@ -113,10 +119,9 @@ class RehearsalRun:
         return bool(play.generated) and not play.failure.is_like(self._play(self._new, play.before).failure)
 
     def _is_certain(self, failure: StepFailure) -> bool:
-        if blame.is_about_none(failure):
-            without_nulls = self._play(self._new, nulls=False).failure
-            return not (without_nulls and without_nulls.migration == failure.migration)
-        return not failure.doubt and blame.is_the_wheels_fault(failure)
+        return not failure.doubt and self._blame.is_certain(
+            failure, lambda edge: self._play(self._new, without=edge).failure
+        )
 
     def _table_that_causes(self, failure: StepFailure, play: Play) -> str:
         """Tables are filled in one order, so it is the last of the fewest with which the failure shows."""
@@ -128,8 +133,12 @@ class RehearsalRun:
         return tables[bisect_left(range(len(tables) - 1), True, key=shows)]
 
     def _with_doubt(self, failure: StepFailure) -> StepFailure:
-        doubt = failure.doubt or blame.doubt_about_surroundings(failure, is_chosen=self._is_chosen)
-        if not doubt and self._play(self._old).failure and isinstance(self._fresh(self._new), StepFailure):
+        doubt = failure.doubt or self._blame.doubt_about_surroundings(failure)
+        control = self._play(self._old).failure
+        fails_everywhere = (
+            control and not control.is_missing and isinstance(self._fresh(self._new), StepFailure)
+        )
+        if not doubt and not failure.migration and fails_everywhere:
             doubt = "It also fails on a fresh install, and in another way with the baseline."
         return replace(failure, doubt=doubt)
 

@@ -14,6 +14,7 @@ from wheelgate.plaintext import quoted
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed
 from wheelgate.probe.loader import TargetLoader
+from wheelgate.probe.upgrade.blame import Blame
 from wheelgate.probe.upgrade.deployment import Deployment
 from wheelgate.probe.upgrade.django_steps import DjangoSteps
 from wheelgate.probe.upgrade.occasion import changed_apps
@@ -59,7 +60,7 @@ class Rehearser:
         """Raises WheelgateError if the policy asks for a rehearsal, and the baseline cannot be set up."""
         asked = comparison.settings.probe.upgrade
         settings = asked if isinstance(asked, UpgradeSettings) else UpgradeSettings()
-        if settings.database == "sqlite" and os.environ.get(VARIABLE):
+        if settings.database != "postgresql" and os.environ.get(VARIABLE):
             probed.notes.append(f"`{VARIABLE}` is unused, since `probe.upgrade.database` is not postgresql.")
         server = self._server if settings.database == "postgresql" else None
         errors = []
@@ -69,7 +70,7 @@ class Rehearser:
             try:
                 steps, notes = _steps_of(comparison, questions, settings, old, new)
                 deploy = partial(_deploy, new.environment, server)
-                run = RehearsalRun(deploy, *steps, is_chosen=bool(asked))
+                run = RehearsalRun(deploy, *steps, Blame(comparison, settings))
                 probed.rehearsed = run.run(comparison.old.wheel.sha256, comparison.old.metadata.version)
             except SetUpError as error:
                 errors.append(error)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
@@ -15,24 +15,29 @@ from sqlalchemy.dialects import postgresql
 from wheelgate.probe.upgrade.deployment import Deployment, unique_keys
 
 # The text of each row. Letters that are hexadecimal digits also make a UUID.
-_WORDS = ("faded", "cab", "dace", "beef")
-_LONG, _SHORT, _DUPLICATE, _NULL = range(4)
+_WORDS = ("faded", "cab", "dace", "beef", "ebb")
+_LONG, _SHORT, _DUPLICATE, _NULL, _OTHER_DUPLICATE = range(5)
 # More than the usual `varchar(255)`.
 _UNBOUNDED_LENGTH = 300
 # Finds generated text in a message.
-GENERATED_TEXT = re.compile(rf"\b(?:{'|'.join(_WORDS)})+\b|(?:{_WORDS[0]}){{2}}")
+GENERATED_TEXT = re.compile(rf"\b(?:{'|'.join(_WORDS)})+\b|(?:{_WORDS[0]}){{2}}", re.IGNORECASE)
 
+Edge = Literal["duplicate", "null"]
 # By table and column, the only values that the application writes.
 Choices = Mapping[str, Mapping[str, Sequence[object]]]
 
 
-def fill(deployment: Deployment, choices: Choices, spared: Collection[str], *, nulls: bool) -> list[str]:
+def fill(
+    deployment: Deployment, choices: Choices, spared: Collection[str], without: Edge | None
+) -> list[str]:
     """Returns the tables that got rows, in that order."""
     filled = []
     for name, table, connection in deployment.tables():
-        if name not in spared and not connection.execute(sa.select(1).select_from(table).limit(1)).first():
-            filler = _TableFiller(table, connection, choices.get(name, {}))
-            if sum(filler.add(row, nulls) for row in range(len(_WORDS))):
+        if name in spared or not table.columns:
+            continue
+        with suppress(sa.exc.SQLAlchemyError):
+            is_empty = not connection.execute(sa.select(1).select_from(table).limit(1)).first()
+            if is_empty and _TableFiller(table, connection, choices.get(name, {})).fill(without):
                 filled.append(name)
     return filled
 
@@ -44,23 +49,26 @@ class _TableFiller:
         self._table = table
         self._connection = connection
         self._choices = choices
-        # One column of a key is enough to tell two rows apart.
-        self._distinct = {key[-1] for key in unique_keys(table, connection)}
+        self._keys = unique_keys(table, connection)
         checks = (each for each in table.constraints if isinstance(each, sa.CheckConstraint))
         self._json = set(re.findall(r"(?i)json_valid\W+(\w+)", " ".join(str(it.sqltext) for it in checks)))
-        self._parents = {key: self._rows_referred_to(key) for key in table.foreign_key_constraints}
 
-    def add(self, row: int, nulls: bool) -> bool:
+    def fill(self, without: Edge | None) -> bool:
+        rows = len(_WORDS) if any(len(key) > 1 for key in self._keys) else _OTHER_DUPLICATE
+        return sum(self._add(row, without) for row in range(rows)) > 0
+
+    def _add(self, row: int, without: Edge | None) -> bool:
         """A constraint may refuse a row, so plainer ones are tried after it."""
         columns = self._table.columns
-        own = self._values(dict.fromkeys(columns.keys(), row))
-        repeated = self._values({name: row if name in self._distinct else _SHORT for name in columns.keys()})  # noqa: SIM118
-        blanks = {
-            each.name: sa.null() for each in columns if nulls and each.nullable and not each.primary_key
-        }
-        least = own | {name: blanks[name] for name in own if name in blanks}
+        first = own = self._values({each.name: row for each in columns})
+        blank = {it.name for it in columns if it.nullable and not it.primary_key and without != "null"}
+        least = {name: sa.null() if name in blank else value for name, value in own.items()}
         defaults = {name: value for name, value in least.items() if columns[name].server_default is None}
-        for values in ({_DUPLICATE: repeated, _NULL: least}.get(row, own), own, least, defaults):
+        if row in (_DUPLICATE, _OTHER_DUPLICATE) and without != "duplicate":
+            # One column of a key is enough to tell two rows apart.
+            distinct = {key[-1 if row == _DUPLICATE else 0] for key in self._keys}
+            first = self._values({it.name: row if it.name in distinct else _SHORT for it in columns})
+        for values in (least if row == _NULL else first, own, least, defaults):
             with suppress(sa.exc.SQLAlchemyError):
                 self._connection.execute(self._table.insert().inline().values(values))
                 return True
@@ -73,8 +81,8 @@ class _TableFiller:
             for position, column in enumerate(self._table.columns)
             if column.computed is None and column.autoincrement is not True
         }
-        for key, parents in self._parents.items():
-            row = max(rows[name] for name in key.column_keys)
+        for key in self._table.foreign_key_constraints:
+            row, parents = max(rows[name] for name in key.column_keys), self._rows_referred_to(key)
             parent = parents[row % len(parents)] if parents else [None] * len(key.column_keys)
             for name, value in zip(key.column_keys, parent, strict=True):
                 values[name] = sa.type_coerce(value, sa.types.NullType()) if parents else sa.null()
@@ -96,7 +104,7 @@ class _TableFiller:
 
 
 def _of_type(kind: sa.types.TypeEngine[Any], row: int, moment: datetime) -> object:
-    number, word = row + 1, _WORDS[row]
+    number, word, scale = row + 1, _WORDS[row], getattr(kind, "scale", None)
     limit = getattr(kind, "length", None) or _UNBOUNDED_LENGTH
     text = (word * limit if row == _LONG or isinstance(kind, sa.CHAR) else word)[:limit]
     if isinstance(kind, sa.ARRAY):
@@ -105,7 +113,7 @@ def _of_type(kind: sa.types.TypeEngine[Any], row: int, moment: datetime) -> obje
         sa.Boolean: bool(row % 2),
         sa.Integer: number,
         sa.Float: float(number),
-        sa.Numeric: Decimal(number).scaleb(-(getattr(kind, "scale", None) or 0)),
+        sa.Numeric: Decimal(number).scaleb(-(1 if scale is None else scale)),
         sa.DateTime: moment,
         sa.Date: moment.date(),
         sa.Time: (moment + timedelta(hours=row)).time(),

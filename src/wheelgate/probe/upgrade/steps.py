@@ -12,11 +12,11 @@ from wheelgate.plaintext import shorten
 from wheelgate.probe.environment import Environment, last_lines
 from wheelgate.probe.upgrade.deployment import Deployment
 from wheelgate.probe_results import Drift, StepFailure
-from wheelgate.redaction import without_logins
+from wheelgate.redaction import MASK, without_logins
 from wheelgate.settings import UpgradeSettings
 
 # The line after a traceback's frames, or after the box that Rich draws around them.
-_EXCEPTION = re.compile(r"(?m)^(?:  File .*\n(?: .*\n)*|╰─+╯\n)(\w.*)")
+_EXCEPTION = re.compile(r"(?m)^(?:  File .*\n(?: .*\n)*|╰─+╯\n)(\w.*(?:\nDETAIL:.*)?)")
 _FRAME = re.compile(r'File "(.+?)", line (\d+)|│ (\S+\.py):(\d+) in ')
 
 
@@ -65,9 +65,7 @@ class CommandSteps:
         return self._run((*self._settings.before, *self._settings.after), deployment)
 
     def _variables(self, deployment: Deployment) -> dict[str, str]:
-        url = deployment.url
-        is_file = url.drivername == "sqlite"
-        return {"DATABASE_URL": f"sqlite:///{url.database}" if is_file else url.render_as_string(False)}
+        return {"DATABASE_URL": deployment.address}
 
     def _run(self, commands: tuple[str, ...], deployment: Deployment) -> StepResult:
         variables = self._variables(deployment)
@@ -89,19 +87,25 @@ class CommandSteps:
             seconds, words, deployment.home, **self._variables(deployment)
         )
         if not finished:
-            return StepFailure(step=step, text="the command is not installed", cause="")
+            return StepFailure(step=step, text="the command is not installed", cause="", is_missing=True)
         if finished.code is None:
             doubt = "If it only needs longer, raise `probe.timeout`."
             return StepFailure(step=step, text=f"it does not finish in {seconds:g} s", cause="", doubt=doubt)
         if finished.code:
-            return self._failure(step, finished.output, f"it {self._environment.ending(finished.code)[1]}")
+            return self._failure(
+                step, finished.output, deployment, f"it {self._environment.ending(finished.code)[1]}"
+            )
         return None
 
-    def _failure(self, step: str, output: str, ending: str = "") -> StepFailure:
-        output = self._environment.public(output.replace("\r\n", "\n"))
+    def _failure(self, step: str, output: str, deployment: Deployment, ending: str = "") -> StepFailure:
         places = ((each[0] or each[2], int(each[1] or each[3])) for each in _FRAME.findall(output))
         frames = [(path, line) for each, line in places if (path := self._path(each)) in self._wheel.paths]
-        raised = [shorten(each, 600) for each in _EXCEPTION.findall(output)]
+        output = self._environment.public(output.replace("\r\n", "\n"))
+        if password := deployment.url.password:  # One that is too short to be masked in the whole report.
+            output = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", MASK, output)
+        raised = [shorten(" ".join(each.split()), 600) for each in _EXCEPTION.findall(output)]
+        # On its way out of a failed transaction, Django raises one of its own.
+        raised = [each for each in raised if "TransactionManagementError" not in each] or raised
         return StepFailure(
             step=step,
             text=raised[-1] if raised else ending,
@@ -114,4 +118,4 @@ class CommandSteps:
 
     def _path(self, file: str) -> str:
         """In the wheel. Alembic loads a script by whatever path it was given."""
-        return posixpath.normpath(self._environment.public(file).replace("\\", "/")) if file else ""
+        return posixpath.normpath(self._environment.without_folders(file).replace("\\", "/")) if file else ""
