@@ -21,16 +21,9 @@ WORKLOADS = {
     "the nightly pair, with those of its day": [*NIGHTLY, "--before=2025-10-22"],
 }
 DJANGO = {
-    "django-celery-beat 2.3.0": [
-        "django-celery-beat==2.3.0",
-        "--baseline=django-celery-beat==2.2.1",
-        "--before=2022-06-05",
-    ],
-    "django-oauth-toolkit 3.0.1": [
-        "django-oauth-toolkit==3.0.1",
-        "--baseline=django-oauth-toolkit==2.4.0",
-        "--before=2024-09-08",
-    ],
+    "django-axes 8.1.0": ["django-axes==8.1.0", "--baseline=django-axes==8.0.0"],
+    "django-oauth-toolkit 3.0.1": ["django-oauth-toolkit==3.0.1", "--baseline=django-oauth-toolkit==2.4.0"],
+    "wagtail-localize 1.9": ["wagtail-localize==1.9", "--baseline=wagtail-localize==1.8.3"],
 }
 UPGRADES = {"no rehearsal": "off", "SQLite": "{database: sqlite}", "PostgreSQL": "{database: postgresql}"}
 

@@ -78,3 +78,8 @@ def test_the_action_leaves_the_verdict_to_the_gate_unless_told(tmp_path):
     assert start(if_no_base="pass") == (0, ["report=out/probe.json", "verdict=fail"])
     assert "boom" in Path("out/probe.json").read_text()
     assert start(fail_step="true") == (2, ["report=out/probe.json", "verdict=error"])
+    Path("wheelgate.yml").write_text(
+        "probe: {upgrade: {database: postgresql, before: python, after: python}}"
+    )
+    start(if_no_base="pass", database_url=f"postgresql:///postgres?host={tmp_path}")
+    assert "cannot rehearse on PostgreSQL" in Path("out/probe.json").read_text()

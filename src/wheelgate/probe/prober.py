@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from wheelgate.checks.probe.questions import Questions, questions_about
 from wheelgate.checks.probe.wording import not_probed
 from wheelgate.errors import PolicyError, WheelgateError
-from wheelgate.execution.uv import Uv
+from wheelgate.execution.uv import PackageError, Uv
 from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe.environment import Environment
@@ -134,14 +134,21 @@ class Prober:
     def _install_both(
         self, pair: Pair, is_base: bool, setup: Setup, drivers: Callable[[Environment], tuple[str, ...]]
     ) -> tuple[Installed, Installed]:
-        def with_drivers(packages: list[Package], like: Installed | None) -> Installed:
-            """In another environment, since a driver would hide from later imports that it is missing."""
-            added = drivers(self._install(setup, packages, like).environment)
-            return self._install(replace(setup, requires=setup.requires + added), packages, like)
-
         old, new = self._installed_together(pair, setup.python, is_base)
         self._progress(f"{_label(setup, new)}: rehearsing the upgrade")
-        return with_drivers(old, self._install(setup, new)), with_drivers(new, None)
+        candidate = self._install(setup, new)
+        baseline = self._install(setup, old, candidate)
+        for each in () if baseline.error else (baseline, candidate):
+            if added := drivers(each.environment):
+                # A driver would hide from a later pair's imports that it is missing.
+                self._environments = {key: it for key, it in self._environments.items() if it is not each}
+                try:
+                    self._uv.install(each.environment.folder, *added)
+                except PackageError as error:
+                    raise WheelgateError(
+                        f"cannot install the driver for PostgreSQL; uv says: {error}"
+                    ) from None
+        return baseline, candidate
 
     def _unused_settings(self, pair: Pair, comparison: Comparison) -> Iterator[str]:
         project = name_of(pair.candidate.wheel).project

@@ -35,6 +35,15 @@ def test_a_sound_migration_passes_unless_rehearsed_and_the_users_database_is_not
     assert not (tmp_path / "users.db").exists()
 
 
+def test_a_backfill_is_approved_unless_a_step_is_unread():
+    policy = {"migrations": {"approval": "unless-rehearsed"}}
+    backfill = for_each_row("row.note = json.dumps(row.name); row.save()")
+    unread = django_app("migrations.RunPython(lambda *_: exec('1'))")
+
+    assert gate(rehearse(backfill, policy=policy)).code == 0
+    assert "not every step was read" in text_of(gate(rehearse(unread, policy=policy)), NEXT)
+
+
 def test_only_a_change_that_reaches_the_models_is_rehearsed():
     def app(limit, views=""):
         models = django_app().files["pkg/models.py"].replace("20", "LIMIT")

@@ -67,10 +67,8 @@ def _obstacles(added: Added, comparison: Comparison, rehearsals: Sequence[Rehear
         yield "the probe had another baseline"
     if any(each.upgrade != "passed" for each in rehearsals):
         yield "the upgrade did not pass"
-    is_read = added.reading.is_exhaustive and not any(
-        isinstance(it.step, steps.Unread) for it in added.judged
-    )
-    if not is_read or path not in migration_paths(comparison.new):
+    has_unread = any(isinstance(each.step, steps.Unread) for each in added.judged)
+    if has_unread or path not in migration_paths(comparison.new):
         yield "not every step was read"
     if not (ran := [each for each in rehearsals if _has_run(added, each, comparison)]):
         yield "it was not seen to run"

@@ -145,8 +145,11 @@ def _reflected(connection: sa.Connection) -> list[sa.Table]:
     # It warns of the types and indexes that it does not know.
     with warnings.catch_warnings(action="ignore"):
         for schema in (None, *sorted(others)):
-            names = set(inspector.get_table_names(schema)) - left_out
-            for name in sorted(each for each in names if not _BOOKKEEPING.fullmatch(each.lower())):
+            found = set(inspector.get_table_names(schema)) - left_out
+            names = sorted(each for each in found if not _BOOKKEEPING.fullmatch(each.lower()))
+            with suppress(sa.exc.SQLAlchemyError):  # All at once is faster.
+                metadata.reflect(connection, schema, only=names, resolve_fks=False)
+            for name in names:
                 try:
                     sa.Table(name, metadata, schema=schema, autoload_with=connection, resolve_fks=False)
                 except sa.exc.SQLAlchemyError:  # Without columns it gets no rows, and is named for that.

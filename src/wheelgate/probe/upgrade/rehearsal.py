@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Literal
 
@@ -35,7 +36,7 @@ class RehearsalRun:
         self._new = new
         self._blame = blame
         self._plays: dict[tuple[CommandSteps, frozenset[str], Edge | None], Play] = {}
-        self._fresh = cache(self._install)
+        self._start_fresh = cache(self._install)
         # The tables that get no generated rows.
         self._spared: list[str] = []
         self._failed: list[tuple[StepFailure, FailedOn]] = []
@@ -67,8 +68,10 @@ class RehearsalRun:
             )
             return Rehearsed(summary=summary, failed_upgrades=self._failed, drifts=[], failed_uses=[])
         upgrade: Literal["passed", "doubtful"] = "doubtful" if self._failed else "passed"
-        drifts = self._drifts(play)
+        if isinstance(self._new, DjangoSteps):  # Commands may clash if they run side by side.
+            self._start_fresh(self._new)
         used, broken, subtracted = self._use()
+        drifts = self._drifts(play)
         if play.generated and not broken and not all(each.is_table for each in subtracted):
             used, broken, subtracted = self._use(play.before)  # The command may choke on generated rows.
         commands = [each for each in subtracted if not each.is_table]
@@ -174,6 +177,12 @@ class RehearsalRun:
                 f"{failure_in_words(failure)}."
             )
 
-    def _install(self, steps: CommandSteps) -> dict[str, TableState] | StepFailure:
-        deployment = self._deploy()
-        return steps.install(deployment).failure or deployment.state()
+    def _install(self, steps: CommandSteps) -> tuple[Deployment, Future[StepResult]]:
+        deployment, pool = self._deploy(), ThreadPoolExecutor(1)
+        installing = pool.submit(steps.install, deployment)
+        pool.shutdown(wait=False)  # On Ctrl-C, closing the workspace ends it.
+        return deployment, installing
+
+    def _fresh(self, steps: CommandSteps) -> dict[str, TableState] | StepFailure:
+        deployment, installing = self._start_fresh(steps)
+        return installing.result().failure or deployment.state()

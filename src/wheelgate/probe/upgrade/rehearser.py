@@ -116,9 +116,8 @@ def _steps_of(
     comparison: Comparison, questions: Questions, settings: UpgradeSettings, old: Installed, new: Installed
 ) -> tuple[tuple[CommandSteps, CommandSteps], list[str]]:
     """The baseline's and the candidate's, and notes on the apps that are left out."""
-    for side, installed in (("baseline", old), ("candidate", new)):
-        if installed.error:
-            raise SetUpError(f"the {side} does not install: {quoted(str(installed.error))}")
+    if old.error:
+        raise SetUpError(f"the baseline does not install: {quoted(str(old.error))}")
     before, after = (
         InstalledWheel(installed.environment, parts.paths, migration_kinds(contents))
         for installed, parts, contents in (

@@ -16,7 +16,7 @@ from wheelgate.redaction import MASK, without_logins
 from wheelgate.settings import UpgradeSettings
 
 # The line after a traceback's frames, or after the box that Rich draws around them.
-_EXCEPTION = re.compile(r"(?m)^(?:  File .*\n(?: .*\n)*|╰─+╯\n)(\w.*(?:\nDETAIL:.*)?)")
+_EXCEPTION = re.compile(r"(?m)^(?:  File .*\n(?: .*\n)*|╰─+╯\n)(\w.*(?:\nDETAIL: +Key .*)?)")
 _FRAME = re.compile(r'File "(.+?)", line (\d+)|│ (\S+\.py):(\d+) in ')
 
 
