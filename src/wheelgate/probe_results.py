@@ -212,17 +212,16 @@ class StepFailure(Struct, frozen=True, kw_only=True):
     # Why the wheel may not be at fault.
     doubt: str = ""
 
+    @property
+    def gist(self) -> str:
+        """Without numbers, such as times and versions, which differ from run to run. It goes into fingerprints."""
+        return re.sub(r"0x\w+|\d+", "", f"{self.step} {self.text} {self.cause}")
+
     def is_like(self, other: "StepFailure | None") -> bool:
-        """Numbers, such as times and addresses, differ from run to run."""
-        said = [
-            re.sub(r"0x\w+|\d+", "", f"{each.step} {each.text} {each.cause}")
-            for each in (self, other)
-            if each
-        ]
-        return said[1:] == said[:1]
+        return other is not None and other.gist == self.gist
 
 
-class Drift(NamedTuple):
+class TableDrift(NamedTuple):
     """How an upgraded table differs from the models, or from a fresh install's."""
 
     table: str
@@ -242,7 +241,7 @@ class Rehearsed(Struct, frozen=True, kw_only=True):
 
     summary: Rehearsal
     failed_upgrades: list[tuple[StepFailure, FailedOn]]
-    drifts: list[Drift]
+    drifts: list[TableDrift]
     failed_uses: list[StepFailure]
 
 

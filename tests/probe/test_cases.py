@@ -7,12 +7,13 @@ from tests.stored.test_v1 import FINGERPRINTS
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.rule}: {case.title}")
 def test_case(case):
-    ran = probe(case.old, case.new)
+    ran = probe(case.old, case.new, policy=case.policy)
 
     assert [(each["rule"], each["subject"]) for each in findings(ran)] == [
         (case.rule, each) for each in case.subjects
     ]
-    assert ran.code == (1 if case.subjects else 0)
+    assert ran.code == any(each["severity"] == "error" for each in findings(ran))
+    assert [each["severity"] for each in findings(ran)] == [case.severity or "error"] * len(case.subjects)
     if stored := FINGERPRINTS.get(f"{case.rule}: {case.title}"):
         assert findings(ran)[0]["fingerprint"] == stored
     for words in case.says:

@@ -22,13 +22,13 @@ def run_rules(
     comparison: Comparison, levels: Mapping[str, Level], chosen: Sequence[Rule] = ()
 ) -> list[Finding]:
     """One finding per rule and subject, the most severe first. Without `chosen` rules, all of them run."""
-    rules = sorted(chosen or all_rules().values(), key=lambda each: each.runs_last)
-    order = {name: position for position, name in enumerate(all_rules())}
+    rules = chosen or list(all_rules().values())
+    order = {each.id: position for position, each in enumerate(rules)}
     comparison.findings = []
     with preparing(comparison.new.cache, python_questions(comparison)):
         # A corrupt member is refused, whichever rules are on.
         comparison.new.wheel.hash_all(comparison.new.paths)
-        for each in rules:
+        for each in sorted(rules, key=lambda each: each.runs_last):
             comparison.findings += _findings_of(each, comparison, levels)
     return sorted(comparison.findings, key=lambda each: (SEVERITIES.index(each.severity), order[each.rule]))
 

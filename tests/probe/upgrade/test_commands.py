@@ -28,11 +28,12 @@ def test_a_sound_migration_and_a_table_that_cannot_be_filled(monkeypatch):
     assert not Path("users.db").exists()
 
 
-def test_an_upgrade_that_fails_on_duplicates():
-    ran = rehearse_sql(UNIQUE)
+@rig
+def test_a_waiver_of_one_failure_does_not_cover_the_commands_next():
+    first, second = (findings(rehearse_sql(each))[0] for each in (UNIQUE, "DROP TABLE absent;"))
 
-    assert (ran.code, severities(ran)) == (1, {("upgrade-failed", AFTER): "error"})
-    assert "UNIQUE constraint failed: jobs.name" in text_of(ran, AFTER)
+    assert first["subject"] == second["subject"]
+    assert first["fingerprint"] != second["fingerprint"]
 
 
 @rig

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wheelgate.checks.probe.wording import failure_in_words, traceback_line
 from wheelgate.plaintext import quoted, some_of
-from wheelgate.probe_results import Drift, Rehearsed, StepFailure
+from wheelgate.probe_results import Rehearsed, StepFailure, TableDrift
 from wheelgate.rules.facts import Kind
 from wheelgate.rules.registry import Violation
 
@@ -33,8 +33,7 @@ def failed_upgrades(rehearsed: Rehearsed) -> Iterator[Violation]:
         yield Violation(
             path or failure.step,
             f"{what} fails on {data[failed_on]}{on}: {failure_in_words(failure)}. {failure.doubt}".strip(),
-            # The words depend on the database and its driver.
-            change=repr((failed_on == "fresh", bool(failure.doubt))),
+            change=failure.gist,
             path=path,
             line=next((line for each, line in reversed(failure.frames) if each == path), None),
             details=_details(failure),
@@ -44,7 +43,7 @@ def failed_upgrades(rehearsed: Rehearsed) -> Iterator[Violation]:
 
 
 def drifts(rehearsed: Rehearsed) -> Iterator[Violation]:
-    by_table: dict[str, list[Drift]] = {}
+    by_table: dict[str, list[TableDrift]] = {}
     for each in sorted(rehearsed.drifts, key=lambda each: list(_DRIFT_KINDS).index(each.kind)):
         by_table.setdefault(each.table, []).append(each)
     for table, found in by_table.items():
@@ -74,6 +73,7 @@ def failed_uses(rehearsed: Rehearsed) -> Iterator[Violation]:
             failure.step,
             f"After the upgrade, {version} can no longer {action} {quoted(failure.step)}: "
             f"{failure_in_words(failure)}.",
+            change=failure.gist,
             details=_details(failure),
         )
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from wheelgate.plaintext import quoted
 from wheelgate.probe.upgrade.deployment import Deployment
 from wheelgate.probe.upgrade.steps import CommandSteps, InstalledWheel, StepResult
-from wheelgate.probe_results import Drift, StepFailure
+from wheelgate.probe_results import StepFailure, TableDrift
 from wheelgate.settings import UpgradeSettings
 from wheelgate.wheel.modules import lineage, module_name
 
@@ -29,7 +29,7 @@ class _ScriptResult(Struct):
     running: str = ""
     applied: list[str] = field(default_factory=list)
     choices: dict[str, dict[str, list[int | str]]] = field(default_factory=dict)
-    drifts: list[Drift] = field(default_factory=list)
+    drifts: list[TableDrift] = field(default_factory=list)
     untried: list[str] = field(default_factory=list)
     # Tracebacks, of the comparison with the models and by table.
     uncompared: str = ""

@@ -8,7 +8,7 @@ from wheelgate.plaintext import quoted
 from wheelgate.probe.upgrade.deployment import Deployment, TableState
 from wheelgate.probe.upgrade.rows import Edge, fill
 from wheelgate.probe.upgrade.steps import CommandSteps, StepResult
-from wheelgate.probe_results import Drift, StepFailure
+from wheelgate.probe_results import StepFailure, TableDrift
 
 
 class SetUpError(Exception):
@@ -59,10 +59,10 @@ class Play:
         kept = (name for name in self.before if name in self.after)
         return (name for name in kept if self.before[name].storage != self.after[name].storage)
 
-    def drifts_from(self, fresh: dict[str, TableState]) -> Iterator[Drift]:
+    def drifts_from(self, fresh: dict[str, TableState]) -> Iterator[TableDrift]:
         for table in sorted({*self.after, *fresh}):
             if table not in self.after or table not in fresh:
-                yield Drift(
+                yield TableDrift(
                     table, f"only {'a fresh install' if table in fresh else 'an upgrade'} has it", "fresh"
                 )
                 continue
@@ -73,7 +73,7 @@ class Play:
                     words = f"only {'a fresh install' if ours is None else 'an upgrade'} has {part}"
                 else:
                     words = f"{part} is `{ours}`, and `{theirs}` in a fresh install"
-                yield Drift(table, words, "fresh")
+                yield TableDrift(table, words, "fresh")
 
 
 def _differing(one: TableState, other: TableState) -> list[str]:

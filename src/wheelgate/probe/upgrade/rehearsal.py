@@ -18,7 +18,7 @@ from wheelgate.probe.upgrade.django_steps import DjangoSteps
 from wheelgate.probe.upgrade.play import Play
 from wheelgate.probe.upgrade.rows import Edge
 from wheelgate.probe.upgrade.steps import CommandSteps, StepResult
-from wheelgate.probe_results import Drift, FailedOn, Rehearsed, StepFailure
+from wheelgate.probe_results import FailedOn, Rehearsed, StepFailure, TableDrift
 
 # Finding one table takes about five plays. After these, no table gets rows.
 _TABLES_SOUGHT = 2
@@ -152,8 +152,8 @@ class RehearsalRun:
         old = [each for each in used.failures if any(map(each.is_like, known))]
         return used, [each for each in used.failures if each not in old], old
 
-    def _drifts(self, play: Play) -> list[Drift]:
-        found, known = play.upgraded.drifts, list[Drift]()
+    def _drifts(self, play: Play) -> list[TableDrift]:
+        found, known = play.upgraded.drifts, list[TableDrift]()
         if cause := play.upgraded.uncompared:
             self.notes.append(f"The models were not compared with the migrated schema: {quoted(cause)}.")
         if found:

@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from wheelgate.plaintext import shorten
 from wheelgate.probe.environment import Environment, last_lines
 from wheelgate.probe.upgrade.deployment import Deployment
-from wheelgate.probe_results import Drift, StepFailure
+from wheelgate.probe_results import StepFailure, TableDrift
 from wheelgate.redaction import MASK, without_logins
 from wheelgate.settings import UpgradeSettings
 
@@ -27,7 +27,7 @@ class StepResult(Struct, kw_only=True):
     # Only Django tells the rest.
     choices: dict[str, dict[str, list[int | str]]] = field(default_factory=dict)
     applied: list[str] = field(default_factory=list)
-    drifts: list[Drift] = field(default_factory=list)
+    drifts: list[TableDrift] = field(default_factory=list)
     untried: list[str] = field(default_factory=list)
     # Why the models were not compared with the schema.
     uncompared: str = ""
