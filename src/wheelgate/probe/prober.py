@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from wheelgate.checks.probe.questions import Questions, questions_about
 from wheelgate.checks.probe.wording import not_probed
 from wheelgate.errors import PolicyError, WheelgateError
-from wheelgate.execution.uv import PackageError, Uv
+from wheelgate.execution.uv import Uv
 from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe.environment import Environment
@@ -134,6 +134,7 @@ class Prober:
     def _install_both(
         self, pair: Pair, is_base: bool, setup: Setup, drivers: Callable[[Environment], tuple[str, ...]]
     ) -> tuple[Installed, Installed]:
+        """Raises PackageError if a driver does not install."""
         old, new = self._installed_together(pair, setup.python, is_base)
         self._progress(f"{_label(setup, new)}: rehearsing the upgrade")
         candidate = self._install(setup, new)
@@ -142,12 +143,7 @@ class Prober:
             if added := drivers(each.environment):
                 # A driver would hide from a later pair's imports that it is missing.
                 self._environments = {key: it for key, it in self._environments.items() if it is not each}
-                try:
-                    self._uv.install(each.environment.folder, *added)
-                except PackageError as error:
-                    raise WheelgateError(
-                        f"cannot install the driver for PostgreSQL; uv says: {error}"
-                    ) from None
+                self._uv.install(each.environment.folder, *added)
         return baseline, candidate
 
     def _unused_settings(self, pair: Pair, comparison: Comparison) -> Iterator[str]:

@@ -107,6 +107,17 @@ def test_alembic_on_the_users_server_with_the_driver_of_an_old_sqlalchemy(users_
     assert users_server() == {"postgres", "precious"}
 
 
+def test_a_driver_that_does_not_install_is_named(index):
+    index.add(WheelSpec({"sqlalchemy/__init__.py": ""}, name="sqlalchemy", version="1.4"))
+    app = WheelSpec(package(), requires=("sqlalchemy",))
+
+    ran = probe(app, app, policy=policy(before="python -V", after="python -V"))
+
+    assert ran.code == 2
+    assert "the driver for PostgreSQL does not install" in ran.json["error"]
+    assert "psycopg2-binary" in ran.json["error"]
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("is_own", [True, False])
 def test_an_interrupted_rehearsal_leaves_no_database(stop, is_own, users_server, monkeypatch, tmp_path):

@@ -10,6 +10,7 @@ from packaging.version import Version
 from wheelgate.checks.database.rehearsed import rehearsal_in_words
 from wheelgate.checks.probe.questions import Questions
 from wheelgate.errors import WheelgateError
+from wheelgate.execution.uv import PackageError
 from wheelgate.plaintext import quoted
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed
@@ -66,12 +67,15 @@ class Rehearser:
         errors = []
         # The baseline may be too old for the newest Python or dependencies.
         for setup in _fullest_setups(probed.trials):
-            old, new = install(setup, _drivers if server else lambda _: ())
             try:
+                old, new = install(setup, _drivers if server else lambda _: ())
                 steps, notes = _steps_of(comparison, questions, settings, old, new)
                 deploy = partial(_deploy, new.environment, server)
                 run = RehearsalRun(deploy, *steps, Blame(comparison, settings))
                 probed.rehearsed = run.run(comparison.old.wheel.sha256, comparison.old.metadata.version)
+            except PackageError as error:
+                errors.append(SetUpError(f"the driver for PostgreSQL does not install: {quoted(str(error))}"))
+                continue
             except SetUpError as error:
                 errors.append(error)
                 continue
