@@ -53,11 +53,10 @@ class Deployment:
 
     @property
     def database(self) -> str:
-        engine = sa.create_engine("sqlite://") if self._is_sqlite else postgres_engine(self.url)
-        with engine.connect():
-            major = (engine.dialect.server_version_info or ("",))[0]
-        engine.dispose()
-        return "SQLite" if self._is_sqlite else f"PostgreSQL {major}"
+        if self._is_sqlite:
+            return "SQLite"
+        with postgres_engine(self.url).connect() as connection:
+            return f"PostgreSQL {(connection.dialect.server_version_info or ('',))[0]}"
 
     def tables(self) -> Iterator[tuple[str, sa.Table, sa.Connection]]:
         """Each after those that it refers to. Every statement on the connection commits at once."""
@@ -160,10 +159,11 @@ def _reflected(connection: sa.Connection) -> list[sa.Table]:
 def _parents_first(tables: list[sa.Table]) -> Iterator[sa.Table]:
     """A cycle is entered at a table whose keys may be NULL. SQLAlchemy's own order ignores all its keys."""
     pending = {each.fullname: each for each in tables}
+    parents = {each: [(_parent_of(key), key.parent.nullable) for key in each.foreign_keys] for each in tables}
 
     def waits(table: sa.Table) -> tuple[bool, bool]:
-        keys = [each for each in table.foreign_keys if _parent_of(each) in pending.keys() - {table.fullname}]
-        return any(not each.parent.nullable for each in keys), bool(keys)
+        keys = [nullable for name, nullable in parents[table] if name in pending and name != table.fullname]
+        return not all(keys), bool(keys)
 
     while pending:
         yield pending.pop(min(pending.values(), key=waits).fullname)

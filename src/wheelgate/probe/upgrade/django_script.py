@@ -176,10 +176,10 @@ def _effect(step: Any, old: Any, new: Any) -> Tuple[str, str]:
     if operation == "AlterModelTable" and old._meta.db_table == new._meta.db_table:
         return "state", ""
     if operation == "RemoveField":
-        kept = [each.column for each in new._meta.local_concrete_fields] if new else []
-        return "likely" if not new else "state" if old._meta.get_field(
-            step.name
-        ).column in kept else "schema", ""
+        if not new:
+            return "likely", ""
+        kept = [each.column for each in new._meta.local_concrete_fields]
+        return "state" if old._meta.get_field(step.name).column in kept else "schema", ""
     if operation == "AlterField":
         was, now = (_column(each._meta.get_field(step.name)) for each in (old, new))
         # Each project chooses the type of an automatic key.

@@ -114,11 +114,10 @@ class DjangoSteps(CommandSteps):
             failure = replace(failure, doubt="If that package is optional, name it in `probe.requires`.")
         if self._is_own(running):
             return replace(failure, migration=running)
-        return (
-            replace(failure, doubt=f"That is in {quoted(running)}, which is no part of the apps under test.")
-            if running
-            else failure
-        )
+        if running:
+            doubt = f"That is in {quoted(running)}, which is no part of the apps under test."
+            return replace(failure, doubt=doubt)
+        return failure
 
     def _is_own(self, path: str) -> bool:
         return path in self._wheel.paths and any(app in self._own for app in lineage(module_name(path) or ""))

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterator
 
 from wheelgate.checks.database.pending import migration_changes
-from wheelgate.checks.probe.questions import Questions
+from wheelgate.checks.probe.questions import Questions, probed_apps
 from wheelgate.errors import PolicyError
 from wheelgate.graphs import reachable
+from wheelgate.memo import once
 from wheelgate.python.index.index import index_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import UpgradeSettings
@@ -21,7 +22,7 @@ def is_called_for(comparison: Comparison, questions: Questions, notes: list[str]
     settings, changes = asked or UpgradeSettings(), migration_changes(comparison)
     if settings.after:
         return bool(changes) or shlex.split(settings.after[0])[0] not in questions.other_scripts
-    if changed_apps(comparison, questions):
+    if changed_apps(comparison):
         return True
     is_alone = not (questions.new.apps or comparison.siblings)
     if is_alone and (settings.before or settings.rollback or (asked and changes and changes.added)):
@@ -37,12 +38,13 @@ def is_called_for(comparison: Comparison, questions: Questions, notes: list[str]
     return False
 
 
-def changed_apps(comparison: Comparison, questions: Questions) -> list[str]:
+@once
+def changed_apps(comparison: Comparison) -> list[str]:
     """The Django apps whose migrations or models differ, or a file that those import."""
     touched = set(comparison.touched)
     return [
         app
-        for app in questions.new.apps
+        for app in probed_apps(comparison.new)
         if any(not touched.isdisjoint(_schema_files(each, app)) for each in (comparison.new, comparison.old))
     ]
 

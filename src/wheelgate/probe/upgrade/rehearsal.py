@@ -137,12 +137,10 @@ class RehearsalRun:
 
     def _with_doubt(self, failure: StepFailure) -> StepFailure:
         doubt = failure.doubt or self._blame.doubt_about_surroundings(failure)
-        control = self._play(self._old).failure
-        fails_everywhere = (
-            control and not control.is_missing and isinstance(self._fresh(self._new), StepFailure)
-        )
-        if not doubt and not failure.migration and fails_everywhere:
-            doubt = "It also fails on a fresh install, and in another way with the baseline."
+        if not doubt and not failure.migration:
+            control = self._play(self._old).failure
+            if control and not control.is_missing and isinstance(self._fresh(self._new), StepFailure):
+                doubt = "It also fails on a fresh install, and in another way with the baseline."
         return replace(failure, doubt=doubt)
 
     def _use(self, spared: Iterable[str] = ()) -> tuple[StepResult, list[StepFailure], list[StepFailure]]:
@@ -165,7 +163,8 @@ class RehearsalRun:
             found, earlier = [*found, *unlike], self._fresh(self._old)
             known += [] if isinstance(earlier, StepFailure) else self._play(self._old).drifts_from(earlier)
         # A model may have moved to another file.
-        return [each for each in found if each[:3] not in {it[:3] for it in known}]
+        subtracted = {each._replace(path="") for each in known}
+        return [each for each in found if each._replace(path="") not in subtracted]
 
     def _fresh_install_failed(self, failure: StepFailure) -> None:
         """The commands in `before` were written for the baseline, so the candidate need not pass them."""

@@ -131,7 +131,7 @@ def _steps_of(
     )
     if settings.after:
         return (CommandSteps(before, settings), CommandSteps(after, settings)), []
-    changed, left_out = changed_apps(comparison, questions), dict[str, str]()
+    changed, left_out = changed_apps(comparison), dict[str, str]()
     projects = []
     for side, wheel, parts in (("baseline", before, questions.old), ("candidate", after, questions.new)):
         loader = TargetLoader(wheel.environment, parts.paths, parts.apps, questions.django)

@@ -68,10 +68,9 @@ class CommandSteps:
         return {"DATABASE_URL": deployment.address}
 
     def _run(self, commands: tuple[str, ...], deployment: Deployment) -> StepResult:
-        variables = self._variables(deployment)
         for command in commands:
             words = [
-                re.sub(r"\$DATABASE_URL\b|\$\{DATABASE_URL\}", lambda _: variables["DATABASE_URL"], each)
+                re.sub(r"\$DATABASE_URL\b|\$\{DATABASE_URL\}", lambda _: deployment.address, each)
                 for each in shlex.split(command)
             ]
             if failure := self._attempt(
