@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.comparing import findings_between
 from tests.support.wheels import WheelSpec
-from wheelgate.checks.api.calls import TrialCall, breaking_call, spelled
+from wheelgate.python.calls.binding import TrialCall, breaking_call, spelled
 from wheelgate.python.summary.file import summarise
 from wheelgate.python.summary.signatures import Parameter
 

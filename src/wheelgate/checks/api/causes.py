@@ -3,13 +3,13 @@
 from collections import Counter
 
 from wheelgate.checks.api.changes import ApiChange
-from wheelgate.checks.api.constructors import constructor_of
 from wheelgate.checks.api.differences import Alteration, Loss
 from wheelgate.checks.api.drifts import Drift
 from wheelgate.checks.api.removed_modules import removed_modules
 from wheelgate.checks.api.search import api_changes
 from wheelgate.memo import once
 from wheelgate.plaintext import shorten, some_of
+from wheelgate.python.calls.constructors import constructor_of
 from wheelgate.python.index.classes import Ancestor, ancestors_of, class_around, owners_of
 from wheelgate.python.index.index import Index, index_of
 from wheelgate.python.index.presence import presence

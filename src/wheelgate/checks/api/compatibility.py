@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from wheelgate.checks.api import decorators
-from wheelgate.checks.api.calls import breaking_call, spelled
 from wheelgate.checks.api.collectors import with_shims, without_passed_on
+from wheelgate.python.calls import decorators
+from wheelgate.python.calls.binding import breaking_call, spelled
 from wheelgate.python.evaluator.bodies import is_unimplemented, is_unimplemented_with, names_used, nodes_in
 from wheelgate.python.index.annotations import outer_type
 from wheelgate.python.index.targets import Definition

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from wheelgate.checks.api.awaiting import gives_coroutine
 from wheelgate.checks.api.compatibility import Incompatibility, described, incompatibility, is_declared_only
-from wheelgate.checks.api.constructors import constructor_of, has_fields, record_style
 from wheelgate.checks.api.drifts import Drift, DriftFinder
 from wheelgate.checks.api.keywords import keyword_break
 from wheelgate.checks.api.likeness import Likeness
@@ -18,6 +17,7 @@ from wheelgate.checks.api.overrides import override_break
 from wheelgate.checks.api.setters import has_setter, lost_setter
 from wheelgate.checks.api.surface import may_be_api_member
 from wheelgate.plaintext import some_of
+from wheelgate.python.calls.constructors import constructor_of, has_fields, record_style
 from wheelgate.python.evaluator.bodies import calls_its_base
 from wheelgate.python.index.classes import (
     Ancestor,

@@ -9,10 +9,10 @@ from typing import Literal
 from msgspec import Struct
 
 from wheelgate.checks.api.compatibility import shape_of
-from wheelgate.checks.api.decorators import is_framework_hook
 from wheelgate.checks.api.exporters import is_reachable
-from wheelgate.checks.api.fields import field_of
 from wheelgate.checks.api.subtypes import TypeComparer, Typed, is_structural
+from wheelgate.python.calls.decorators import is_framework_hook
+from wheelgate.python.calls.fields import field_of
 from wheelgate.python.evaluator.bodies import is_unimplemented
 from wheelgate.python.index.annotations import annotation_of, spelled_options
 from wheelgate.python.index.classes import Ancestor, ancestors_of, standard_class

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from wheelgate.checks.api.compatibility import Incompatibility, described
-from wheelgate.checks.api.constructors import constructor_of
-from wheelgate.checks.api.decorators import is_adapter, is_framework_hook
 from wheelgate.checks.api.exporters import is_reachable
 from wheelgate.memo import once_each
 from wheelgate.plaintext import some_of
+from wheelgate.python.calls.constructors import constructor_of
+from wheelgate.python.calls.decorators import is_adapter, is_framework_hook
 from wheelgate.python.evaluator.bodies import is_placeholder, names_used
 from wheelgate.python.index.classes import ancestors_of, class_around, declared_member
 from wheelgate.python.index.index import Index

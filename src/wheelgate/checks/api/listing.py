@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from wheelgate.checks.api.calls import spelled
 from wheelgate.checks.api.compatibility import called_forms, shape_of
-from wheelgate.checks.api.constructors import constructor_of
 from wheelgate.checks.api.deprecated_names import deprecated_parameters
 from wheelgate.checks.api.deprecation import Deprecation, of_definition, of_module, of_path
 from wheelgate.checks.api.drifts import as_written
@@ -16,6 +14,8 @@ from wheelgate.checks.api.removed_modules import is_missed
 from wheelgate.checks.api.surface import is_incidental, may_be_api_member, may_offer_api
 from wheelgate.listing import ListedName
 from wheelgate.plaintext import shorten
+from wheelgate.python.calls.binding import spelled
+from wheelgate.python.calls.constructors import constructor_of
 from wheelgate.python.index.classes import ancestors_of, members_in
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.records import as_record

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from wheelgate.checks.api.fields import DataField, fields_of
 from wheelgate.memo import once_each
+from wheelgate.python.calls.fields import DataField, fields_of
 from wheelgate.python.index.classes import ancestors_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Outside

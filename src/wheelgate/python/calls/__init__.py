@@ -1,0 +1,1 @@
+"""How a function or class of the wheel is called."""
