@@ -10,12 +10,12 @@ RENAMED = CORE.but(files={"core/__init__.py": "", "core/_once.py": "class Single
 SDK = WheelSpec({"sdk/__init__.py": "from core._once import Once"}, name="sdk", requires=["core>=1,<2"])
 
 
-def missing(tmp_path, old, new):
+def missing(tmp_path, old, new, rule="import-missing"):
     for spec in old:
         spec.write(tmp_path / "old")
     candidates = [spec.but(version="1.1").write(tmp_path / "new") for spec in new]
     report = wheelgate.check(candidates, tmp_path / "old", if_no_baseline="pass")
-    return [(each.subject, each.severity) for each in report.findings if each.rule == "import-missing"]
+    return [(each.subject, each.severity) for each in report.findings if each.rule == rule]
 
 
 def test_a_private_name_that_the_other_wheel_imports_is_renamed(tmp_path):
@@ -45,6 +45,36 @@ def test_the_wheels_share_a_namespace_package(tmp_path):
 )
 def test_no_installation_meets_the_fault(tmp_path, sdk):
     assert missing(tmp_path, [CORE, SDK], [RENAMED, sdk]) == []
+
+
+def test_a_floor_above_the_candidate_excuses_nothing(tmp_path):
+    sdk = SDK.but(requires=["core>=2"])
+
+    assert missing(tmp_path, [CORE, SDK], [RENAMED, sdk]) == [("core._once.Once", "error")]
+
+
+def test_an_import_on_load_is_reported_once(tmp_path):
+    assert missing(tmp_path, [CORE, SDK], [RENAMED, SDK], "dependent-broken") == []
+
+
+@pytest.mark.parametrize(
+    "code", ["def f():\n    from core._once import Once", "import core._once\nclass A(core._once.Once): ..."]
+)
+@pytest.mark.parametrize("is_released", [True, False])
+def test_any_other_use_breaks_a_dependent(tmp_path, code, is_released):
+    sdk = SDK.but(files={"sdk/__init__.py": code})
+
+    found = missing(tmp_path, [CORE, *[sdk] * is_released], [RENAMED, sdk], "dependent-broken")
+
+    assert found == [("sdk: core._once.Once", "error")]
+
+
+def test_a_version_test_covers_an_import(tmp_path):
+    code = "import core\nif core.__version__ < '1.1':\n    from core._once import Once"
+    old, new = (it.but(files=it.files | {"core/__init__.py": "__version__ = ''"}) for it in (CORE, RENAMED))
+    sdk = SDK.but(files={"sdk/__init__.py": code})
+
+    assert missing(tmp_path, [old, sdk], [new, sdk]) == []
 
 
 EXPORT = WheelSpec({"kit/export/version/__init__.py": ""}, name="kit-export")

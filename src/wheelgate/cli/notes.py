@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
         baseline=arguments.baseline,
         profile=arguments.profile,
         sources=SourceOptions(index_url=arguments.index_url, before=arguments.before, may_build=True),
+        reads_dependents=False,
     )
     report = run_check(request, load_policy(arguments.policy))
     if report.error:

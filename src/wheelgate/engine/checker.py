@@ -18,7 +18,9 @@ from wheelgate.policy.waivers import inherited_from, with_status
 from wheelgate.report.release_notes import release_notes_from
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note
+from wheelgate.settings import Settings
 from wheelgate.sources.found import Found, Pair
+from wheelgate.sources.resolver import SourceResolver
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache, preparing
 from wheelgate.wheel.metadata import metadata_of
@@ -43,6 +45,8 @@ class Checker:
         self._policy = policy
         self._cache = FactCache()
         self._unpaired: list[Contents] = []
+        self._dependents: list[Contents] = []
+        self._unread: list[str] = []
         self._notes: list[list[Note]] = []
         self._siblings: dict[tuple[Wheel, Wheel], Comparison] = {}
 
@@ -52,10 +56,19 @@ class Checker:
         kept = (
             each for each in given if not each.needs_every_pair or all(each in notes for notes in self._notes)
         )
-        return tuple(encodable(each.text) for each in kept)
+        return tuple(map(encodable, [*self._unread, *(each.text for each in kept)]))
+
+    def fetch_dependents(self, resolver: SourceResolver) -> None:
+        """The policy's globs are about the candidate's files, so a dependent is read with the defaults."""
+        is_off = self._policy.rules.get("dependent-broken") == "off"
+        found, without_wheel = resolver.dependents(() if is_off else self._policy.dependents)
+        self._dependents = [Contents(each.wheel, Settings(), self._cache) for each in found]
+        self._unread = [f"The dependent `{each}` has no wheel, so it was not read." for each in without_wheel]
 
     def comparison_of(self, old: Found, new: Found) -> Comparison:
-        return Comparison(old.wheel, new.wheel, self._policy, self._cache, old.release, new.release)
+        comparison = Comparison(old.wheel, new.wheel, self._policy, self._cache, old.release, new.release)
+        comparison.dependents = self._dependents
+        return comparison
 
     def compare_all(
         self, pairs: Sequence[Pair], unpaired: Sequence[Found] = ()

@@ -29,6 +29,7 @@ def run_history(
     checker = Checker(policy)
     results = []
     with SourceResolver(sources, policy.profile) as resolver:
+        checker.fetch_dependents(resolver)
         for batch in resolver.history(project, last, first_version, last_version):
             pairs = [Pair(old, new, "the version before it") for old, new in pairwise(batch)]
             with progress_bar("Comparing", len(pairs)) as advance:

@@ -50,6 +50,7 @@ def run_probe(
             candidates=[*wheels, *map(str, lone)],
             baseline=str(lone_baseline[0]) if lone_baseline else request.baseline,
             sources=dataclasses.replace(request.sources, built=built),
+            reads_dependents=False,
         )
         prober = partial(Prober, workspace, uv, sdists, cleanup, settings, request.sources, progress)
         report = run_check(request, policy_file, start_probe=prober)

@@ -39,6 +39,7 @@ class Request(Struct, frozen=True):
     profile: Profile | None = None
     sources: SourceOptions = field(default_factory=SourceOptions)
     probe_reports: Sequence[str] = ()
+    reads_dependents: bool = True
 
 
 def run_check(
@@ -80,6 +81,8 @@ def run_check(
             checker.probe = SavedProbes(request.probe_reports, sdists, candidates, pairs)
         else:
             notes += [f"`{each.name}` is an sdist, which only `wheelgate probe` checks." for each in sdists]
+        if pairs and request.reads_dependents:
+            checker.fetch_dependents(resolver)
         unpaired = [each for each, choice in zip(candidates, choices, strict=True) if not choice.found]
         if start_probe and not lacking_is_error:
             notes += [f"`{each.wheel.filename}` has no baseline, so it was not probed." for each in unpaired]

@@ -38,7 +38,8 @@ def python_questions(comparison: Comparison) -> Iterator[Question]:
     old, new = comparison.old, comparison.new
     if comparison.has_other_code and not (comparison.probed and comparison.probed.alone):
         yield from summary_questions(new)
-        yield from summary_questions(old)
+        for each in (old, *comparison.dependents):
+            yield from summary_questions(each)
         yield from (
             (new, path, compile_error, ()) for path in new.python_paths if path not in comparison.unchanged
         )
@@ -61,8 +62,20 @@ def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]
     for violation in each.check(comparison):
         if not violation.path or each.despite_ignore or not comparison.new.is_ignored(violation.path):
             decision = decide(each, violation, comparison.settings.profile, version_change(comparison), level)
-            findings.setdefault(violation.subject, _finding(each, violation, decision, level))
+            cause = _shared_cause(comparison.findings, violation)
+            findings.setdefault(
+                violation.subject, _finding(each, replace(violation, cause=cause), decision, level)
+            )
     return list(findings.values())
+
+
+def _shared_cause(findings: list[Finding], violation: Violation) -> str:
+    """The finding behind the violation is given its cause, if it has none."""
+    for position, each in enumerate(findings if violation.caused_by else ()):
+        if violation.caused_by and each.fingerprint == violation.caused_by.fingerprint:
+            findings[position] = replace(each, cause=each.cause or _text(violation.cause))
+            return findings[position].cause
+    return violation.cause
 
 
 def _finding(each: Rule, violation: Violation, decision: Decision, level: Severity | None) -> Finding:

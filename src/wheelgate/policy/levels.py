@@ -84,6 +84,7 @@ _HARMS = {
     "migration-conflict": "the upgrade certainly stops",
     "module-removed": "the module is public",
     "export-removed": "the name is exported",
+    "dependent-broken": "a dependent's code fails with it, which no version number excuses",
     "extra-removed": "users install it by name",
     "entry-point-removed": "users run or load it by name",
     "python-drop-undeclared": "installers still give this release to a Python that it dropped",

@@ -26,6 +26,7 @@ class Policy(Settings, frozen=True):
     """A wheelgate policy. Every key is optional."""
 
     baseline: str | dict[str, str] | None = None
+    dependents: tuple[str, ...] = ()
     fail_on: FailOn = "error"
     if_no_baseline: IfNoBaseline = "fail"
     labels: bool = True

@@ -69,7 +69,7 @@ def _walk_scope(pending: list[Any], nodes: Nodes, parameters: set[str] | None) -
     own = names[first:]
     free: set[str] = set()
     for scope in scopes:
-        free |= _walk_scope(_inner_parts(scope), nodes, _parameters(scope))
+        free |= _walk_scope(inner_parts(scope), nodes, parameters_of(scope))
     if parameters is None:
         return free
     free |= {node.id for node in own}
@@ -87,7 +87,7 @@ def outer_parts(scope: Any) -> list[ast.AST]:
     return [*scope.decorator_list, *filter(None, own), *getattr(scope, "type_params", ())]
 
 
-def _inner_parts(scope: Any) -> list[Any]:
+def inner_parts(scope: Any) -> list[Any]:
     if type(scope) not in _COMPREHENSIONS:
         return [scope.body] if type(scope) is ast.Lambda else list(scope.body)
     first, *others = scope.generators
@@ -95,7 +95,7 @@ def _inner_parts(scope: Any) -> list[Any]:
     return [*elements, first.target, *first.ifs, *others]
 
 
-def _parameters(scope: Any) -> set[str]:
+def parameters_of(scope: Any) -> set[str]:
     names = {parameter.name for parameter in getattr(scope, "type_params", ())}
     if given := getattr(scope, "args", None):
         args = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]

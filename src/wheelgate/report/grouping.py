@@ -141,8 +141,10 @@ def _by_cause(findings: list[SharedFinding]) -> list[Item]:
     return list(items.values())
 
 
-def _gravity(shared: SharedFinding) -> tuple[int, bool, bool]:
-    return SEVERITIES.index(shared.finding.severity), not shared.blocking, shared.finding.exported is False
+def _gravity(shared: SharedFinding) -> tuple[int, bool, int]:
+    """A broken dependent, which is no API, comes before the removals that it stands with."""
+    audience = (None, True, False).index(shared.finding.exported)
+    return SEVERITIES.index(shared.finding.severity), not shared.blocking, audience
 
 
 def _by_rule(items: Iterable[Item]) -> list[RuleGroup]:

@@ -15,6 +15,7 @@ from wheelgate.policy.verdict import blocks
 from wheelgate.report.grouping import Item, RuleGroup, SharedFinding, distinct_findings, findings_in
 
 _GIST_LENGTH = 120
+_DEPENDENT_BROKEN = "dependent-broken"
 _GIST_SENTENCE = 200
 _GIST_SUBJECTS = 10
 # A cause speaks for its rule if it explains one finding in this many.
@@ -167,7 +168,10 @@ def gist(group: RuleGroup, report: Report) -> str:
     """One short line on what a rule found: its main cause, else its busiest folders, else its first subjects."""
     first, *rest = group.items
     findings = [shared.finding for shared in findings_in(group.items)]
-    if not rest or (first.cause and len(first.findings) * _MAIN_CAUSE_SHARE >= len(findings)):
+    if group.first.rule == _DEPENDENT_BROKEN and len(findings) > 1:
+        dependents = dict.fromkeys(f"`{each.subject.partition(':')[0]}`" for each in findings)
+        text = f"In {some_of(list(dependents))}."
+    elif not rest or (first.cause and len(first.findings) * _MAIN_CAUSE_SHARE >= len(findings)):
         text = shorten(first.cause or statement(first.findings[0], report), _GIST_SENTENCE)
         text += "`" * (text.count("`") % 2)
         if rest:
@@ -249,7 +253,9 @@ def _folders(findings: Sequence[Finding]) -> Counter[str]:
 
 
 def _names_its_subject(finding: Finding) -> bool:
-    """A file's name will do, since its path follows as the location."""
+    """A file's name will do, since its path follows as the location. A dependent is named in any case."""
+    if finding.rule == _DEPENDENT_BROKEN:
+        return True
     is_file = finding.subject == finding.path and not finding.subject.startswith(".dist-info/")
     return (finding.subject.rpartition("/")[2] if is_file else finding.subject) in finding.message
 

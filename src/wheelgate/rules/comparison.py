@@ -37,6 +37,8 @@ class Comparison:
         self.siblings: Sequence[Comparison] = ()
         # The candidates of that run that have no baseline, and so no comparison.
         self.unpaired: Sequence[Contents] = ()
+        # The wheels that the policy's `dependents` name.
+        self.dependents: Sequence[Contents] = ()
         self.old_release = tuple(old_release) or (old.filename,)
         self.new_release = tuple(new_release) or (new.filename,)
         # What has been found so far, for the rules that run last.

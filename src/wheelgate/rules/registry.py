@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from msgspec import Struct
 
-from wheelgate.model import ReleaseNote, Severity
+from wheelgate.model import Finding, ReleaseNote, Severity
 from wheelgate.python.versions.environments import Environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.facts import Audience, Kind, MarginalKind
@@ -67,6 +67,8 @@ class Violation(Struct, frozen=True):
     # These replace the rule's own.
     effect: str = ""
     fix: str = ""
+    # An earlier finding, with which this one is shown: under that one's cause, else both under this one's.
+    caused_by: Finding | None = None
     # These are copied to the `Finding`, which explains them.
     cause: str = ""
     deprecated: bool | None = None

@@ -44,6 +44,8 @@ class WheelListing(NamedTuple):
     wanted: str = ""
     # The wheels are built from a workspace's members, so a new member has no counterpart among them.
     is_workspace: bool = False
+    # The versions for which the index has an sdist.
+    sdists: frozenset[Version] = frozenset()
 
     def of(self, project: str) -> "WheelListing":
         return self._replace(entries=[entry for entry in self.entries if entry.name.project == project])

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import requests
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_sdist_filename
+from packaging.version import Version
 
 from wheelgate.errors import SourceError
 from wheelgate.net.failures import AccessError, BrokenTransferError, display_url, status_error
@@ -43,6 +45,8 @@ class Index:
         self._session = session
         self._may_be_private = may_be_private and bool(url)
         self._pages: dict[str, list[AvailableWheel] | None] = {}
+        # The files of each page that are no wheels.
+        self._others: dict[str, list[ListedFile]] = {}
         # Projects whose 404 may be the index's way of refusing the credentials.
         self._doubtful: set[str] = set()
         self._has_access = False
@@ -53,15 +57,16 @@ class Index:
         if wheels is None:
             self._confirm_absence(wanted.project)
             return WheelListing([], why_empty=f"the index has no project {wanted.project}")
+        sdists = _sdist_versions(self._others[wanted.project], with_yanked=wanted.is_exact)
         versions = {
             version
-            for version in {entry.name.version for entry in wheels}
+            for version in {entry.name.version for entry in wheels} | sdists
             if wanted.specifier.contains(version, prereleases=True)
             and not (wanted.stable_only and version.is_prerelease)
         }
         entries = [entry for entry in wheels if entry.name.version in versions]
         why_empty = f"the index has no wheel of {wanted}"
-        return WheelListing(entries, wanted.is_exact, why_empty, str(wanted))
+        return WheelListing(entries, wanted.is_exact, why_empty, str(wanted), sdists=sdists & versions)
 
     def _page(self, project: str) -> list[AvailableWheel] | None:
         if project not in self._pages:
@@ -88,6 +93,7 @@ class Index:
         files = _parse(body, response, display_url(url), project)
         # A page that another host served, as a fallback, says nothing about this one.
         self._has_access |= urlsplit(response.url).hostname == urlsplit(url).hostname
+        self._others[project] = [each for each in files if not each[0].filename.endswith(".whl")]
         return list(_available_wheels(files, project))
 
     def _confirm_absence(self, project: str) -> None:
@@ -148,6 +154,14 @@ def _parse(body: bytes, response: requests.Response, shown: str, project: str) -
             f"{shown} did not answer with a list of files. It may be a login page: "
             "check the index URL and its credentials"
         ) from None
+
+
+def _sdist_versions(files: list[ListedFile], *, with_yanked: bool) -> frozenset[Version]:
+    versions = set()
+    for remote, yanked in files:
+        with suppress(ValueError):
+            versions |= {parse_sdist_filename(remote.filename)[1]} if with_yanked or not yanked else set()
+    return frozenset(versions)
 
 
 def _available_wheels(files: list[ListedFile], project: str) -> Iterator[AvailableWheel]:

@@ -11,10 +11,12 @@ from wheelgate.errors import SourceError
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
 from wheelgate.plaintext import log_line, some_of
+from wheelgate.redaction import redact
 from wheelgate.settings import Profile
 from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, name_of
 from wheelgate.sources.baseline import choose
 from wheelgate.sources.catalogue import Catalogue, file_identity
+from wheelgate.sources.dependents import dependent_releases
 from wheelgate.sources.found import BaselineChoice, Found
 from wheelgate.sources.history import consecutive, one_wheel_each
 from wheelgate.sources.nightly import Published, last_nightly, published_as
@@ -92,6 +94,21 @@ class SourceResolver:
         if found:
             found.wheel.memo = candidate.wheel.memo
         return found
+
+    def dependents(self, sources: Sequence[str]) -> tuple[list[Found], list[str]]:
+        """A wheel of each release that the sources name, and the names of those that have only an sdist."""
+        chosen: dict[object, tuple[AvailableWheel, Release]] = {}
+        without_wheel: list[str] = []
+        for text in sources:
+            try:
+                releases, sdist = dependent_releases(self._catalogue, text)
+            except SourceError as error:
+                raise type(error)(
+                    f"`dependents` has {redact(text)}, which cannot be read: {error}"
+                ) from error
+            chosen |= {file_identity(first := most_common_first(each)[0]): (first, each) for each in releases}
+            without_wheel += [sdist] if sdist else []
+        return self._open_all(list(chosen.values())), without_wheel
 
     def pair(self, old: str, new: str) -> tuple[Found, Found]:
         """One wheel from each source. Of several, the most common platform that both sides have."""

@@ -37,9 +37,10 @@ def import_missing(comparison: Comparison) -> Iterator[Violation]:
     code count only if the rest of the wheel imports them. A namespace package may be completed by other
     distributions, and a module's `__getattr__` or a compiled module may supply any name.
 
-    Wheels of several projects that are checked together are resolved against each other, unless a requirement
-    leaves the other's new version out. A module that any of them ships is not missing. If it has moved from
-    one to another, or lies in the importer's own package, the importer's requirements must lead there.
+    Wheels of several projects that are checked together are each other's dependents, as for `dependent-broken`,
+    and an import on load that fails between them is reported here, on the importer. A module that any of them
+    ships is not missing. If it has moved from one to another, or lies in the importer's own package, the
+    importer's requirements must lead there.
 
     It is only a warning if the import runs under a condition that cannot be worked out, if every import of
     the broken module is inside a `try`, or if an import hook or a requirement may supply the module.
@@ -48,7 +49,9 @@ def import_missing(comparison: Comparison) -> Iterator[Violation]:
     """
     for faults in new_faults(comparison):
         first = faults[0]
-        if first.kind == "missing" and not is_shipped_elsewhere(comparison, first.name, lacking=comparison):
+        if first.kind == "missing" and not is_shipped_elsewhere(
+            comparison, first.name, comparison.new, comparison
+        ):
             if first.name.startswith("."):
                 lack = "which lies above the top-level package"
             elif first.name in comparison.old.modules:

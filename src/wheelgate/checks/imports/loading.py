@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from packaging.utils import canonicalize_name
 
 from wheelgate.memo import once
+from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
 from wheelgate.python.summary.conditions import Condition
 from wheelgate.python.versions.environments import EVERYWHERE, Environments
@@ -39,8 +40,15 @@ def is_counted_on(condition: Condition) -> Environments:
 
 
 class Loading:
-    def __init__(self, contents: Contents) -> None:
+    """`condition_of` may know more of an import than its file's summary does."""
+
+    def __init__(
+        self,
+        contents: Contents,
+        condition_of: Callable[[ImportSite], Condition] = lambda site: site.statement.condition,
+    ) -> None:
         self._contents = contents
+        self._condition_of = condition_of
         self._index = index_of(contents)
         self._known: dict[Measure, dict[str, Environments]] = {}
 
@@ -102,10 +110,11 @@ class Loading:
             yield None, EVERYWHERE
             return
         is_auxiliary, has_importer = is_auxiliary_file(contents, path), False
-        for importer, statement, *_ in self._index.graph.importers(name):
-            condition = statement.condition
+        for site in self._index.graph.importers(name):
+            importer = site.path
             if importer == path or (not is_auxiliary and is_auxiliary_file(contents, importer)):
                 continue
+            condition = self._condition_of(site)
             # Running a file as a program is one more way in which an import may come about.
             if condition.placement == "main":
                 condition = condition._replace(sure=EVERYWHERE, possible=EVERYWHERE)

@@ -48,7 +48,6 @@ class _Shape:
         return self.position.get(name, count) < count
 
     def refusal(self, call: TrialCall, familiar: Container[str] = ()) -> _Fault | None:
-        """Why the call fails. A missing argument is put down to a parameter that is not `familiar`."""
         count, limit = call.positional, len(self.positional)
         if count > limit and not self.rest:
             takes = f"at most {limit}" if limit else "no"
@@ -67,6 +66,12 @@ class _Shape:
                 culprit = next((new for new in (each, *self.required) if new.name not in familiar), each)
                 return _Fault(f"fails: `{culprit.name}` is required")
         return None
+
+
+def refusal(signature: Signature, call: TrialCall, familiar: Container[str]) -> str:
+    """Why the call fails, or nothing. A missing argument is put down to a parameter that is not `familiar`."""
+    fault = _Shape(signature).refusal(call, familiar)
+    return fault.outcome if fault else ""
 
 
 def breaking_call(olds: Sequence[Signature], news: Sequence[Signature]) -> Break | None:

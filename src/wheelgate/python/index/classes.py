@@ -22,7 +22,7 @@ _INSPECTED = frozenset(
     | {"importlib.abc", "numbers", "optparse", "pathlib", "pickle", "queue", "socketserver", "string"}
 )
 # Bases that add no member worth knowing, and no constructor.
-_MARKERS = frozenset({"object", "ABC", "Generic", "Protocol"})
+MARKERS = frozenset({"object", "ABC", "Generic", "Protocol"})
 _COMPUTED = Outside("?")
 _ORDERING = frozenset({"__lt__", "__le__", "__gt__", "__ge__"})
 
@@ -57,7 +57,7 @@ def _bases(index: Index, owner: Definition) -> list[Ancestor]:
         elif not isinstance(target, Definition):
             target = index.resolve(owner.module, base)
         if isinstance(target := as_record(index, target), Outside):
-            found += [] if last_part(target.dotted) in _MARKERS else [target]
+            found += [] if last_part(target.dotted) in MARKERS else [target]
         else:
             found.append(target if isinstance(target, Definition) and target.as_class else _COMPUTED)
     return found

@@ -42,7 +42,7 @@ _FACTS: dict[str, Callable[[Python, System], object]] = {
     "__name__": lambda *_: "an imported module",
     **dict.fromkeys(_CHECKER_FLAGS, lambda *_: False),
 }
-_COMPARISONS: dict[type, Callable[[Any, Any], object]] = {
+COMPARISONS: dict[type, Callable[[Any, Any], object]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -203,7 +203,7 @@ class Guards:
 
     def _compare(self, node: ast.Compare) -> _Values:
         sides = [self._evaluate(side) for side in (node.left, *node.comparators)]
-        links = [map(_COMPARISONS[type(kind)], sides[n], sides[n + 1]) for n, kind in enumerate(node.ops)]
+        links = [map(COMPARISONS[type(kind)], sides[n], sides[n + 1]) for n, kind in enumerate(node.ops)]
         return list(map(all, zip(*links, strict=True)))
 
     def _named(self, name: str) -> _Values:

@@ -135,11 +135,11 @@ class Flow:
 
     def _try(self, node: ast.Try | ast.TryStar, condition: Condition) -> Condition:
         self.compounds += node.handlers
-        inside = condition._replace(caught=condition.caught.union(*map(_caught_by, node.handlers)))
-        handler = next((clause for clause in node.handlers if _caught_by(clause) & _IMPORT_ERRORS), None)
+        inside = condition._replace(caught=condition.caught.union(*map(caught_by, node.handlers)))
+        handler = next((clause for clause in node.handlers if caught_by(clause) & _IMPORT_ERRORS), None)
         if handler and condition.failure != "handled":
             inside = inside._replace(failure="explained" if self._stops(handler.body[-1]) else "handled")
-        if any(_caught_by(it) & _SYNTAX_ERRORS and not self._stops(it.body[-1]) for it in node.handlers):
+        if any(caught_by(it) & _SYNTAX_ERRORS and not self._stops(it.body[-1]) for it in node.handlers):
             inside = inside._replace(gated=True)
 
         first = len(self._imports)
@@ -167,7 +167,7 @@ class Flow:
         return isinstance(node, (ast.Raise, ast.Return))
 
 
-def _caught_by(handler: ast.ExceptHandler) -> set[str]:
+def caught_by(handler: ast.ExceptHandler) -> set[str]:
     """A name that is spelled like no exception class, such as `_import_errors`, may stand for any."""
     kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     names = [last_part(dotted(kind)) if kind else "" for kind in kinds]

@@ -3,13 +3,14 @@
 import ast
 import builtins
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Any
 
 from wheelgate.graphs import reachable
 from wheelgate.python.nodes import DefinitionNode, FunctionNode, dotted, last_part, unsubscripted
 from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.summary.evaluation import Evaluation
 from wheelgate.python.summary.flow import steps_in_function
 from wheelgate.python.summary.model import (
     AttributeRead,
@@ -22,15 +23,9 @@ from wheelgate.python.summary.model import (
     UseKind,
 )
 from wheelgate.python.summary.reader import BlockReader, FileState, Part
-from wheelgate.python.versions.environments import EVERYWHERE, Environments, before
+from wheelgate.python.versions.environments import EVERYWHERE, Environments
 from wheelgate.python.versions.stdlib import BUILT_IN, GAINED_KEYWORDS, LATER_BUILTINS, standard_name
-from wheelgate.python.walk import SCOPES, children_of, outer_parts, walk
-
-_LAZY_ANNOTATIONS = (3, 14)
-_BASIC = frozenset({"str", "int", "bool", "float", "bytes"})
-_LAZY_NODES = ("TypeAlias", "TypeVar", "ParamSpec", "TypeVarTuple")
-# An expression, its condition, and whether it is a type in an annotation rather than a value.
-_Evaluated = tuple[Any, Condition, bool]
+from wheelgate.python.walk import SCOPES, walk
 
 
 class UseFinder:
@@ -41,7 +36,7 @@ class UseFinder:
         self._aliases = file.aliases
         self._ever_bound = reader.ever_bound
         self._module = module
-        self._postpones = any(each.target("") == "__future__.annotations" for each in file.imports)
+        self._evaluation = Evaluation(file.guards, file.imports)
         self._has_stars = any(map(reader.runs, module.history.get("*", ())))
         self._meanings: dict[str, list[tuple[str, Environments]]] = {}
         self._exception_names = reader.exception_names
@@ -67,7 +62,7 @@ class UseFinder:
         hidden = part.owner.ever_bound if outermost else set()
         hidden = hidden.union(generic) if generic else hidden
         unbound = part.free and part.free - self._ever_bound - BUILT_IN - (hidden if generic else set())
-        for node, condition, is_type in self._evaluated(root, part.statement.condition):
+        for node, condition, is_type in self._evaluation.nodes(root, part.statement.condition):
             if (kind := type(node)) is ast.Name:
                 if type(node.ctx) is ast.Load and node.id not in hidden:
                     self._name(node, condition, part)
@@ -154,50 +149,10 @@ class UseFinder:
         for step in steps_in_function(scope.body, condition, self._file.guards) if unbound else ():
             # A variable's annotation in a function is never evaluated.
             is_function = isinstance(step.node, FunctionNode)
-            for node, where, _ in self._evaluated(step.node, step.condition, is_function):
+            for node, where, _ in self._evaluation.nodes(step.node, step.condition, is_function):
                 if isinstance(node, ast.Name) and node.id in unbound and isinstance(node.ctx, ast.Load):
                     self._unbound(UnboundUse(node.id, node.lineno, where, False))
                 self._unbound_in(node, where, unbound)
-
-    def _evaluated(
-        self, root: ast.AST, condition: Condition, annotations: bool = True
-    ) -> Iterator[_Evaluated]:
-        """Every node that is evaluated when the statement runs, the outer ones first."""
-        pending: list[_Evaluated] = [(root, condition, False)]
-        while pending:
-            node, condition, is_type = current = pending.pop()
-            if (kind := type(node)) is ast.Constant:
-                continue
-            yield current
-            if kind is ast.Name:
-                continue
-            if kind is ast.Attribute:
-                pending.append((node.value, condition, is_type))
-            elif kind is ast.IfExp or kind is ast.BoolOp:
-                pending += reversed([(*branch, is_type) for branch in self._branches(node, condition)])
-            else:
-                if is_type and (kind is ast.Subscript or kind is ast.Call):
-                    owner = self._aliases.original(getattr(node, "value", None))
-                    is_type = kind is ast.Subscript and owner not in ("Literal", "Annotated")
-                values, types = _evaluated_children(node)
-                if types and annotations and not self._postpones:
-                    eager, types = _where_annotations_run(condition), types[::-1]
-                    pending += [
-                        (each, eager, True) for each in types if getattr(each, "id", "") not in _BASIC
-                    ]
-                pending += [(child, condition, is_type) for child in reversed(values)]
-
-    def _branches(
-        self, node: ast.IfExp | ast.BoolOp, condition: Condition
-    ) -> Iterator[tuple[ast.expr, Condition]]:
-        branches = self._file.guards.branches
-        if isinstance(node, ast.IfExp):
-            conditions = (condition, *branches(node.test, condition))
-            yield from zip((node.test, node.body, node.orelse), conditions, strict=True)
-            return
-        for operand in node.values:
-            yield operand, condition
-            condition = branches(operand, condition)[isinstance(node.op, ast.Or)]
 
     def _is_union(self, node: ast.BinOp, is_type: bool) -> bool:
         """A metaclass may define `|`, and typing_extensions does so for its special forms."""
@@ -243,26 +198,3 @@ class UseFinder:
 
 def _origin(binding: Binding) -> str:
     return ".".join(filter(None, [binding.origin, binding.member])) if isinstance(binding, Import) else ""
-
-
-@lru_cache(256)
-def _where_annotations_run(condition: Condition) -> Condition:
-    return condition.narrowed(before(_LAZY_ANNOTATIONS), ~before(_LAZY_ANNOTATIONS))
-
-
-def _evaluated_children(node: Any) -> tuple[list[ast.AST], list[ast.AST]]:
-    """Its values and its annotations, without what runs later or may not run at all."""
-    kind = type(node)
-    if kind is ast.FunctionDef or kind is ast.AsyncFunctionDef:
-        given = node.args
-        args = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
-        types = [*(arg.annotation for arg in args if arg), node.returns]
-        values = [*node.decorator_list, *given.defaults, *given.kw_defaults]
-        return [*filter(None, values)], [*filter(None, types)]
-    if kind is ast.AnnAssign:
-        return [node.target, *filter(None, [node.value])], [node.annotation]
-    if kind in SCOPES:
-        return outer_parts(node), []
-    if kind is ast.Assert:
-        return [node.test], []
-    return [] if kind.__name__ in _LAZY_NODES else children_of(node), []

@@ -1,0 +1,1 @@
+"""How one wheel's code fares against another wheel, its upstream."""
