@@ -151,6 +151,27 @@ BREAKS = {
         "from contextlib import suppress\nwith suppress(ModuleNotFoundError):\n    from lib import old",
         "lib.old",
     ),
+    "re.error is one error": (tried("import re; lib.old()", "re.error"), "lib.old"),
+    "a with that forgives nothing": (
+        main("with open(sys.executable, errors='ignore'): lib.old()", "import lib, sys"),
+        "lib.old",
+    ),
+    "a use beside a guarded import": (
+        tried("from lib import old", "ImportError", rest="lib.old()"),
+        "lib.old",
+    ),
+    "an import with a stand-in": (
+        tried("from lib import grow", "ImportError", "def grow(a): ...", "grow(1)"),
+        "lib.grow",
+    ),
+    "a base with a stand-in": (
+        heir(
+            "super().__init__(proxies=1)",
+            "Client",
+            tried("from lib import Client", "ImportError", "class Client: ..."),
+        ),
+        "lib.Client",
+    ),
     "a floor": (guarded("lib.VERSION >= (1, 2)"), "lib.old"),
     "a cap beyond the candidate": (guarded("parse(lib.__version__) < Version('3')", PARSE), "lib.old"),
     "a test of Python's version": (guarded("sys.version_info >= (3, 8)"), "lib.old"),
@@ -160,6 +181,7 @@ BREAKS = {
         "lib.old",
     ),
     "any other test": (guarded("len(sys.argv) and not isinstance(1, lib.Plain)"), "lib.old"),
+    "a test of a value": (guarded("lib.kept() is None"), "lib.old"),
     "a flag that a loop sets": (
         main("seen = False\nfor _ in 'ab':\n  if seen: lib.old()\n  seen = True"),
         "lib.old",
@@ -205,6 +227,32 @@ SURVIVES = {
     "hasattr of the successor": guarded("not hasattr(lib, 'new')"),
     "getattr": guarded("getattr(lib, 'new', None) is None"),
     "a conditional expression": "import lib\nf = lib.new if hasattr(lib, 'new') else lib.old",
+    "getattr or": "import lib\nf = getattr(lib, 'new', None) or lib.old",
+    "the truth of the import": guarded(
+        "not new", "try:\n    from lib import new\nexcept ImportError:\n    new = None"
+    ),
+    "find_spec": "from importlib.util import find_spec\nif find_spec('lib.gone'):\n    import lib.gone",
+    "a flag for the call": guarded(
+        "OLD", "try:\n    lib.Client(proxies=None)\n    OLD = True\nexcept TypeError:\n    OLD = False"
+    ),
+    "a return in a with": main(
+        "with open(sys.executable):\n  if lib.VERSION > (2,): return\nlib.old()", "import lib, sys"
+    ),
+    "two contexts": "import contextlib as c\nwith c.nullcontext(), c.suppress(ImportError): import lib.gone",
+    "a forgiving context": main(
+        "with optional(): lib.old()",
+        "import lib, contextlib\noptional = lambda: contextlib.suppress(Exception)",
+    ),
+    "a handler that returns first": main(
+        "try: lib.old()\nexcept AttributeError:\n  if lib.new: return\n  raise"
+    ),
+    "a function of a module that is tried": {
+        "app/__init__.py": tried("from .one import f", "ImportError"),
+        "app/one.py": "import lib\nfrom lib import old\ndef f(): lib._hidden()",
+    },
+    "two functions for the old version": main(
+        "if lib.VERSION < (2,):\n  _outer()", "import lib\ndef _inner(): lib.old()\ndef _outer(): _inner()"
+    ),
     "a tuple": guarded("lib.VERSION[:2] < (2, 0)"),
     "version_info": guarded("lib.version_info < (2,)"),
     "a range": guarded("(1, 0) <= lib.VERSION < (2, 0)"),
@@ -243,6 +291,16 @@ UNSURE = {
                 if self.early: lib.old()
         A().run()
     """),
+    "a look into the module": guarded("'old' in vars(lib)"),
+    "a look at a signature": guarded(
+        "'proxies' in P", "import inspect\nP = inspect.signature(lib.send).parameters"
+    ),
+    "a global": main(
+        "if EARLY: lib.old()", "import lib\ndef f():\n  global EARLY\n  EARLY = lib.VERSION < (2,)\nf()"
+    ),
+    "a fallback for any exception": tried("lib.kept()", "Exception", "lib.old()"),
+    "a caller that catches anything": tried("_f()", "Exception").replace("try", "def _f(): lib.old()\ntry"),
+    "a private module that nothing imports": {"app/__init__.py": "", "app/_one.py": "from lib import old"},
     "a shim": "import lib\nlib.old = getattr(lib, 'old', int)\nlib.old()",
     "a handler that may raise": tried("lib.old()", "AttributeError", "if not sys.argv: raise"),
     "a fallback for another package": tried("import json", "ImportError", "from lib import old"),
@@ -281,6 +339,12 @@ def test_a_guard_that_cannot_be_worked_out_is_a_warning(outcome, code):
     assert outcome(code) == ([("app: lib.old", "warning")], [True, True])
 
 
+def test_an_override_of_a_lost_method_may_never_be_called(outcome):
+    code = "import lib\nclass Mine(lib.Client):\n    def close(self): super().close()"
+
+    assert outcome(code) == ([("app: lib.Client.close", "warning")], [True, True])
+
+
 @pytest.mark.parametrize(
     ("hook", "found", "runs"),
     [
@@ -309,6 +373,35 @@ def test_a_new_decorator_may_take_the_old_call(outcome, decorator, found):
     new = CANDIDATE.but(files={"lib/__init__.py": f"{shim}@{decorator}\ndef send(url, proxy=None): ..."})
 
     assert outcome(main("lib.send('u', proxies=1)"), new=new) == (found, [True, True])
+
+
+ALIAS = "import sys\nfrom . import moved\nsys.modules['lib.gone'] = moved"
+SHADOW = {"lib/__init__.py": "from .f import f"}
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new", "found"),
+    [
+        ("from lib.gone import x", BASELINE.files, {"lib/__init__.py": ALIAS, "lib/moved.py": "x = 1"}, []),
+        (
+            "import lib\nlib.f(1)",
+            SHADOW | {"lib/f.py": "def f(a): ..."},
+            SHADOW | {"lib/f.py": "def f(): ..."},
+            [("app: lib.f", "error")],
+        ),
+        (
+            "import lib\nlib.A.x",
+            {"lib.py": "class A: x = 1"},
+            {"lib.py": "def add(c):\n    c.x = 1\n    return c\n@add\nclass A: ..."},
+            [("app: lib.A.x", "warning")],
+        ),
+    ],
+    ids=["an alias of a module", "a function that hides its module", "a member that a decorator sets"],
+)
+def test_other_upstreams(outcome, code, old, new, found):
+    breaks = any(level == "error" for _, level in found)
+
+    assert outcome(code, BASELINE.but(files=old), CANDIDATE.but(files=new)) == (found, [True, not breaks])
 
 
 @pytest.mark.parametrize("version", ["0.0.0", "1.4.0", "1.4.1.dev3+gabc"])

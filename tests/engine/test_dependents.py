@@ -45,7 +45,7 @@ def test_a_name_is_the_newest_stable_release(index, run):
 
     assert ran.code == 1
     assert [each["message"] for each in broken(ran)] == [
-        "`app 2` imports `lib.old` on load, at `app.py:1`. The candidate lacks it."
+        "`app 2` imports `lib.old` on load, at `app.py:1`. The candidate does not define it in `lib/__init__.py`."
     ]
     assert "Dependents read against `lib`: `app 2`." in ran.json["notes"]
 
@@ -76,7 +76,8 @@ def test_a_release_without_a_wheel_is_a_note(index, run, source):
         ("ap", "no project ap"),
         ("app==9", "no wheel of app==9"),
         ("./app.whl", "no such file"),
-        ("build:.", "never built"),
+        ("wheelgate.yml", "wheelgate.yml"),
+        ("build:.", "build:. would be built"),
     ],
 )
 def test_a_dependent_that_cannot_be_fetched_ends_the_check(index, run, source, cause):
@@ -85,7 +86,7 @@ def test_a_dependent_that_cannot_be_fetched_ends_the_check(index, run, source, c
     ran = run([source])
 
     assert ran.code == 2
-    assert f"`dependents` has {source}" in ran.err
+    assert "a source under `dependents` cannot be read" in ran.err
     assert cause in ran.err
 
 
@@ -109,10 +110,14 @@ def test_nothing_is_fetched_where_nothing_would_be_said(index, run):
             APP.but(requires=["lib<2"]),
             "The dependent `app 1.0` was skipped: `lib<2` leaves the candidate out.",
         ),
-        (APP.but(files={"app.py": ""}), "The dependent `app 1.0` imports nothing of what was checked."),
+        (APP.but(files={"app.py": ""}), "No module of the dependent `app 1.0` imports what was checked."),
         (
             APP.but(files={"app.py": "from lib import old\nprint 1"}),
-            "In the dependent `app 1.0`, 1 file could not be read: `app.py`.",
+            "In the dependent `app 1.0`, `app.py` could not be read in full.",
+        ),
+        (
+            APP.but(files={"app.py": "import lib\ndef f(a):\n if lib: pass\n" + " elif a: pass\n" * 400}),
+            "In the dependent `app 1.0`, `app.py` could not be read in full.",
         ),
     ],
 )

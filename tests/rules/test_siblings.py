@@ -53,6 +53,17 @@ def test_a_floor_above_the_candidate_excuses_nothing(tmp_path):
     assert missing(tmp_path, [CORE, SDK], [RENAMED, sdk]) == [("core._once.Once", "error")]
 
 
+def test_members_that_pin_each_other_at_a_placeholder(tmp_path):
+    for spec in (CORE, SDK):
+        spec.write(tmp_path / "old")
+    new = [
+        each.but(version="0.0.0").write(tmp_path / "new")
+        for each in (RENAMED, SDK.but(requires=["core==0.0.0"]))
+    ]
+
+    assert "import-missing" in [each.rule for each in wheelgate.check(new, tmp_path / "old").findings]
+
+
 def test_an_import_on_load_is_reported_once(tmp_path):
     assert missing(tmp_path, [CORE, SDK], [RENAMED, SDK], "dependent-broken") == []
 

@@ -13,7 +13,7 @@ def dependent_releases(catalogue: Catalogue, text: str) -> tuple[list[Release], 
     if not wheels:
         return [], sdists[0].name
     if isinstance(source := parse_source(text), Built):
-        raise SourceError("a dependent is never built; name its wheel")
+        raise SourceError(f"{text} would be built, which runs its code; name its wheel")
     listing = catalogue.listing(source)
     entries = [each for each in listing.entries if listing.exact or not each.yanked]
     if isinstance(source, OnIndex):

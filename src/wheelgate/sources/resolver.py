@@ -7,11 +7,10 @@ from datetime import datetime
 
 from packaging.utils import canonicalize_name
 
-from wheelgate.errors import SourceError
+from wheelgate.errors import SourceError, WheelgateError
 from wheelgate.net.progress import progress_bar
 from wheelgate.net.remote import RemoteFile
 from wheelgate.plaintext import log_line, some_of
-from wheelgate.redaction import redact
 from wheelgate.settings import Profile
 from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, name_of
 from wheelgate.sources.baseline import choose
@@ -97,18 +96,13 @@ class SourceResolver:
 
     def dependents(self, sources: Sequence[str]) -> tuple[list[Found], list[str]]:
         """A wheel of each release that the sources name, and the names of those that have only an sdist."""
-        chosen: dict[object, tuple[AvailableWheel, Release]] = {}
-        without_wheel: list[str] = []
-        for text in sources:
-            try:
-                releases, sdist = dependent_releases(self._catalogue, text)
-            except SourceError as error:
-                raise type(error)(
-                    f"`dependents` has {redact(text)}, which cannot be read: {error}"
-                ) from error
-            chosen |= {file_identity(first := most_common_first(each)[0]): (first, each) for each in releases}
-            without_wheel += [sdist] if sdist else []
-        return self._open_all(list(chosen.values())), without_wheel
+        try:
+            named = [dependent_releases(self._catalogue, text) for text in sources]
+            wanted = ((most_common_first(each)[0], each) for releases, _ in named for each in releases)
+            found = self._open_all([*{file_identity(each[0]): each for each in wanted}.values()])
+        except WheelgateError as error:
+            raise type(error)(f"a source under `dependents` cannot be read: {error}") from error
+        return found, [sdist for _, sdist in named if sdist]
 
     def pair(self, old: str, new: str) -> tuple[Found, Found]:
         """One wheel from each source. Of several, the most common platform that both sides have."""

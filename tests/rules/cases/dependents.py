@@ -40,6 +40,7 @@ CASES = [
     broken("a floor above a placeholder", "lib>=2,<3", new=PLACEHOLDER),
     broken("a compatible release and a placeholder", "lib~=2.1", new=PLACEHOLDER),
     broken("a wildcard and a placeholder", "lib==2.*", new=PLACEHOLDER),
+    broken("the baseline is excluded, and a placeholder", "lib!=2.3", new=PLACEHOLDER),
     broken("a cap for some Pythons", "lib<3; python_version < '3.9'", "lib; python_version >= '3.9'"),
     broken("a cap in an extra only", "lib", "lib<3; extra == 'old'"),
     broken("a pin for its developers", "lib==2.3; extra == 'test'"),

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 
-from wheelgate.checks.imports.dependents import Pairing, excluding_need
+from wheelgate.checks.imports.caps import excluding_need
+from wheelgate.checks.imports.dependents import Pairing
+from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.siblings import is_import_on_load, is_shipped_elsewhere
 from wheelgate.checks.imports.upstream import upstream_sides
 from wheelgate.memo import once
 from wheelgate.model import Finding
-from wheelgate.plaintext import count, some_of
+from wheelgate.plaintext import some_of
+from wheelgate.python.calls.refusals import Callee
 from wheelgate.python.index.index import index_of
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.usage.files import names_leading_into
+from wheelgate.python.usage.files import names_leading_into, references_in
+from wheelgate.python.usage.handling import Failure
 from wheelgate.python.usage.references import Reference
-from wheelgate.python.usage.trial import Failure
 from wheelgate.python.versions.environments import described, supported_environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note, Violation, note, rule
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage
 
-_REMOVALS = ("module-removed", "export-removed", "name-removed")
 _MAX_NAMED = 30
 
 
@@ -74,84 +76,90 @@ def _violation(comparison: Comparison, subject: str, uses: list[tuple[Contents, 
     supported = supported_environments(dependent) & supported_environments(comparison.new)
     verb = "calls" if refusal else "uses" if first.reference.kind == "use" else "imports"
     when = ("on load" if first.on_load else "in a function") + described(first.condition.possible, supported)
-    outcome = f"That call now {refusal}" if refusal else "The candidate lacks it"
-    message = f"{_title(dependent)} {verb} `{name}` {when}, at `{first.path}:{first.line}`. {outcome}."
+    use = f"{_title(dependent)} {verb} `{name}` {when}"
+    before, after = (side.callee(first.reference) if refusal else None for side in (old, new))
+    modules = comparison.old.modules
+    home = next((modules[each].path for each in lineage(name) if each in modules), None)
+    if refusal:
+        outcome = f"That call now {refusal}"
+    else:
+        outcome = (
+            f"The candidate does not define it in `{home}`"
+            if home in comparison.new.paths
+            else f"`{home}` is gone"
+        )
     others = dict.fromkeys(
         f"`{each.path}:{each.line}`"
         + f" in {_title(wheel)}" * (wheel is not dependent)
-        + f" ({each.fault.refusal})" * (each.fault.refusal != refusal)
+        + f" ({each.fault.refusal.removeprefix('fails: ')})" * (each.fault.refusal != refusal)
         for wheel, each in uses
-    )
-    callees = [side.callee(first.reference) if refusal else None for side in (old, new)]
-    was = callees[0].function if callees[0] else old.find(name)[1]
-    path, line = (
-        (callees[1].function.path, callees[1].function.line)
-        if callees[1]
-        else (_home(comparison, name), None)
     )
     return Violation(
         subject,
-        f"{message} {first.doubt}".rstrip(),
+        f"{use}, at `{first.path}:{first.line}`. {outcome}. {first.doubt}".rstrip(),
         change="\n".join(sorted({each.fault.refusal for _, each in uses})),
-        path=path,
-        line=line,
+        path=after.function.path if after else home,
+        line=after.function.line if after else None,
         details=(f"Also at {some_of([*others][1:])}.",) if len(others) > 1 else (),
         uncertain=bool(first.doubt),
         effect=f"The dependent's users get this release, and that code raises {first.fault.error}.",
         cause=f"`{name}` refuses calls that it took." if refusal else f"`{name}` is gone.",
-        caused_by=_finding_behind(comparison, name, was, is_call=bool(refusal)),
+        caused_by=_finding_behind(comparison, name, before),
     )
 
 
-def _home(comparison: Comparison, name: str) -> str | None:
-    modules = comparison.old.modules
-    return next((modules[each].path for each in lineage(name) if each in modules), None)
-
-
-def _finding_behind(comparison: Comparison, name: str, was: object, *, is_call: bool) -> Finding | None:
-    """That about the name or its module, else one about the same definition under another name."""
-    findings = _api_findings(comparison)
-    keys = [] if is_call else [*lineage(name)]
-    keys += [f"{was.dotted}()" if is_call else was.dotted] if isinstance(was, Definition) else []
-    return next((findings[key] for key in keys if key in findings), None)
+def _finding_behind(comparison: Comparison, name: str, callee: Callee | None) -> Finding | None:
+    """The removal of the name, of its module or of the same definition, or the change to the callee."""
+    removals, changes = _api_findings(comparison)
+    if callee:
+        return changes.get(callee.function.dotted)
+    names = (*lineage(name), _where_defined(comparison, name))
+    return next((removals[each] for each in names if each in removals), None)
 
 
 @once
-def _api_findings(comparison: Comparison) -> dict[str, Finding]:
-    """By subject, and by where that is defined. A changed signature's key ends in `()`."""
-    old, found = upstream_sides(comparison)[0], dict[str, Finding]()
-    for each in comparison.findings:
-        if each.rule in (*_REMOVALS, "signature-changed"):
-            ending, target = "()" * (each.rule not in _REMOVALS), old.find(each.subject)[1]
-            owner, _, member = each.subject.rpartition(".")
-            # A constructor that is made from fields is no member of its class.
-            if not isinstance(target, Definition) and isinstance(
-                made := old.find(owner or member)[1], Definition
-            ):
-                found.setdefault(f"{made.dotted}.{member}{ending}", each)
-            found.setdefault(
-                (target.dotted if isinstance(target, Definition) else each.subject) + ending, each
-            )
-            found[each.subject + ending] = each
-    return found
+def _api_findings(comparison: Comparison) -> tuple[dict[str, Finding], dict[str, Finding]]:
+    """The removals and the changed signatures, by subject and by where that is defined."""
+
+    def of(*rules: str) -> dict[str, Finding]:
+        found = {each.subject: each for each in comparison.findings if each.rule in rules}
+        return {_where_defined(comparison, subject): each for subject, each in found.items()} | found
+
+    return of("module-removed", "export-removed", "name-removed"), of("signature-changed")
+
+
+def _where_defined(comparison: Comparison, name: str) -> str:
+    """In the baseline. A constructor that is made from fields goes by its class."""
+    target, (owner, _, member) = upstream_sides(comparison)[0].find(name)[1], name.rpartition(".")
+    if isinstance(target, Definition):
+        return target.dotted
+    return f"{_where_defined(comparison, owner)}.{member}" if member == "__init__" and owner else name
 
 
 @note
 def _dependents_read(comparison: Comparison) -> Iterator[Note]:
+    if not comparison.has_other_code:
+        return
     project, read = comparison.new.metadata.name, []
-    for dependent in comparison.dependents if comparison.has_other_code else ():
-        index, title = index_of(dependent), _title(dependent)
+    for dependent in (*comparison.dependents, *(each.new for each in comparison.siblings)):
+        title = _title(dependent)
         if need := excluding_need(dependent, comparison):
             yield Note(f"The dependent {title} was skipped: `{need.line}` leaves the candidate out.")
-            continue
-        if unread := [f"`{path}`" for path, summary in index.files.summaries.items() if summary.error]:
-            yield Note(
-                f"In the dependent {title}, {count(len(unread), 'file')} could not be read: {some_of(unread)}."
-            )
-        if names_leading_into(index, upstream_sides(comparison)[1].packages):
-            read.append(title)
-        else:
-            yield Note(f"The dependent {title} imports nothing of what was checked.", needs_every_pair=True)
+        elif dependent in comparison.dependents:
+            index, packages = index_of(dependent), upstream_sides(comparison)[1].packages
+            unread = [
+                f"`{path}`"
+                for path in loading_of(dependent).code
+                if index.summary(path).error or not references_in(index, (path, packages))[1]
+            ]
+            if unread:
+                yield Note(f"In the dependent {title}, {some_of(unread)} could not be read in full.")
+            if names_leading_into(index, packages):
+                read.append(title)
+            elif not unread:
+                yield Note(
+                    f"No module of the dependent {title} imports what was checked.", needs_every_pair=True
+                )
     if read:
         yield Note(f"Dependents read against `{project}`: {some_of(read, _MAX_NAMED)}.")
 

@@ -1,29 +1,34 @@
 """What fails in another project's code when it meets the candidate: a listed dependent, or a workspace member."""
 
+import re
 from collections.abc import Callable, Iterator
+from enum import IntEnum
 from functools import partial
-
-from packaging.specifiers import Specifier
-from packaging.version import Version
+from typing import get_args
 
 from wheelgate.checks.imports.loading import Loading, loading_of, may_run, runs_ungated
-from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_sides
+from wheelgate.checks.imports.upstream import UpstreamWheel
 from wheelgate.memo import once_each
 from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
+from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.conditions import Condition
 from wheelgate.python.usage.files import names_leading_into, references_in
 from wheelgate.python.usage.frames import frame_of
-from wheelgate.python.usage.references import Reference
-from wheelgate.python.usage.trial import Failure, Trial, catches
+from wheelgate.python.usage.handling import ANY_ERROR, Failure, catches
+from wheelgate.python.usage.references import Error, Reference
+from wheelgate.python.usage.trial import Trial
 from wheelgate.python.versions.environments import Environments, supported_environments
 from wheelgate.roles.visibility import is_special
-from wheelgate.rules.comparison import Comparison
-from wheelgate.sources.available_wheels import name_of
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.requirements import Need, is_ignored_extra, needs_of
 
-_GATED = "It runs under a version test or a fallback that could not be worked out."
+_MAX_FOLLOWED = 100
+
+
+class _Way(IntEnum):
+    CLOSED = 0
+    UNSURE = 1
+    OPEN = 2
 
 
 class Pairing:
@@ -33,12 +38,13 @@ class Pairing:
         self._dependent, self._upstream = dependent, upstream
         self._index = index_of(dependent)
         self._loading = Loading(dependent, self._condition_of)
+        self._ways: dict[tuple[str, Error], _Way] = {}
 
     def failures(self, is_wanted: Callable[[Reference], bool]) -> Iterator[Failure]:
         """Those that the dependent's users can meet. Only the files with a wanted fault are tried."""
         packages = self._upstream.packages
         for path in loading_of(self._dependent).code if names_leading_into(self._index, packages) else ():
-            references = references_in(self._index, (path, packages))
+            references = references_in(self._index, (path, packages))[0]
             if faulty := {each for each in references if self._upstream.fault(each) and is_wanted(each)}:
                 found = (each for each in self._trial(path).failures if each.reference in faulty)
                 yield from filter(None, map(self._if_reached, found))
@@ -49,38 +55,61 @@ class Pairing:
 
     def _if_reached(self, failure: Failure) -> Failure | None:
         """With the condition under which it is, and any doubt of that."""
-        path, error = failure.path, failure.fault.error
+        path, loading = failure.path, self._loading
+        # The first failure on load decides whether the file's importers carry on without it.
+        first = next((it for it in self._trial(path).failures if it.on_load and not it.fault.doubt), failure)
         where = supported_environments(self._dependent) & supported_environments(self._upstream.contents)
-        where &= self._loading.environments_loading(path, _UNCAUGHT[error] if failure.on_load else may_run)
-        condition, doubt = failure.condition.narrowed(where, ~where), failure.doubt
-        is_gated = condition.gated or not where & self._loading.environments_loading(path, runs_ungated)
-        for name in (each for each in failure.holders if not (failure.on_load or is_special(each))):
-            if (measure := self._best_way_to((name, error))) is None and name.startswith("_"):
-                return None
-            is_gated |= not measure
-        owner, name = f".{failure.fault.name}".split(".")[-2:]
-        if self._index.files.setters(owner, name):
-            doubt = "The dependent also sets that name itself."
-        doubt = failure.fault.doubt or doubt or _GATED * is_gated
-        return failure._replace(condition=condition, doubt=doubt) if condition.possible else None
-
-    @once_each
-    def _best_way_to(self, question: tuple[str, str]) -> bool | None:
-        """Whether some use of a function lets the error through for sure, or none is seen. None if none can."""
-        name, error = question
-        paths = (
-            path for path in loading_of(self._dependent).code if name in self._index.summary(path).uses.names
+        where &= loading.environments_loading(
+            path, _UNCAUGHT[first.fault.error] if first.on_load else may_run
         )
-        best: bool | None = True
-        for condition in (each for path in paths for each in self._trial(path).mentions.get(name, ())):
-            # A handler of every exception mostly reports the failure, and does not mend it.
-            if not condition.possible or catches(condition.caught - {"Exception", "BaseException"}, error):
-                best = None if best else best
-            elif condition.gated:
-                best = False
+        condition = failure.condition.narrowed(where, ~where)
+        way = self._way_into(() if failure.on_load else failure.holders, failure.fault.error)
+        if not condition.possible or way == _Way.CLOSED:
+            return None
+        doubt = ""
+        if self._index.files.setters(*f".{failure.fault.name}".split(".")[-2:]):
+            doubt = "The dependent also sets that name itself."
+        elif (
+            condition.gated
+            or way == _Way.UNSURE
+            or not where & loading.environments_loading(path, runs_ungated)
+        ):
+            doubt = "A version test or an `except` may keep that code from running."
+        elif _is_override_of_lost_method(failure):
+            doubt = "Nothing may call that override any more."
+        elif re.search(r"/_(?!_)\w*\.py$", path) and not loading.is_reached(path):
+            doubt = "No statement imports that private module."
+        return failure._replace(condition=condition, doubt=failure.fault.doubt or failure.doubt or doubt)
+
+    def _way_into(self, holders: tuple[str, ...], error: Error) -> _Way:
+        """How the dependent's own code gets into a function, and lets the error out."""
+        for name in holders:
+            if (name, error) not in self._ways and not is_special(name):
+                self._ways[name, error] = _Way.OPEN  # Functions may call each other.
+                self._ways[name, error] = self._best_use(name, error)
+        return min((self._ways.get((name, error), _Way.OPEN) for name in holders), default=_Way.OPEN)
+
+    def _best_use(self, name: str, error: Error) -> _Way:
+        """Only a private function has no other callers."""
+        paths = (it for it in loading_of(self._dependent).code if name in self._index.summary(it).uses.names)
+        ways = []
+        for condition, holders in (
+            each for path in paths for each in self._trial(path).mentions.get(name, ())
+        ):
+            if name in holders:
+                continue
+            if not condition.possible or catches(condition.caught - ANY_ERROR, error):
+                ways.append(_Way.CLOSED if name.startswith("_") else _Way.UNSURE)
+            elif (
+                condition.gated or condition.caught & ANY_ERROR
+            ):  # Such a handler may only report the failure.
+                ways.append(_Way.UNSURE)
             else:
-                return True
-        return best
+                is_followed = name.startswith("_") and len(self._ways) < _MAX_FOLLOWED
+                ways.append(self._way_into(holders, error) if is_followed else _Way.OPEN)
+            if ways[-1] == _Way.OPEN:
+                break
+        return max(ways, default=_Way.OPEN)
 
     def _condition_of(self, site: ImportSite) -> Condition:
         written = site.statement.condition
@@ -90,40 +119,13 @@ class Pairing:
         return tried._replace(gated=tried.gated or not tried.possible)
 
 
-def _uncaught(error: str, condition: Condition) -> Environments:
+def _is_override_of_lost_method(failure: Failure) -> bool:
+    call, fault = failure.reference.call, failure.fault
+    return bool(call and call.is_bound and not fault.refusal and last_part(fault.name) in failure.holders[:1])
+
+
+def _uncaught(error: Error, condition: Condition) -> Environments:
     return 0 if catches(condition.caught, error) else condition.possible
 
 
-_UNCAUGHT = {
-    each: partial(_uncaught, each)
-    for each in ("ModuleNotFoundError", "ImportError", "AttributeError", "TypeError")
-}
-
-
-def excluding_need(dependent: Contents, comparison: Comparison) -> Need | None:
-    """The requirement whose cap or pin keeps the dependent's users from the candidate."""
-    old, new = (name_of(side.wheel).version for side in (comparison.old, comparison.new))
-    # Behind a placeholder is a version later than the last release.
-    versions = [new, old] if new < old and not old.is_devrelease else [new]
-    projects = upstream_sides(comparison)[1].projects
-    needs = [need.mended for name, lines in needs_of(dependent).items() if name in projects for need in lines]
-    for_users = [
-        it for it in needs if not (it.extras and all(is_ignored_extra(dependent, e) for e in it.extras))
-    ]
-    needs = [each for each in needs if not each.extras] or for_users
-    excluding = {
-        need: requirement.marker
-        for need in needs
-        if (requirement := need.requirement)
-        and any(_leaves_out(each, version) for each in requirement.specifier for version in versions)
-    }
-    # Lines with markers are alternatives.
-    is_excluded = len(excluding) == len(needs) or None in excluding.values()
-    return next(iter(excluding), None) if is_excluded else None
-
-
-def _leaves_out(specifier: Specifier, version: Version) -> bool:
-    if specifier.operator in (">", ">=") or specifier.contains(version, prereleases=True):
-        return False
-    is_range = specifier.operator == "~=" or (specifier.operator == "==" and "*" in specifier.version)
-    return not is_range or version > Version(specifier.version.removesuffix(".*"))
+_UNCAUGHT = {each: partial(_uncaught, each) for each in get_args(Error)}

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from wheelgate.checks.imports.dependents import Pairing, excluding_need
+from wheelgate.checks.imports.caps import excluding_need
+from wheelgate.checks.imports.dependents import Pairing
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_sides
 from wheelgate.graphs import reachable
-from wheelgate.python.usage.trial import Failure
+from wheelgate.python.usage.handling import Failure
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.requirements import needs_of

@@ -9,8 +9,11 @@ from wheelgate.python.index.classes import member_of
 from wheelgate.python.index.index import index_of
 from wheelgate.python.index.targets import LIKELY, Definition, OwnModule, Target, Unknown
 from wheelgate.python.nodes import last_part
-from wheelgate.python.usage.references import Fault, Reference, Release
+from wheelgate.python.summary.model import ANY_NAME
+from wheelgate.python.summary.signatures import opaque
+from wheelgate.python.usage.references import Error, Fault, Form, Reference, Release
 from wheelgate.python.versions.stdlib import IMPLICIT_NAMES, standard_name
+from wheelgate.roles.visibility import is_special
 from wheelgate.rules.comparison import Comparison
 from wheelgate.sources.available_wheels import name_of
 from wheelgate.sources.same_project import SUFFIX
@@ -18,7 +21,6 @@ from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage
 
 _FAR_FUTURE = (10**8, 0, 0)
-_MAY_BE_SUPPLIED = "An import hook or a requirement may still supply it."
 
 
 class UpstreamWheel:
@@ -36,65 +38,62 @@ class UpstreamWheel:
 
     @once_each
     def fault(self, reference: Reference) -> Fault | None:
-        name, found = self.find(reference.dotted, reference.kind == "module")
+        dotted, kind = reference.dotted, reference.kind
+        module = {"module": dotted, "name": dotted.rpartition(".")[0], "use": ""}[kind]
+        name, found = self.find(dotted, module)
         if isinstance(found, Definition):
             return self._refusal(reference)
-        if reference.has_rivals:
-            return None
-        module = reference.dotted.rpartition(".")[0] if reference.kind == "name" else reference.dotted
-        if isinstance(found, Gap):
-            fault = Fault(name, "ImportError", doubt="" if found.certain else _MAY_BE_SUPPLIED)
-        elif isinstance(found, Unknown) and found.supplier:
-            fault = Fault(
-                name, "ImportError", doubt=f"It may still come from {found.supplier}.", is_dynamic=True
-            )
-        else:
-            return None
-        if reference.kind == "use":
-            return fault._replace(error="AttributeError")
-        return fault._replace(error="ModuleNotFoundError") if name in lineage(module) else fault
+        error: Error = (
+            "ModuleNotFoundError"
+            if name in lineage(module)
+            else "ImportError"
+            if module
+            else "AttributeError"
+        )
+        if isinstance(found, Gap) and not reference.has_rivals:
+            return Fault(name, error, doubt="" if found.certain else "Code that runs may still supply it.")
+        if isinstance(found, Unknown) and found.supplier and not reference.has_rivals:
+            return Fault(name, error, doubt=f"It may still come from {found.supplier}.", is_dynamic=True)
+        return None
 
-    def is_tuple(self, dotted: str) -> bool:
+    def form_of(self, dotted: str) -> Form:
         found = self.find(dotted)[1]
+        if isinstance(found, OwnModule) or (isinstance(found, Definition) and found.is_callable):
+            return "definition"
         value = getattr(found.bindings[0], "value", "") if isinstance(found, Definition) else ""
-        return value.startswith(("(", "tuple(")) or dotted.lower().strip("_").endswith(("info", "tuple"))
+        is_tuple = value.startswith(("(", "tuple(")) or dotted.lower().strip("_").endswith(("info", "tuple"))
+        return "tuple" if is_tuple else "value"
 
-    def find(self, dotted: str, is_module: bool = False) -> tuple[str, Target | Gap]:
-        """What the name stands for, or else the part of it that may be missing."""
-        modules, own = self.contents.modules, self._own
-        names = [dotted] if is_module else [*lineage(dotted)]
-        name = next((each for each in names if each in modules), names[-1])
+    def find(self, dotted: str, module: str = "") -> tuple[str, Target | Gap]:
+        """What the name stands for, or else the part of it that may be missing. `module` is imported for it."""
+        name, own = module or self._module_in(dotted), self._own
         if not own.owns(name):
             return name, LIKELY
-        target: Target | Gap = own.module_gap(name) or (OwnModule(name) if name in modules else LIKELY)
+        target: Target | Gap = own.module_gap(name) or self._index.module(name)
         for part in dotted.split(".")[name.count(".") + 1 :]:
-            if isinstance(target, OwnModule) and part not in IMPLICIT_NAMES and own.owns(f"{name}.{part}"):
-                gap = own.name_gap(target.dotted, part, "")
-                target = (
-                    gap._replace(name=f"{name}.{part}") if gap else self._index.lookup(target.dotted, part)
-                )
-            elif isinstance(target, Definition) and target.as_class:
-                is_set = self._index.files.setters(last_part(target.name), part)
-                target = LIKELY if is_set else member_of(self._index, target, part) or Gap(f"{name}.{part}")
-            elif isinstance(target, Gap) or (isinstance(target, Unknown) and target.supplier):
+            if isinstance(target, Gap) or (isinstance(target, Unknown) and target.supplier):
                 break
+            name += f".{part}"
+            if isinstance(target, OwnModule) and part not in IMPLICIT_NAMES and own.owns(name):
+                gap = own.name_gap(target.dotted, part, "")
+                target = gap._replace(name=name) if gap else self._index.lookup(target.dotted, part)
+            elif isinstance(target, Definition) and target.as_class:
+                target = self._member(target, name)
             else:
                 return dotted, LIKELY
-            name += f".{part}"
         return (target.name if isinstance(target, Gap) else name), target
 
     def callee(self, reference: Reference) -> Callee | None:
         target, call = self.find(reference.dotted)[1], reference.call
-        callee = callee_of(self._index, target, call) if call and isinstance(target, Definition) else None
-        if not (callee and call and call.is_bound and isinstance(target, Definition)):
-            return callee
+        if not (call and isinstance(target, Definition) and (callee := callee_of(self._index, target, call))):
+            return None
         # `super().__init__` never reaches `__new__`, and a later base may stand before an inherited method.
-        owner = self.find(reference.dotted if target.as_class else reference.dotted.rpartition(".")[0])[1]
+        owner = target if target.as_class else self.find(reference.dotted.rpartition(".")[0])[1]
         member = "__init__" if target.as_class else last_part(reference.dotted)
-        is_own = isinstance(owner, Definition) and member in owner.members
+        is_reached = not reference.has_rivals or (isinstance(owner, Definition) and member in owner.members)
         return (
             callee
-            if last_part(callee.function.name) == member and (is_own or not reference.has_rivals)
+            if not call.is_bound or (is_reached and last_part(callee.function.name) == member)
             else None
         )
 
@@ -103,6 +102,25 @@ class UpstreamWheel:
         old = self._baseline.callee(reference) if self._baseline and new else None
         refusal, doubt = new_refusal(old, new, reference.call) if old and new and reference.call else ("", "")
         return Fault(reference.dotted, "TypeError", refusal, doubt) if refusal else None
+
+    def _module_in(self, dotted: str) -> str:
+        """The longest that the name starts with, unless its package has given that name to something else."""
+        names = [*lineage(dotted)]
+        module = next((each for each in names if each in self.contents.modules), names[-1])
+        package, _, last = module.rpartition(".")
+        if package and self._index.lookup(package, last) != OwnModule(module):
+            inner = dotted.removeprefix(module).split(".")[1:2]
+            return module if inner and self._index.lookup(module, inner[0]) else package
+        return module
+
+    def _member(self, owner: Definition, dotted: str) -> Target | Gap:
+        """A stub may leave a member out, and a decorator or a helper may set one."""
+        name, written = last_part(dotted), self._index.summary(owner.path).attributes_set
+        if self._index.files.setters(last_part(owner.name), name):
+            return LIKELY
+        is_open = owner.path.endswith(".pyi") or any(each in (name, ANY_NAME) for _, each in written)
+        is_open |= bool(opaque(owner.class_decorators) - {"dataclass"}) or is_special(name)
+        return member_of(self._index, owner, name) or Gap(dotted, certain=not is_open)
 
 
 @once

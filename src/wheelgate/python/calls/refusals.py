@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from wheelgate.python.calls.binding import TrialCall, refusal
 from wheelgate.python.calls.constructors import constructor_of, record_style
-from wheelgate.python.calls.decorators import adapts, is_property_maker
+from wheelgate.python.calls.decorators import adapts, is_adapter, is_property_maker
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
+from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.signatures import Decorator, Header, Signature, opaque
 
 
@@ -42,9 +43,13 @@ def callee_of(index: Index, target: Definition, call: WrittenCall) -> Callee | N
     has_other_values = not function.generated and len(headers) < len(function.bindings)
     if has_other_values or any(is_property_maker(each.name) for each in decorators):
         return None
+    if target.as_class and index.files.setters(last_part(target.name), "__init__"):
+        return None
     is_bound = bool(target.as_class) or (call.is_bound and not function.name.endswith(".__new__"))
     headers = [each for each in headers if not each.has("overload")] or headers
     doubt = "A validator may supply the field." if style == "pydantic" else ""
+    if any(each.last == "singledispatch" for each in decorators):
+        doubt = "A function that is registered with it may take the call."
     if function.path.endswith(".pyi") or function.bindings[-1].condition.placement == "checker":
         doubt = "That signature is the one for type checkers."
     decorators += () if function.generated else target.class_decorators
@@ -62,7 +67,9 @@ def new_refusal(old: Callee, new: Callee, call: WrittenCall) -> tuple[str, str]:
     if all(before) or not all(after) or any(adapts(each, {*call.arguments.keywords}) for each in arrived):
         return "", ""
     # One that was there before is taken to pass on what it is given, but it may add to that.
-    wrappers = opaque(new.decorators if after[0].endswith("is required") else tuple(arrived)) - {"ABCMeta"}
+    may_add = after[0].endswith("is required")
+    suspects = (each for each in new.decorators if may_add or each in arrived or is_adapter(each.last))
+    wrappers = opaque(tuple(suspects)) - {"ABCMeta"}
     return after[0], f"`{min(wrappers)}` wraps it, and may make up for that." if wrappers else new.doubt
 
 

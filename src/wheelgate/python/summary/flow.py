@@ -19,7 +19,7 @@ _CATCH_ALL = frozenset({"Exception", "BaseException"})
 _IMPORT_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
 _SYNTAX_ERRORS = _CATCH_ALL | {"SyntaxError"}
 _EXITS = frozenset({"sys.exit", "exit", "quit", "os._exit"})
-_FORGIVING_CONTEXT = r"(?i)suppress|import|optional|lazy|ignore|raises|extra|depend"
+FORGIVING_CONTEXT = r"(?i)suppress|import|optional|lazy|ignore|raises|extra|depend"
 
 
 class Step(NamedTuple):
@@ -103,7 +103,7 @@ class Flow:
                 for item in items:
                     self._step(item.context_expr, inside, item.optional_vars)
                 contexts = " ".join(self._context_words(item.context_expr) for item in items)
-                if re.search(_FORGIVING_CONTEXT, contexts) and "warnings" not in contexts:
+                if re.search(FORGIVING_CONTEXT, contexts) and "warnings" not in contexts:
                     is_gated = inside.gated or "SyntaxError" in contexts
                     inside = inside._replace(caught=_CATCH_ALL, failure="handled", gated=is_gated)
                 self.run(body, inside if "warnings" in contexts else inside.narrowed(0))
@@ -171,4 +171,6 @@ def caught_by(handler: ast.ExceptHandler) -> set[str]:
     """A name that is spelled like no exception class, such as `_import_errors`, may stand for any."""
     kinds = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     names = [last_part(dotted(kind)) if kind else "" for kind in kinds]
-    return {name if re.fullmatch("[A-Z]+[a-z]\\w*", name) else "BaseException" for name in names}
+    return {
+        name if re.fullmatch("[A-Z]+[a-z]\\w*|error|timeout", name) else "BaseException" for name in names
+    }

@@ -23,27 +23,31 @@ def names_leading_into(index: Index, packages: frozenset[str]) -> set[str]:
     for path, summary in index.files.summaries.items() if names else ():
         for name in summary.bound:
             target = frame_of(index, path).meaning(name)
-            is_class = isinstance(target, Definition) and target.as_class
-            lineage = ancestors_of(index, target) if isinstance(target, Definition) and is_class else [target]
+            lineage = ancestors_of(index, target) if isinstance(target, Definition) else [target]
             if any(isinstance(each, Outside) and lies_in(each.dotted, packages) for each in lineage):
-                names |= {name, "super"} if is_class else {name}
+                names.add(name)
     return names
 
 
 @once_each
-def references_in(index: Index, question: tuple[str, frozenset[str]]) -> set[Reference]:
-    """Those of one file into the packages, whether or not they can run."""
+def references_in(index: Index, question: tuple[str, frozenset[str]]) -> tuple[set[Reference], bool]:
+    """Those of one file into the packages, whether or not they can run, and whether they are all."""
     path, packages = question
     names, summary = names_leading_into(index, packages), index.summary(path)
-    imports = (each.line for each in summary.deferred_imports if lies_in(each.module, packages))
-    if any(lies_in(each.module, packages) for each in summary.stars) or next(imports, None):
-        return Trial(frame_of(index, path), packages).references
-    if names.isdisjoint(summary.uses.names):
-        return set()
+    # A star import brings names of its own, and `import_module` binds none.
+    is_open = any(
+        lies_in(it.module, packages)
+        for it in summary.stars + summary.deferred_imports
+        if it.name in ("*", "")
+    )
+    if not is_open and names.isdisjoint(summary.uses.names):
+        return set(), True
+    wanted = {*names, "super"}
     blocks = [summary, *(each.block for each in summary.bindings if isinstance(each, Class))]
-    definitions = (each for block in blocks for each in block.nested.values())
-    idle = {each.line for each in definitions if names.isdisjoint(each.statement.uses.names)}
-    return Trial(frame_of(index, path), packages, is_idle=idle.__contains__).references
+    definitions = (each for block in blocks for each in block.nested.values() if not is_open)
+    idle = {each.line for each in definitions if wanted.isdisjoint(each.statement.uses.names)}
+    trial = Trial(frame_of(index, path), packages, is_idle=idle.__contains__)
+    return trial.references, trial.is_whole
 
 
 @once

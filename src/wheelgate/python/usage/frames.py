@@ -115,6 +115,10 @@ class Frame:
         bindings = [each for each in self.block.rebindings(name) if _counts(each)]
         if not (self.node or self.block.rebindings(name)):
             return self.index.resolve(module, name)
+        if bindings and isinstance(first := bindings[0], Import) and first.condition.failure == "handled":
+            # What its handlers bind stands in only where that import fails.
+            fallbacks = [it for it in bindings[1:] if it.statement.outer is first.statement.outer]
+            bindings = [it for it in bindings if not (first.condition.sure and it in fallbacks)]
         meanings = {self._bound_by(each) for each in bindings}
         return meanings.pop() if len(meanings) == 1 else None
 

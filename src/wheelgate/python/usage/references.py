@@ -6,6 +6,9 @@ from wheelgate.python.calls.refusals import WrittenCall
 from wheelgate.wheel.modules import lineage
 
 Release = tuple[int, ...]
+Error = Literal["ModuleNotFoundError", "ImportError", "AttributeError", "TypeError"]
+# A `definition` is a module, class or function.
+Form = Literal["definition", "tuple", "value"]
 
 
 class Reference(NamedTuple):
@@ -22,7 +25,7 @@ class Fault(NamedTuple):
     """`name` is what is missing, or what is called if there is a `refusal`. `doubt` is a sentence."""
 
     name: str
-    error: Literal["ModuleNotFoundError", "ImportError", "AttributeError", "TypeError"]
+    error: Error
     refusal: str = ""
     doubt: str = ""
     # The wheel lacks it only as far as its statements tell: code that runs may supply it.
@@ -38,7 +41,7 @@ class Upstream(Protocol):
 
     def fault(self, reference: Reference) -> Fault | None: ...
 
-    def is_tuple(self, dotted: str) -> bool: ...
+    def form_of(self, dotted: str) -> Form: ...
 
 
 def lies_in(dotted: str, packages: frozenset[str]) -> bool:

@@ -3,17 +3,21 @@
 import ast
 import re
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from wheelgate.python.calls.binding import TrialCall
+from wheelgate.python.calls.refusals import WrittenCall
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError, truth
 from wheelgate.python.evaluator.scopes import BlockScope
 from wheelgate.python.evaluator.statements import Exit
-from wheelgate.python.evaluator.values import UNKNOWN, Closure, Link, Scope, Term, Value, is_certain
+from wheelgate.python.evaluator.values import UNKNOWN, Closure, Link, Native, Scope, Term, Value, is_certain
+from wheelgate.python.nodes import FunctionNode, dotted, last_part
 from wheelgate.python.summary.conditions import COMPARISONS, Condition, Guards, Outcome
 from wheelgate.python.usage.frames import Frame
 from wheelgate.python.usage.references import Reference, Release, Upstream, lies_in
@@ -21,17 +25,29 @@ from wheelgate.python.versions.environments import EVERYWHERE
 
 _VERSION_NAME = re.compile(r"(?i)_*version(?:_info|_tuple)?_*")
 # What code that tells releases apart is apt to say.
-_TELLING = re.compile(
-    r"(?i)version|legacy|(?<![a-z])(?:v|ver|[gl][te])_?\d|\d_?plus|signature|argspec|\bdir\b"
-)
+_TELLING = re.compile(r"(?i)(?<!con)version|legacy|hasattr|(?<![a-z])(?:v|ver|[gl][te])_?\d|\d_?plus")
+# With these it looks into what the upstream has.
+_REFLECTIVE = re.compile(r"getattr|vars|dir|signature|\w*argspec|__\w+__|\w*_fields")
 _PARSERS = ("parse", "parse_version", "Version", "LooseVersion", "StrictVersion")
 _LONGEST_HELPER = 12
+_FUEL = 2000
 
 
 class _Version(NamedTuple):
     major: int
     minor: int
     micro: int
+
+
+class _Distribution(NamedTuple):
+    version: str
+
+
+class _Definition(Native):
+    """A module, class or function that the upstream has."""
+
+    def __init__(self, dotted: str) -> None:
+        self.dotted = dotted
 
 
 class _MissingError(Exception):
@@ -41,9 +57,10 @@ class _MissingError(Exception):
 class ReleaseGuards(Guards):
     """A test that seems to be about a version, and cannot be worked out, leaves its branches `gated`."""
 
-    def __init__(self, frame: Frame, upstream: Upstream | None) -> None:
+    def __init__(self, frame: Frame, tree: ast.Module, upstream: Upstream | None) -> None:
         super().__init__(frame.summary.aliases.qualified)
         self.frame = frame
+        self._tree = tree
         self._upstream = upstream
         self._is_unsure = False
 
@@ -54,13 +71,13 @@ class ReleaseGuards(Guards):
         return if_true._replace(gated=gated), if_false._replace(gated=gated)
 
     def asks_about_version(self, test: ast.expr) -> bool:
-        return bool(_TELLING.search(ast.unparse(test)))
+        return bool(_TELLING.search(self.frame.source.text.of(test)))
 
     def outcome(self, test: ast.expr) -> Outcome:
         is_compound = isinstance(test, ast.BoolOp) or isinstance(getattr(test, "op", None), ast.Not)
         if is_compound or self._upstream is None:
             return super().outcome(test)
-        if self.frame.path.endswith("__main__.py") and "__name__" in ast.unparse(test):
+        if self.frame.path.endswith("__main__.py") and "__name__" in self.frame.source.text.of(test):
             return Outcome()
         runs = [_TestRun(self.frame, self._upstream, each) for each in self._upstream.releases]
         answers = {run.answer(test) for run in runs}
@@ -68,18 +85,22 @@ class ReleaseGuards(Guards):
             return known
         if runs[0].has_asked and answers in ({True}, {False}):
             return Outcome(EVERYWHERE, 0) if True in answers else Outcome(0, EVERYWHERE)
-        self._is_unsure |= (
-            runs[0].is_telling or self.asks_about_version(test) or self._uses_telling_field(test)
-        )
+        names = {dotted(each) for each in ast.walk(test)}
+        is_telling = self.asks_about_version(test) or not self._telling_state.isdisjoint(names)
+        self._is_unsure |= is_telling or runs[0].is_telling or (runs[0].has_asked and runs[0].is_reflective)
         return Outcome()
 
-    def _uses_telling_field(self, test: ast.expr) -> bool:
-        """As `self.is_old` is, if some method sets it from a version."""
-        names = (each.attr for each in ast.walk(test) if isinstance(each, ast.Attribute))
-        text = self.frame.source.text.text
-        return any(
-            _TELLING.search(value) for name in names for value in re.findall(rf"\b{name} = (.*)", text)
-        )
+    @cached_property
+    def _telling_state(self) -> set[str]:
+        """The members and `global` names that rest on a version, which the evaluator does not follow."""
+        found = set()
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.Assign | ast.AnnAssign | FunctionNode):
+                targets = getattr(node, "targets", [getattr(node, "target", None)])
+                names = {last_part(dotted(each)) or getattr(node, "name", "") for each in targets}
+                found |= names if _TELLING.search(self.frame.source.text.of(node)) else set()
+        members = {f"{owner}.{name}" for owner in ("self", "cls") for name in found}
+        return members | (found & self.frame.summary.declared_global)
 
 
 class _Helpers(Library):
@@ -94,7 +115,7 @@ class _TestRun(Interpreter):
         super().__init__(frame.index.stars, _Helpers())
         self._place, self._upstream, self._release = frame, upstream, release
         self._questions = 0
-        self.is_telling = False
+        self._is_trying = self.is_telling = self.is_reflective = False
 
     @property
     def has_asked(self) -> bool:
@@ -109,49 +130,61 @@ class _TestRun(Interpreter):
             given.names = dict.fromkeys(frame.parameters, UNKNOWN)
             scope = BlockScope(frame.source, frame.block, frame.path, given, self._run)
             scope.names |= given.names
+        self.fuel = _FUEL
         with suppress(TooMuchWorkError, RecursionError, _MissingError):
             return truth(self.evaluate(test, scope))
         return None
 
     def evaluate(self, node: ast.expr | None, scope: Scope) -> Value:
-        self.is_telling |= bool(_TELLING.search(getattr(node, "id", "") or getattr(node, "attr", "")))
         if isinstance(node, ast.Compare) and len(node.ops) > 1:
             links = zip(node.ops, pairwise([node.left, *node.comparators]), strict=True)
-            node = ast.BoolOp(
-                ast.And(), [ast.Compare(left, [kind], [right]) for kind, (left, right) in links]
-            )
+            node = ast.BoolOp(ast.And(), [ast.Compare(a, [kind], [b]) for kind, (a, b) in links])
         return super().evaluate(node, scope)
 
+    def look_up(self, name: str, scope: Scope) -> Value:
+        self._hear(name)
+        return super().look_up(name, scope)
+
     def attribute(self, owner: Value, name: str) -> Value:
+        self._hear(name)
         if isinstance(owner, _Version) and name in ("release", "version", "base_version"):
             return ".".join(map(str, owner)) if name == "base_version" else tuple(owner)
         if not (home := self._in_upstream(owner, name)):
             return super().attribute(owner, name)
-        self._questions += 1
-        fault = self._upstream.fault(Reference(home))
-        if fault and not fault.doubt:
-            raise _MissingError
-        self.is_telling |= bool(fault)
-        if _VERSION_NAME.fullmatch(name) and (name not in ("version", "_version") or home.count(".") > 1):
-            return self._release if self._upstream.is_tuple(home) else self._as_text()
-        return super().attribute(owner, name)
+        if not self._ask(Reference(home)):
+            return UNKNOWN
+        if (form := self._upstream.form_of(home)) == "definition":
+            return _Definition(home)
+        if _VERSION_NAME.fullmatch(name):
+            return self._release if form == "tuple" else self._as_text()
+        self.is_telling |= self._is_trying
+        return UNKNOWN
 
     def call(self, callee: Value, args: tuple[Value, ...], kwargs: dict[str, Value]) -> Value:
-        match callee.last.name if isinstance(callee, Term) else "", args:
-            case (("hasattr" | "getattr") as name, [owner, str(member), *rest]) if self._in_upstream(
+        name = callee.last.name if isinstance(callee, Term) else ""
+        if isinstance(callee, _Definition):
+            name = last_part(callee.dotted)
+            self._ask(Reference(callee.dotted, call=WrittenCall(TrialCall(0, (*kwargs,)), is_spread=True)))
+        match name, args:
+            case "hasattr" | "getattr", [owner, str(member), *rest] if home := self._in_upstream(
                 owner, member
             ):
                 try:
-                    found = self.attribute(owner, member)
+                    return (
+                        self.attribute(owner, member)
+                        if name == "getattr"
+                        else self._ask(Reference(home)) or UNKNOWN
+                    )
                 except _MissingError:
                     return rest[0] if rest else False
-                return found if name == "getattr" else UNKNOWN if self.is_telling else True
-            case (("version" | "distribution" | "get_distribution") as name, [str(project)]) if (
-                canonicalize_name(project) in self._upstream.projects
-            ):
+            case "find_spec" | "import_module" | "__import__", [str(module)] if self._is_upstream(module):
+                with suppress(*[_MissingError] * (name == "find_spec")):
+                    return self._imported(module)
+                return None
+            case "version" | "distribution" | "get_distribution", [str(project)] if self._is_named(project):
                 self._questions += 1
                 return self._as_text() if name == "version" else _Distribution(self._as_text())
-            case name, [str(text)] if name in _PARSERS and (numbers := _numbers(text)):
+            case _, [str(text)] if name in _PARSERS and (numbers := _numbers(text)):
                 return _Version(*(*numbers, 0, 0)[:3])
             case "int", [str(text)] if text.isdecimal() and len(text) < 10:
                 return int(text)
@@ -162,49 +195,62 @@ class _TestRun(Interpreter):
         return super().call(callee, args, kwargs)
 
     def _compare(self, operator: ast.cmpop, value: Value, right: ast.expr, scope: Scope) -> Value:
+        if isinstance(operator, ast.Is | ast.IsNot | ast.In | ast.NotIn):
+            return super()._compare(operator, value, right, scope)
         other = self.evaluate(right, scope)
-        if isinstance(operator, ast.Is | ast.IsNot):
-            if other is None and self._in_upstream(value, "") and not self.is_telling:
-                return isinstance(operator, ast.IsNot)
-        elif not isinstance(operator, ast.In | ast.NotIn):
-            sides = _comparable(value, other), _comparable(other, value)
-            with suppress(TypeError):
-                return UNKNOWN if None in sides else bool(COMPARISONS[type(operator)](*sides))
-        return super()._compare(operator, value, right, scope)
+        sides = _comparable(value, other), _comparable(other, value)
+        with suppress(TypeError):
+            return UNKNOWN if None in sides else bool(COMPARISONS[type(operator)](*sides))
+        return UNKNOWN
 
     def _control(self, node: ast.stmt, scope: Scope) -> Exit:
         """A `try` that asks for something of the upstream's takes one way."""
         if isinstance(node, ast.Try) and node.handlers:
-            asked, names = self._questions, dict(scope.names)
+            asked, names, was_lazy = self._questions, dict(scope.names), scope.is_lazy
+            self._is_trying, scope.is_lazy = True, False
             try:
                 leaving = self._block(node.body, scope)
             except _MissingError:
                 return self._block(node.handlers[0].body, scope)
+            finally:
+                self._is_trying, scope.is_lazy = False, was_lazy
             if self._questions > asked:
                 return leaving or self._block(node.orelse, scope)
             scope.names = names
         return super()._control(node, scope)
 
     def _imported(self, name: str) -> Value:
-        if name not in self._modules and lies_in(name, self._upstream.packages):
-            self._questions += 1
-            if (fault := self._upstream.fault(Reference(name, "module"))) and not fault.doubt:
-                raise _MissingError
-        return super()._imported(name)
+        if not self._is_upstream(name):
+            return super()._imported(name)
+        return _Definition(name) if self._ask(Reference(name, "module")) else UNKNOWN
+
+    def _ask(self, reference: Reference) -> bool:
+        """Whether it is sure to succeed. Raises _MissingError if it is sure to fail."""
+        self._questions += 1
+        if (fault := self._upstream.fault(reference)) and not fault.doubt:
+            raise _MissingError
+        self.is_telling |= bool(fault)
+        return not fault
+
+    def _hear(self, name: str) -> None:
+        self.is_telling |= bool(_TELLING.search(name))
+        self.is_reflective |= bool(_REFLECTIVE.fullmatch(name))
 
     def _in_upstream(self, owner: Value, name: str) -> str:
-        """The dotted name of the owner's attribute, if that is the upstream's."""
-        if not isinstance(owner, Term) or owner.origin or any(link.is_call for link in owner.links):
-            return ""
-        home = ".".join(filter(None, [owner.root, *(link.name for link in owner.links), name]))
-        return home if lies_in(home, self._upstream.packages) else ""
+        """The dotted name of the owner's attribute, if that is the upstream's. A namespace may lead there."""
+        if isinstance(owner, Term) and not owner.origin:
+            home = ".".join([owner.root, *(link.name for link in owner.links), name])
+            return home if self._is_upstream(home) else ""
+        return f"{owner.dotted}.{name}" if isinstance(owner, _Definition) else ""
+
+    def _is_upstream(self, name: str) -> bool:
+        return name not in self._modules and lies_in(name, self._upstream.packages)
+
+    def _is_named(self, project: str) -> bool:
+        return canonicalize_name(project) in self._upstream.projects
 
     def _as_text(self) -> str:
         return ".".join(map(str, self._release))
-
-
-class _Distribution(NamedTuple):
-    version: str
 
 
 def _numbers(text: str) -> Release:
