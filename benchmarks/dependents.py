@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.timing import run_once
 
 WHEELGATE = Path(sys.executable).with_name("wheelgate")
-RUNS = 0
+RUNS = 3
 
 
 def check(project, old, new, dependents, runs):

@@ -116,7 +116,7 @@ def test_nothing_is_fetched_where_nothing_would_be_said(index, run):
             "In the dependent `app 1.0`, `app.py` could not be read in full.",
         ),
         (
-            APP.but(files={"app.py": "import lib\ndef f(a):\n if lib: pass\n" + " elif a: pass\n" * 400}),
+            APP.but(files={"app.py": "import lib\ndef f(a):\n if lib: pass\n" + " elif a: lib.old\n" * 400}),
             "In the dependent `app 1.0`, `app.py` could not be read in full.",
         ),
     ],

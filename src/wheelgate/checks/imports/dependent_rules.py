@@ -1,21 +1,22 @@
 """The rule about the projects that use this one."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from wheelgate.checks.imports.caps import excluding_need
 from wheelgate.checks.imports.dependents import Pairing
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.siblings import is_import_on_load, is_shipped_elsewhere
+from wheelgate.checks.imports.suspects import is_newly_faulty, suspect_files
 from wheelgate.checks.imports.upstream import upstream_sides
-from wheelgate.memo import once
+from wheelgate.memo import once, once_each
 from wheelgate.model import Finding
 from wheelgate.plaintext import some_of
 from wheelgate.python.calls.refusals import Callee
 from wheelgate.python.index.index import index_of
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.usage.files import names_leading_into, references_in
 from wheelgate.python.usage.handling import Failure
-from wheelgate.python.usage.references import Reference
+from wheelgate.python.usage.origins import origins_in
 from wheelgate.python.versions.environments import described, supported_environments
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Note, Violation, note, rule
@@ -55,16 +56,17 @@ def dependent_broken(comparison: Comparison) -> Iterator[Violation]:
         yield _violation(comparison, f"{project}: {name}", uses)
 
 
+@once_each
+def _pairing(comparison: Comparison, dependent: Contents) -> Pairing:
+    return Pairing(dependent, upstream_sides(comparison)[1])
+
+
 def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[Failure]:
     old, new = upstream_sides(comparison)
-
-    def is_new(reference: Reference) -> bool:
-        before, after = old.fault(reference), new.fault(reference)
-        return before is None or (before.is_dynamic and after is not None and not after.doubt)
-
     if dependent.metadata.project in new.projects or excluding_need(dependent, comparison):
         return
-    for each in Pairing(dependent, new).failures(is_new):
+    paths = suspect_files(comparison, dependent)
+    for each in _pairing(comparison, dependent).failures(paths, partial(is_newly_faulty, comparison)):
         if not is_shipped_elsewhere(comparison, each.fault.name, dependent, comparison):
             doubt = "The baseline may not have had it either." if old.fault(each.reference) else ""
             yield each._replace(doubt=each.doubt or doubt)
@@ -147,14 +149,12 @@ def _dependents_read(comparison: Comparison) -> Iterator[Note]:
             yield Note(f"The dependent {title} was skipped: `{need.line}` leaves the candidate out.")
         elif dependent in comparison.dependents:
             index, packages = index_of(dependent), upstream_sides(comparison)[1].packages
-            unread = [
-                f"`{path}`"
-                for path in loading_of(dependent).code
-                if index.summary(path).error or not references_in(index, (path, packages))[1]
-            ]
+            unparsed = (path for path, summary in index.files.summaries.items() if summary.error)
+            paths = (*loading_of(dependent).code_among(unparsed), *_pairing(comparison, dependent).cut_short)
+            unread = [f"`{path}`" for path in paths]
             if unread:
                 yield Note(f"In the dependent {title}, {some_of(unread)} could not be read in full.")
-            if names_leading_into(index, packages):
+            if origins_in(index, packages):
                 read.append(title)
             elif not unread:
                 yield Note(

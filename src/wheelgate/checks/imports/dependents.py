@@ -1,7 +1,7 @@
 """What fails in another project's code when it meets the candidate: a listed dependent, or a workspace member."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import partial
 from typing import get_args
@@ -13,7 +13,6 @@ from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.conditions import Condition
-from wheelgate.python.usage.files import names_leading_into, references_in
 from wheelgate.python.usage.frames import frame_of
 from wheelgate.python.usage.handling import ANY_ERROR, Failure, catches
 from wheelgate.python.usage.references import Error, Reference
@@ -39,19 +38,21 @@ class Pairing:
         self._index = index_of(dependent)
         self._loading = Loading(dependent, self._condition_of)
         self._ways: dict[tuple[str, Error], _Way] = {}
+        # The files whose trial is not whole.
+        self.cut_short: list[str] = []
 
-    def failures(self, is_wanted: Callable[[Reference], bool]) -> Iterator[Failure]:
-        """Those that the dependent's users can meet. Only the files with a wanted fault are tried."""
-        packages = self._upstream.packages
-        for path in loading_of(self._dependent).code if names_leading_into(self._index, packages) else ():
-            references = references_in(self._index, (path, packages))[0]
-            if faulty := {each for each in references if self._upstream.fault(each) and is_wanted(each)}:
-                found = (each for each in self._trial(path).failures if each.reference in faulty)
+    def failures(self, paths: Iterable[str], is_wanted: Callable[[Reference], bool]) -> Iterator[Failure]:
+        """Those in the files that the dependent's users can meet."""
+        for path in self._loading.code_among(paths):
+            quick = Trial(frame_of(self._index, path), self._upstream, is_quick=True)
+            self.cut_short += [] if quick.is_whole else [path]
+            if wanted := set(filter(is_wanted, quick.faulty)):
+                found = (each for each in self._trial(path).failures if each.reference in wanted)
                 yield from filter(None, map(self._if_reached, found))
 
     @once_each
     def _trial(self, path: str) -> Trial:
-        return Trial(frame_of(self._index, path), self._upstream.packages, self._upstream)
+        return Trial(frame_of(self._index, path), self._upstream)
 
     def _if_reached(self, failure: Failure) -> Failure | None:
         """With the condition under which it is, and any doubt of that."""

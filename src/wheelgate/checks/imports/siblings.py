@@ -8,7 +8,10 @@ from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_sides
 from wheelgate.graphs import reachable
+from wheelgate.python.index.index import index_of
 from wheelgate.python.usage.handling import Failure
+from wheelgate.python.usage.origins import import_reference
+from wheelgate.python.usage.references import lies_in
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.requirements import needs_of
@@ -56,4 +59,14 @@ def is_shipped_elsewhere(run: Comparison, module: str, importer: Contents, lacki
 
 
 def _failed_imports(contents: Contents, upstream: UpstreamWheel) -> list[Failure]:
-    return [*filter(is_import_on_load, Pairing(contents, upstream).failures(lambda each: each.kind != "use"))]
+    index = index_of(contents)
+    paths = {
+        path
+        for path in loading_of(contents).code
+        for site in index.graph.imports_of(path)
+        if lies_in(site.target, upstream.packages)
+        and (reference := import_reference(index, path, site.statement))
+        and upstream.fault(reference)
+    }
+    failures = Pairing(contents, upstream).failures(sorted(paths), lambda each: each.kind != "use")
+    return [*filter(is_import_on_load, failures)]

@@ -1,7 +1,6 @@
 """Goes through one file as it would run against the upstream, and keeps the failures that nothing covers."""
 
 import ast
-from collections.abc import Callable
 
 from wheelgate.python.calls.binding import TrialCall
 from wheelgate.python.calls.refusals import WrittenCall
@@ -15,34 +14,34 @@ from wheelgate.python.summary.flow import Step, imports_in
 from wheelgate.python.summary.model import Import, Statement
 from wheelgate.python.usage.frames import Frame
 from wheelgate.python.usage.handling import Failure, HandlingFlow
+from wheelgate.python.usage.origins import import_reference, origins_in
 from wheelgate.python.usage.references import Reference, Upstream, lies_in
 from wheelgate.python.usage.release_tests import ReleaseGuards
 from wheelgate.python.walk import SCOPES, inner_parts
-from wheelgate.wheel.modules import lineage, package_of
+from wheelgate.wheel.modules import lineage
 
 
 class Trial:
-    """Without an `upstream`, it only collects the `references` into the `packages`.
+    """A quick one takes every test to go both ways, which is enough to learn what is `faulty`.
 
-    It passes over the functions for whose line `is_idle` holds. It is not whole if one is nested too deeply.
+    It is not whole if some function is nested too deeply to follow.
     """
 
-    def __init__(
-        self,
-        frame: Frame,
-        packages: frozenset[str],
-        upstream: Upstream | None = None,
-        is_idle: Callable[[int], bool] = lambda _: False,
-    ) -> None:
+    def __init__(self, frame: Frame, upstream: Upstream, *, is_quick: bool = False) -> None:
         tree, summary = parse(frame.source.text.text), frame.summary
-        self._tests = ReleaseGuards(frame, tree, upstream)
+        self._tests = ReleaseGuards(frame, tree, None if is_quick else upstream)
         self._flow = HandlingFlow(self._tests, self._evaluate)
-        self._packages, self._upstream, self._is_idle = packages, upstream, is_idle
+        self._upstream = upstream
         self._evaluation = Evaluation(self._tests, summary.imports)
         imports = (each for each in summary.imports + summary.deferred_imports if each.condition.possible)
         self._modules = {name for each in imports if not each.member for name in lineage(each.module)}
+        # Working out what a name means is slow, so only those that may lead to the upstream are looked up.
+        self._leads = {
+            *origins_in(frame.index, upstream.packages),
+            *(each.name for each in summary.deferred_imports),
+        }
         self._bodies = [(frame, tree.body, ALWAYS)]
-        self.references: set[Reference] = set()
+        self.faulty: set[Reference] = set()
         self.failures = self._flow.failures
         # Where it names each thing, with the holders of that place, and by line where it imports.
         self.mentions: dict[str, list[tuple[Condition, tuple[str, ...]]]] = {}
@@ -63,6 +62,10 @@ class Trial:
             for each in imports_in(root, Statement(step.condition, "simple", root.lineno)):
                 self._import(each)
             return
+        if isinstance(root, ast.Assign) and not self._leads.isdisjoint(
+            (dotted(root.value) or "?").split(".")
+        ):
+            self._leads.update(filter(None, map(dotted, root.targets)))
         # A variable's annotation in a function is never evaluated.
         has_annotations = isinstance(root, FunctionNode) or not isinstance(frame.node, FunctionNode)
         inner: set[ast.AST] = set()
@@ -84,8 +87,7 @@ class Trial:
         frame = Frame(outer.index, outer.path, node, outer)
         body = [each if isinstance(each, ast.stmt) else ast.Expr(each) for each in inner_parts(node)]
         if isinstance(node, FunctionNode | ast.Lambda):
-            is_idle = isinstance(node, FunctionNode) and self._is_idle(node.lineno)
-            self._bodies += [] if is_idle else [(frame, body, condition)]
+            self._bodies.append((frame, body, condition))
             return
         self._tests.frame = frame
         for loop in getattr(node, "generators", ()):
@@ -94,12 +96,9 @@ class Trial:
         self._tests.frame = outer
 
     def _import(self, binding: Import) -> None:
-        frame, package = self._tests.frame, package_of(self._tests.frame.path)
+        frame = self._tests.frame
         self.imports[binding.line] = binding.condition
-        source, target = binding.source(package), binding.target(package).removesuffix(".*")
-        own = frame.index.modules
-        if not (target in own or (source in own and own[source].source)):
-            reference = Reference(target, "module" if target == source else "name")
+        if reference := import_reference(frame.index, frame.path, binding):
             self._ask(reference, binding.line, binding.condition, is_lazy=binding.is_lazy)
 
     def _call(self, node: ast.Call, condition: Condition) -> None:
@@ -118,6 +117,8 @@ class Trial:
                 self._use(name, call, node.lineno, condition)
 
     def _use(self, name: str, call: WrittenCall | None, line: int, condition: Condition) -> None:
+        if self._leads.isdisjoint(name.split(".")) and not self._tests.frame.summary.stars:
+            return
         match self._tests.frame.split(name):
             case Outside(origin), rest if rest or call:
                 self._ask(Reference(".".join([origin, *rest]), call=call), line, condition, origin)
@@ -142,12 +143,13 @@ class Trial:
         is_lazy: bool = False,
     ) -> None:
         """A use is not blamed if its `origin` is missing, or a module that the file imports: that statement is."""
-        if not lies_in(reference.dotted, self._packages):
+        if not lies_in(reference.dotted, self._upstream.packages):
             return
-        self.references.add(reference)
         self._flow.asked += 1
-        fault = self._upstream.fault(reference) if self._upstream and condition.possible else None
-        if fault is None:
+        if (fault := self._upstream.fault(reference)) is None:
+            return
+        self.faulty.add(reference)
+        if not condition.possible:
             return
         if origin and not fault.refusal and (fault.name in lineage(origin) or fault.name in self._modules):
             return
@@ -162,5 +164,5 @@ class Trial:
         return tuple(node.name for node in nodes if isinstance(node, DefinitionNode))
 
     def _mention(self, name: str, condition: Condition) -> None:
-        if self._upstream and condition.placement not in ("main", "checker"):
+        if condition.placement not in ("main", "checker"):
             self.mentions.setdefault(name, []).append((condition, self._holders()))
