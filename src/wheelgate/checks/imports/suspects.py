@@ -28,11 +28,13 @@ def suspect_files(comparison: Comparison, dependent: Contents) -> list[str]:
 
     def members(reference: Reference) -> Iterable[Reference]:
         spellings[target := old.find(reference.dotted)[1]].add(last_part(reference.dotted))
-        names = () if target in opened else _members_named(index_of(comparison.old), target, _words_in(index))
+        names = (
+            () if target in opened else sorted(_names_in(index_of(comparison.old), target) & _words_in(index))
+        )
         opened.add(target)
         return (Reference(f"{reference.dotted}.{name}") for name in names)
 
-    reached = reachable((each for some in origins.values() for each in some), members)
+    reached = reachable(sorted((each for some in origins.values() for each in some), key=str), members)
     changed = {each for each in reached if _is_changed(comparison, each)}
     for name, references in origins.items():
         for each in references:
@@ -51,19 +53,24 @@ def suspect_files(comparison: Comparison, dependent: Contents) -> list[str]:
     return [path for path, summary in index.files.summaries.items() if changed and is_suspect(summary)]
 
 
-def _members_named(index: Index, owner: object, words: set[str]) -> Iterable[str]:
-    if isinstance(owner, OwnModule):
-        space = index.namespace(owner.dotted)
-        if not space.summary.stars:
-            # A `__getattr__` is slow to ask, and its table is in its own file or in one that it imports.
-            targets = (site.target for site in index.graph.imports_of(space.path) if space.lazy)
-            paths = {space.path, *(path for target in targets for path in index.graph.files_loaded(target))}
-            spelled = (word for it in map(index.summary, paths) for word in (*it.uses.names, *it.quoted))
-            inner = (last_part(name) for name in index.modules if space.module.is_package)
-            words = words.intersection([*space.names, *spelled, *inner])
-        return [word for word in words if index.lookup(owner.dotted, word)]
-    ancestors = ancestors_of(index, owner) if isinstance(owner, Definition) and owner.as_class else ()
-    return words & {name for each in ancestors for name in members_in(each)}
+@once_each
+def _names_in(index: Index, owner: object) -> set[str]:
+    """All that a class or module may have. A `__getattr__` has its table in its file, or imports it."""
+    if isinstance(owner, Definition):
+        return {name for each in ancestors_of(index, owner) for name in members_in(each)}
+    if not isinstance(owner, OwnModule):
+        return set()
+    inner = index.modules if index.modules[owner.dotted].is_package else ()
+    names = {last_part(each) for each in inner if each.rpartition(".")[0] == owner.dotted}
+    starred = reachable(
+        [owner.dotted], lambda it: filter(index.modules.__contains__, index.stars.imported_by(it))
+    )
+    for space in map(index.namespace, starred):
+        targets = [site.target for site in index.graph.imports_of(space.path) if space.lazy]
+        paths = {space.path, *(path for target in targets for path in index.graph.files_loaded(target))}
+        tables = map(index.summary, paths if space.lazy else ())
+        names.update(space.names, *(words for each in tables for words in (each.uses.names, each.quoted)))
+    return names
 
 
 def is_newly_faulty(comparison: Comparison, reference: Reference) -> bool:
@@ -76,8 +83,11 @@ def is_newly_faulty(comparison: Comparison, reference: Reference) -> bool:
 
 @once_each
 def _is_changed(comparison: Comparison, reference: Reference) -> bool:
+    old, new = upstream_sides(comparison)
+    if (fault := old.fault(reference)) and not fault.is_dynamic:
+        return False
     call = Reference(reference.dotted, call=WrittenCall(TrialCall(0, ())))
-    before, after = (side.callee(call) for side in upstream_sides(comparison))
+    after = new.callee(call) if (before := old.callee(call)) else None
     refuses = before and after and breaking_call(before.signatures, after.signatures)
     return bool(refuses) or is_newly_faulty(comparison, reference)
 
