@@ -174,6 +174,21 @@ def test_a_break_that_the_target_branch_has_is_inherited(index, run):
     assert (ran.code, [each["status"] for each in broken(ran)]) == (0, ["inherited"])
 
 
+def test_each_platform_wheel_breaks_the_code_that_runs_with_it(index):
+    index.add(
+        APP.but(files={"app.py": "import sys\nif sys.version_info < (3, 12):\n    from lib import old"})
+    )
+    for python in ("311", "312"):
+        for folder, spec in (("old", OLD), ("new", NEW)):
+            spec.but(tag=f"cp{python}-cp{python}-linux_x86_64").write(Path(folder))
+    Path("wheelgate.yml").write_text("dependents: app")
+
+    ran = wheelgate("check", "new", "--baseline", "old", "--index-url", index.url, "--format", "json")
+
+    rules = ([each["rule"] for each in result["findings"]] for result in ran.json["comparisons"])
+    assert ["dependent-broken" in each for each in rules] == [True, False]
+
+
 def test_history_reads_them_too(index):
     for spec in (APP, OLD, NEW):
         index.add(spec)

@@ -91,6 +91,32 @@ def test_harmless_database_steps_are_no_finding(old, new, rule, subjects):
     assert all(each.severity == "warning" for each in found)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "dependent", "broken"),
+    [
+        (
+            "werkzeug-2.3.7",
+            "werkzeug-3.0.0",
+            "Flask-2.2.2",
+            {"url_parse": "testing.py:10", "url_quote": "app.py:30"},
+        ),
+        ("click-8.0.4", "click-8.1.0", "black-22.1.0", {"_unicodefun": "black/__init__.py:"}),
+        ("click-8.0.4", "click-8.1.0", "black-22.3.0", {}),
+        ("httpx-0.27.2", "httpx-0.28.0", "openai-1.55.0", {"Client": "openai/cli/_cli.py:179"}),
+    ],
+)
+def test_known_breaks_of_dependents(old, new, dependent, broken):
+    old, new, dependent = (published(f"{each}-py3-none-any.whl") for each in (old, new, dependent))
+    Path("wheelgate.yml").write_text(yaml.safe_dump({"profile": "library", "dependents": [str(dependent)]}))
+
+    found = [each for each in wheelgate.check(new, old).findings if each.rule == "dependent-broken"]
+
+    assert [(each.subject.rpartition(".")[2], each.severity) for each in found] == [
+        (it, "error") for it in broken
+    ]
+    assert all(place in each.message for place, each in zip(broken.values(), found, strict=True))
+
+
 def test_a_watched_protocol_version():
     Path("wheelgate.yml").write_text("watch: [{constant: sky.server.constants.API_VERSION}]")
 

@@ -3,7 +3,7 @@
 from packaging.specifiers import Specifier
 from packaging.version import Version
 
-from wheelgate.checks.imports.upstream import upstream_sides
+from wheelgate.checks.imports.upstream import upstream_change
 from wheelgate.rules.comparison import Comparison
 from wheelgate.sources.available_wheels import name_of
 from wheelgate.wheel.contents import Contents
@@ -15,7 +15,7 @@ def excluding_need(dependent: Contents, comparison: Comparison) -> Need | None:
     old, new = (name_of(side.wheel).version for side in (comparison.old, comparison.new))
     # A placeholder stands for a later version than the last release, except to a wheel that was built with it.
     least = old if new < old and not old.is_devrelease and dependent in comparison.dependents else new
-    projects = upstream_sides(comparison)[1].projects
+    projects = upstream_change(comparison).new.projects
     lines = [need.mended for name, each in needs_of(dependent).items() if name in projects for need in each]
     in_extras = [it for it in lines if not all(is_ignored_extra(dependent, extra) for extra in it.extras)]
     needs = [each for each in lines if not each.extras] or in_extras

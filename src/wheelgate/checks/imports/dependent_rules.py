@@ -1,14 +1,13 @@
 """The rule about the projects that use this one."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from wheelgate.checks.imports.caps import excluding_need
 from wheelgate.checks.imports.dependents import Pairing
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.siblings import is_import_on_load, is_shipped_elsewhere
-from wheelgate.checks.imports.suspects import is_newly_faulty, suspect_files
-from wheelgate.checks.imports.upstream import upstream_sides
+from wheelgate.checks.imports.suspects import suspect_files
+from wheelgate.checks.imports.upstream import UpstreamChange, upstream_change
 from wheelgate.memo import once, once_each
 from wheelgate.model import Finding
 from wheelgate.plaintext import some_of
@@ -57,29 +56,34 @@ def dependent_broken(comparison: Comparison) -> Iterator[Violation]:
 
 
 @once_each
-def _pairing(comparison: Comparison, dependent: Contents) -> Pairing:
-    return Pairing(dependent, upstream_sides(comparison)[1])
+def _tried(change: UpstreamChange, dependent: Contents) -> tuple[list[Failure], list[str]]:
+    """Its new failures, and the files that could not be followed to their end."""
+    pairing = Pairing(dependent, change.new)
+    return [*pairing.failures(suspect_files(change, dependent), change.breaks)], pairing.cut_short
 
 
 def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[Failure]:
-    old, new = upstream_sides(comparison)
-    if dependent.metadata.project in new.projects or excluding_need(dependent, comparison):
+    change, supported = upstream_change(comparison), supported_environments(comparison.new)
+    if dependent.metadata.project in change.new.projects or excluding_need(dependent, comparison):
         return
-    paths = suspect_files(comparison, dependent)
-    for each in _pairing(comparison, dependent).failures(paths, partial(is_newly_faulty, comparison)):
+    for each in (
+        failure for failure in _tried(change, dependent)[0] if failure.condition.possible & supported
+    ):
         if not is_shipped_elsewhere(comparison, each.fault.name, dependent, comparison):
-            doubt = "The baseline may not have had it either." if old.fault(each.reference) else ""
+            doubt = "The baseline may not have had it either." if change.old.fault(each.reference) else ""
             yield each._replace(doubt=each.doubt or doubt)
 
 
 def _violation(comparison: Comparison, subject: str, uses: list[tuple[Contents, Failure]]) -> Violation:
-    (dependent, first), (old, new) = uses[0], upstream_sides(comparison)
+    (dependent, first), change = uses[0], upstream_change(comparison)
     name, refusal = first.fault.name, first.fault.refusal
     supported = supported_environments(dependent) & supported_environments(comparison.new)
     verb = "calls" if refusal else "uses" if first.reference.kind == "use" else "imports"
-    when = ("on load" if first.on_load else "in a function") + described(first.condition.possible, supported)
+    when = ("on load" if first.on_load else "in a function") + described(
+        first.condition.possible & supported, supported
+    )
     use = f"{_title(dependent)} {verb} `{name}` {when}"
-    before, after = (side.callee(first.reference) if refusal else None for side in (old, new))
+    before, after = (side.callee(first.reference) if refusal else None for side in (change.old, change.new))
     modules = comparison.old.modules
     home = next((modules[each].path for each in lineage(name) if each in modules), None)
     if refusal:
@@ -132,7 +136,7 @@ def _api_findings(comparison: Comparison) -> tuple[dict[str, Finding], dict[str,
 
 def _where_defined(comparison: Comparison, name: str) -> str:
     """In the baseline. A constructor that is made from fields goes by its class."""
-    target, (owner, _, member) = upstream_sides(comparison)[0].find(name)[1], name.rpartition(".")
+    target, (owner, _, member) = upstream_change(comparison).old.find(name)[1], name.rpartition(".")
     if isinstance(target, Definition):
         return target.dotted
     return f"{_where_defined(comparison, owner)}.{member}" if member == "__init__" and owner else name
@@ -148,13 +152,13 @@ def _dependents_read(comparison: Comparison) -> Iterator[Note]:
         if need := excluding_need(dependent, comparison):
             yield Note(f"The dependent {title} was skipped: `{need.line}` leaves the candidate out.")
         elif dependent in comparison.dependents:
-            index, packages = index_of(dependent), upstream_sides(comparison)[1].packages
+            index, change = index_of(dependent), upstream_change(comparison)
             unparsed = (path for path, summary in index.files.summaries.items() if summary.error)
-            paths = (*loading_of(dependent).code_among(unparsed), *_pairing(comparison, dependent).cut_short)
+            paths = (*loading_of(dependent).code_among(unparsed), *_tried(change, dependent)[1])
             unread = [f"`{path}`" for path in paths]
             if unread:
                 yield Note(f"In the dependent {title}, {some_of(unread)} could not be read in full.")
-            if origins_in(index, packages):
+            if origins_in(index, change.new.packages):
                 read.append(title)
             elif not unread:
                 yield Note(

@@ -59,7 +59,7 @@ class Pairing:
         path, loading = failure.path, self._loading
         # The first failure on load decides whether the file's importers carry on without it.
         first = next((it for it in self._trial(path).failures if it.on_load and not it.fault.doubt), failure)
-        where = supported_environments(self._dependent) & supported_environments(self._upstream.contents)
+        where = supported_environments(self._dependent)
         where &= loading.environments_loading(
             path, _UNCAUGHT[first.fault.error] if first.on_load else may_run
         )

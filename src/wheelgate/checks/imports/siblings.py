@@ -6,7 +6,7 @@ from wheelgate.checks.imports.caps import excluding_need
 from wheelgate.checks.imports.dependents import Pairing
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of
-from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_sides
+from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_change
 from wheelgate.graphs import reachable
 from wheelgate.python.index.index import index_of
 from wheelgate.python.usage.handling import Failure
@@ -24,9 +24,11 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
             comparison.new, sibling
         ):
             continue
-        before, after = upstream_sides(sibling)
-        failures = _failed_imports(comparison.new, after)
-        shipped = {each.fault.name for each in _failed_imports(comparison.old, before)} if failures else ()
+        change = upstream_change(sibling)
+        failures = _failed_imports(comparison.new, change.new)
+        shipped = (
+            {each.fault.name for each in _failed_imports(comparison.old, change.old)} if failures else ()
+        )
         for each in failures:
             name, condition = each.fault.name, each.condition
             if name not in shipped and not is_shipped_elsewhere(comparison, name, comparison.new, sibling):

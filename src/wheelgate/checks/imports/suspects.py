@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from wheelgate.checks.imports.upstream import upstream_sides
+from wheelgate.checks.imports.upstream import UpstreamChange
 from wheelgate.graphs import reachable
 from wheelgate.memo import once, once_each
 from wheelgate.python.calls.binding import TrialCall, breaking_call
@@ -15,27 +15,24 @@ from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.model import Summary
 from wheelgate.python.usage.origins import origins_in
 from wheelgate.python.usage.references import Reference
-from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 
 
-def suspect_files(comparison: Comparison, dependent: Contents) -> list[str]:
+def suspect_files(change: UpstreamChange, dependent: Contents) -> list[str]:
     """Those that name something of the upstream's that is gone or takes other calls, and a way to it."""
-    (old, new), index = upstream_sides(comparison), index_of(dependent)
-    origins = origins_in(index, new.packages)
+    old, index = change.old, index_of(dependent)
+    origins = origins_in(index, old.packages)
     spellings: dict[object, set[str]] = defaultdict(set)
     opened: set[object] = set()
 
     def members(reference: Reference) -> Iterable[Reference]:
         spellings[target := old.find(reference.dotted)[1]].add(last_part(reference.dotted))
-        names = (
-            () if target in opened else sorted(_names_in(index_of(comparison.old), target) & _words_in(index))
-        )
+        names = () if target in opened else sorted(_names_in(old.index, target) & _words_in(index))
         opened.add(target)
         return (Reference(f"{reference.dotted}.{name}") for name in names)
 
     reached = reachable(sorted((each for some in origins.values() for each in some), key=str), members)
-    changed = {each for each in reached if _is_changed(comparison, each)}
+    changed = {each for each in reached if _is_changed(change, each)}
     for name, references in origins.items():
         for each in references:
             spellings[old.find(each.dotted)[1]].add(name)
@@ -73,23 +70,15 @@ def _names_in(index: Index, owner: object) -> set[str]:
     return names
 
 
-def is_newly_faulty(comparison: Comparison, reference: Reference) -> bool:
-    """It fails with the candidate, and is not known to have failed with the baseline."""
-    old, new = upstream_sides(comparison)
-    if (after := new.fault(reference)) is None:
-        return False
-    return (before := old.fault(reference)) is None or (before.is_dynamic and not after.doubt)
-
-
 @once_each
-def _is_changed(comparison: Comparison, reference: Reference) -> bool:
-    old, new = upstream_sides(comparison)
+def _is_changed(change: UpstreamChange, reference: Reference) -> bool:
+    old, new = change.old, change.new
     if (fault := old.fault(reference)) and not fault.is_dynamic:
         return False
     call = Reference(reference.dotted, call=WrittenCall(TrialCall(0, ())))
     after = new.callee(call) if (before := old.callee(call)) else None
     refuses = before and after and breaking_call(before.signatures, after.signatures)
-    return bool(refuses) or is_newly_faulty(comparison, reference)
+    return bool(refuses) or change.breaks(reference)
 
 
 @once

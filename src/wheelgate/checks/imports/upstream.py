@@ -1,5 +1,7 @@
 """A wheel as the code of other projects meets it."""
 
+from dataclasses import dataclass
+
 from packaging.utils import canonicalize_name
 
 from wheelgate.checks.imports.own_code import Gap, OwnCode
@@ -27,8 +29,7 @@ class UpstreamWheel:
     """One side of a comparison. Only the candidate, which is given the `baseline`, refuses calls."""
 
     def __init__(self, contents: Contents, other: Contents, baseline: "UpstreamWheel | None" = None) -> None:
-        self.contents = contents
-        self._index = index_of(contents)
+        self.index = index_of(contents)
         self._own = OwnCode(contents, other)
         self._baseline = baseline
         names = {side.metadata.project.removesuffix(SUFFIX) for side in (contents, other)}
@@ -69,14 +70,14 @@ class UpstreamWheel:
         name, own = module or self._module_in(dotted), self._own
         if not own.owns(name):
             return name, LIKELY
-        target: Target | Gap = own.module_gap(name) or self._index.module(name)
+        target: Target | Gap = own.module_gap(name) or self.index.module(name)
         for part in dotted.split(".")[name.count(".") + 1 :]:
             if isinstance(target, Gap) or (isinstance(target, Unknown) and target.supplier):
                 break
             name += f".{part}"
             if isinstance(target, OwnModule) and part not in IMPLICIT_NAMES and own.owns(name):
                 gap = own.name_gap(target.dotted, part, "")
-                target = gap._replace(name=name) if gap else self._index.lookup(target.dotted, part)
+                target = gap._replace(name=name) if gap else self.index.lookup(target.dotted, part)
             elif isinstance(target, Definition) and target.as_class:
                 target = self._member(target, name)
             else:
@@ -85,7 +86,7 @@ class UpstreamWheel:
 
     def callee(self, reference: Reference) -> Callee | None:
         target, call = self.find(reference.dotted)[1], reference.call
-        if not (call and isinstance(target, Definition) and (callee := callee_of(self._index, target, call))):
+        if not (call and isinstance(target, Definition) and (callee := callee_of(self.index, target, call))):
             return None
         # `super().__init__` never reaches `__new__`, and a later base may stand before an inherited method.
         owner = target if target.as_class else self.find(reference.dotted.rpartition(".")[0])[1]
@@ -106,28 +107,49 @@ class UpstreamWheel:
     def _module_in(self, dotted: str) -> str:
         """The longest that the name starts with, unless its package has given that name to something else."""
         names = [*lineage(dotted)]
-        module = next((each for each in names if each in self.contents.modules), names[-1])
+        module = next((each for each in names if each in self.index.modules), names[-1])
         package, _, last = module.rpartition(".")
-        if package and self._index.lookup(package, last) != OwnModule(module):
+        if package and self.index.lookup(package, last) != OwnModule(module):
             inner = dotted.removeprefix(module).split(".")[1:2]
-            return module if inner and self._index.lookup(module, inner[0]) else package
+            return module if inner and self.index.lookup(module, inner[0]) else package
         return module
 
     def _member(self, owner: Definition, dotted: str) -> Target | Gap:
         """A stub may leave a member out, and a decorator or a helper may set one."""
-        name, written = last_part(dotted), self._index.summary(owner.path).attributes_set
-        if self._index.files.setters(last_part(owner.name), name):
+        name, written = last_part(dotted), self.index.summary(owner.path).attributes_set
+        if self.index.files.setters(last_part(owner.name), name):
             return LIKELY
         is_open = owner.path.endswith(".pyi") or any(each in (name, ANY_NAME) for _, each in written)
         is_open |= bool(opaque(owner.class_decorators) - {"dataclass"}) or is_special(name)
-        return member_of(self._index, owner, name) or Gap(dotted, certain=not is_open)
+        return member_of(self.index, owner, name) or Gap(dotted, certain=not is_open)
+
+
+@dataclass(eq=False)
+class UpstreamChange:
+    old: UpstreamWheel
+    new: UpstreamWheel
+
+    def breaks(self, reference: Reference) -> bool:
+        """It fails with the candidate, and is not known to have failed with the baseline."""
+        if (after := self.new.fault(reference)) is None:
+            return False
+        return (before := self.old.fault(reference)) is None or (before.is_dynamic and not after.doubt)
 
 
 @once
-def upstream_sides(comparison: Comparison) -> tuple[UpstreamWheel, UpstreamWheel]:
-    """The baseline and the candidate."""
-    old = UpstreamWheel(comparison.old, comparison.new)
-    return old, UpstreamWheel(comparison.new, comparison.old, old)
+def upstream_change(comparison: Comparison) -> UpstreamChange:
+    """The platform wheels of a release share their indexes, and so all that is found out about this."""
+    old, new = comparison.old, comparison.new
+    latest, key = _latest_change(new.cache), (index_of(old), index_of(new))
+    if key not in latest:
+        latest.clear()
+        latest[key] = UpstreamChange(baseline := UpstreamWheel(old, new), UpstreamWheel(new, old, baseline))
+    return latest[key]
+
+
+@once
+def _latest_change(_: object) -> dict[object, UpstreamChange]:
+    return {}
 
 
 def _packages(contents: Contents) -> frozenset[str]:
