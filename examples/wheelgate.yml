@@ -4,6 +4,9 @@
 # What to compare with: a project on the index, a requirement, a URL or a GitHub release.
 baseline: mypkg-nightly
 
+# Projects that use this one. Their wheels are read, to see whether the candidate breaks their code.
+# dependents: [mypkg-plugin, other-tool==2.1.0]
+
 # The least severity that fails the check: error, warning or never.
 fail-on: error
 
