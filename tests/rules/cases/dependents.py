@@ -33,6 +33,18 @@ CASES = [
         says=("there is no parameter `b`", "Also at `app.py:3`"),
         policy=listing(code="import lib\nlib.f(1, b=2)\nlib.f(2, b=3)"),
     ),
+    fires(
+        RULE,
+        "the whole package goes, and a requirement comes",
+        OLD,
+        NEW.but(files={"stub.txt": ""}, requires=["engine"]),
+        "my-app: lib",
+        severity="warning",
+        policy=listing(),
+    ),
+    fires(
+        RULE, "the whole package goes", OLD, NEW.but(files={"other.py": ""}), "my-app: lib", policy=listing()
+    ),
     broken("a major release of a library", "lib", profile="library"),
     broken("the policy's globs are not about the dependent", files={"ignore": ["**"]}),
     broken("a cap beyond the candidate", "lib<4"),

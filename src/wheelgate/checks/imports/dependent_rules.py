@@ -66,9 +66,8 @@ def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[Failure]:
     change, supported = upstream_change(comparison), supported_environments(comparison.new)
     if dependent.metadata.project in change.new.projects or excluding_need(dependent, comparison):
         return
-    for each in (
-        failure for failure in _tried(change, dependent)[0] if failure.condition.possible & supported
-    ):
+    failures, _ = _tried(change, dependent)
+    for each in (failure for failure in failures if failure.condition.possible & supported):
         if not is_shipped_elsewhere(comparison, each.fault.name, dependent, comparison):
             doubt = "The baseline may not have had it either." if change.old.fault(each.reference) else ""
             yield each._replace(doubt=each.doubt or doubt)
@@ -79,21 +78,13 @@ def _violation(comparison: Comparison, subject: str, uses: list[tuple[Contents, 
     name, refusal = first.fault.name, first.fault.refusal
     supported = supported_environments(dependent) & supported_environments(comparison.new)
     verb = "calls" if refusal else "uses" if first.reference.kind == "use" else "imports"
-    when = ("on load" if first.on_load else "in a function") + described(
-        first.condition.possible & supported, supported
-    )
-    use = f"{_title(dependent)} {verb} `{name}` {when}"
+    where = described(first.condition.possible & supported, supported)
+    use = f"{_title(dependent)} {verb} `{name}` {'on load' if first.on_load else 'in a function'}{where}"
     before, after = (side.callee(first.reference) if refusal else None for side in (change.old, change.new))
-    modules = comparison.old.modules
-    home = next((modules[each].path for each in lineage(name) if each in modules), None)
-    if refusal:
-        outcome = f"That call now {refusal}"
-    else:
-        outcome = (
-            f"The candidate does not define it in `{home}`"
-            if home in comparison.new.paths
-            else f"`{home}` is gone"
-        )
+    sides = (comparison.old, comparison.new)
+    home = next(side.modules[each].path for side in sides for each in lineage(name) if each in side.modules)
+    lack = f"The candidate does not define it in `{home}`" if home in comparison.new else f"`{home}` is gone"
+    outcome = f"That call now {refusal}" if refusal else lack
     others = dict.fromkeys(
         f"`{each.path}:{each.line}`"
         + f" in {_title(wheel)}" * (wheel is not dependent)

@@ -1,4 +1,4 @@
-"""Picks the files of a dependent that are worth a trial, from their summaries: a trial costs ten times as much."""
+"""Picks the files of a dependent that are worth a trial, from their summaries alone."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -41,10 +41,8 @@ def suspect_files(change: UpstreamChange, dependent: Contents) -> list[str]:
         owners[name] |= spellings[old.find(owner)[1]]
 
     def is_suspect(summary: Summary) -> bool:
-        names = {
-            *summary.uses.names,
-            *(each.name for each in summary.deferred_imports),
-        }  # "" is `import_module`.
+        # A call of `import_module` has the empty name.
+        names = {*summary.uses.names, *(each.name for each in summary.deferred_imports)}
         return bool(names & direct) or any(names & owners[name] for name in names & owners.keys())
 
     return [path for path, summary in index.files.summaries.items() if changed and is_suspect(summary)]

@@ -21,6 +21,7 @@ from wheelgate.sources.available_wheels import name_of
 from wheelgate.sources.same_project import SUFFIX
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import lineage
+from wheelgate.wheel.requirements import needs_of
 
 _FAR_FUTURE = (10**8, 0, 0)
 
@@ -32,6 +33,7 @@ class UpstreamWheel:
         self.index = index_of(contents)
         self._own = OwnCode(contents, other)
         self._baseline = baseline
+        self._has_other_needs = bool(baseline and needs_of(contents).keys() - needs_of(other).keys())
         names = {side.metadata.project.removesuffix(SUFFIX) for side in (contents, other)}
         self.projects = frozenset({*names, *(name + SUFFIX for name in names)})
         self.packages = _packages(contents) | _packages(other)
@@ -51,6 +53,8 @@ class UpstreamWheel:
             if module
             else "AttributeError"
         )
+        if isinstance(found, Gap) and name in self.packages and self._has_other_needs:
+            return Fault(name, error, doubt="It may have moved to a new requirement.")
         if isinstance(found, Gap) and not reference.has_rivals:
             return Fault(name, error, doubt="" if found.certain else "Code that runs may still supply it.")
         if isinstance(found, Unknown) and found.supplier and not reference.has_rivals:
