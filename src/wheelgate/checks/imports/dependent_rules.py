@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.caps import excluding_need
-from wheelgate.checks.imports.dependents import Pairing
+from wheelgate.checks.imports.dependents import DependentCode
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.siblings import is_import_on_load, is_shipped_elsewhere
 from wheelgate.checks.imports.suspects import suspect_files
@@ -14,7 +14,7 @@ from wheelgate.plaintext import some_of
 from wheelgate.python.calls.refusals import Callee
 from wheelgate.python.index.index import index_of
 from wheelgate.python.index.targets import Definition
-from wheelgate.python.usage.handling import Failure
+from wheelgate.python.usage.handling import FailedUse
 from wheelgate.python.usage.origins import origins_in
 from wheelgate.python.versions.environments import described, supported_environments
 from wheelgate.rules.comparison import Comparison
@@ -44,7 +44,7 @@ def dependent_broken(comparison: Comparison) -> Iterator[Violation]:
     """
     if not comparison.has_other_code:
         return
-    found: dict[tuple[str, str], list[tuple[Contents, Failure]]] = {}
+    found: dict[tuple[str, str], list[tuple[Contents, FailedUse]]] = {}
     siblings = [each.new for each in comparison.siblings]
     for dependent in (*comparison.dependents, *siblings, *comparison.unpaired):
         for each in _breaks(comparison, dependent):
@@ -56,13 +56,13 @@ def dependent_broken(comparison: Comparison) -> Iterator[Violation]:
 
 
 @once_each
-def _tried(change: UpstreamChange, dependent: Contents) -> tuple[list[Failure], list[str]]:
+def _tried(change: UpstreamChange, dependent: Contents) -> tuple[list[FailedUse], list[str]]:
     """Its new failures, and the files that could not be followed to their end."""
-    pairing = Pairing(dependent, change.new)
-    return [*pairing.failures(suspect_files(change, dependent), change.breaks)], pairing.cut_short
+    code = DependentCode(dependent, change.new)
+    return [*code.failures(suspect_files(change, dependent), change.breaks)], code.cut_short
 
 
-def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[Failure]:
+def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[FailedUse]:
     change, supported = upstream_change(comparison), supported_environments(comparison.new)
     if dependent.metadata.project in change.new.projects or excluding_need(dependent, comparison):
         return
@@ -73,7 +73,7 @@ def _breaks(comparison: Comparison, dependent: Contents) -> Iterator[Failure]:
             yield each._replace(doubt=each.doubt or doubt)
 
 
-def _violation(comparison: Comparison, subject: str, uses: list[tuple[Contents, Failure]]) -> Violation:
+def _violation(comparison: Comparison, subject: str, uses: list[tuple[Contents, FailedUse]]) -> Violation:
     (dependent, first), change = uses[0], upstream_change(comparison)
     name, refusal = first.fault.name, first.fault.refusal
     supported = supported_environments(dependent) & supported_environments(comparison.new)

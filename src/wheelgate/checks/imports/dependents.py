@@ -13,10 +13,10 @@ from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
 from wheelgate.python.nodes import last_part
 from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.usage.dry_run import DryRun
 from wheelgate.python.usage.frames import frame_of
-from wheelgate.python.usage.handling import ANY_ERROR, Failure, catches
+from wheelgate.python.usage.handling import ANY_ERROR, FailedUse, catches
 from wheelgate.python.usage.references import Error, Reference
-from wheelgate.python.usage.trial import Trial
 from wheelgate.python.versions.environments import Environments, supported_environments
 from wheelgate.roles.visibility import is_special
 from wheelgate.wheel.contents import Contents
@@ -30,7 +30,7 @@ class _Way(IntEnum):
     OPEN = 2
 
 
-class Pairing:
+class DependentCode:
     """A dependent's code, with one side of the upstream."""
 
     def __init__(self, dependent: Contents, upstream: UpstreamWheel) -> None:
@@ -41,24 +41,26 @@ class Pairing:
         # The files whose trial is not whole.
         self.cut_short: list[str] = []
 
-    def failures(self, paths: Iterable[str], is_wanted: Callable[[Reference], bool]) -> Iterator[Failure]:
+    def failures(self, paths: Iterable[str], is_wanted: Callable[[Reference], bool]) -> Iterator[FailedUse]:
         """Those in the files that the dependent's users can meet."""
         for path in self._loading.code_among(paths):
-            quick = Trial(frame_of(self._index, path), self._upstream, is_quick=True)
+            quick = DryRun(frame_of(self._index, path), self._upstream, is_quick=True)
             self.cut_short += [] if quick.is_whole else [path]
             if wanted := set(filter(is_wanted, quick.faulty)):
-                found = (each for each in self._trial(path).failures if each.reference in wanted)
+                found = (each for each in self._dry_run(path).failures if each.reference in wanted)
                 yield from filter(None, map(self._if_reached, found))
 
     @once_each
-    def _trial(self, path: str) -> Trial:
-        return Trial(frame_of(self._index, path), self._upstream)
+    def _dry_run(self, path: str) -> DryRun:
+        return DryRun(frame_of(self._index, path), self._upstream)
 
-    def _if_reached(self, failure: Failure) -> Failure | None:
+    def _if_reached(self, failure: FailedUse) -> FailedUse | None:
         """With the condition under which it is, and any doubt of that."""
         path, loading = failure.path, self._loading
         # The first failure on load decides whether the file's importers carry on without it.
-        first = next((it for it in self._trial(path).failures if it.on_load and not it.fault.doubt), failure)
+        first = next(
+            (it for it in self._dry_run(path).failures if it.on_load and not it.fault.doubt), failure
+        )
         where = supported_environments(self._dependent)
         where &= loading.environments_loading(
             path, _UNCAUGHT[first.fault.error] if first.on_load else may_run
@@ -95,7 +97,7 @@ class Pairing:
         paths = (it for it in loading_of(self._dependent).code if name in self._index.summary(it).uses.names)
         ways = []
         for condition, holders in (
-            each for path in paths for each in self._trial(path).mentions.get(name, ())
+            each for path in paths for each in self._dry_run(path).mentions.get(name, ())
         ):
             if name in holders:
                 continue
@@ -116,11 +118,11 @@ class Pairing:
         written = site.statement.condition
         if (site.on_load and written.placement == "top") or not written.possible:
             return written
-        tried = self._trial(site.path).imports.get(site.statement.line, written)
+        tried = self._dry_run(site.path).imports.get(site.statement.line, written)
         return tried._replace(gated=tried.gated or not tried.possible)
 
 
-def _is_override_of_lost_method(failure: Failure) -> bool:
+def _is_override_of_lost_method(failure: FailedUse) -> bool:
     call, fault = failure.reference.call, failure.fault
     return bool(call and call.is_bound and not fault.refusal and last_part(fault.name) in failure.holders[:1])
 

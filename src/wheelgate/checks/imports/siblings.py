@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.caps import excluding_need
-from wheelgate.checks.imports.dependents import Pairing
+from wheelgate.checks.imports.dependents import DependentCode
 from wheelgate.checks.imports.faults import ImportFault
 from wheelgate.checks.imports.loading import loading_of
 from wheelgate.checks.imports.upstream import UpstreamWheel, upstream_change
 from wheelgate.graphs import reachable
 from wheelgate.python.index.index import index_of
-from wheelgate.python.usage.handling import Failure
+from wheelgate.python.usage.handling import FailedUse
 from wheelgate.python.usage.origins import import_reference
 from wheelgate.python.usage.references import lies_in
 from wheelgate.rules.comparison import Comparison
@@ -40,7 +40,7 @@ def sibling_faults(comparison: Comparison) -> Iterator[tuple[ImportFault, str]]:
                 yield fault, sibling.new.metadata.name
 
 
-def is_import_on_load(failure: Failure) -> bool:
+def is_import_on_load(failure: FailedUse) -> bool:
     """Those of a sibling are its own `import-missing`."""
     return failure.on_load and failure.reference.kind != "use" and not failure.fault.is_dynamic
 
@@ -60,7 +60,7 @@ def is_shipped_elsewhere(run: Comparison, module: str, importer: Contents, lacki
     return not homes.isdisjoint(required)
 
 
-def _failed_imports(contents: Contents, upstream: UpstreamWheel) -> list[Failure]:
+def _failed_imports(contents: Contents, upstream: UpstreamWheel) -> list[FailedUse]:
     index = index_of(contents)
     paths = {
         path
@@ -70,5 +70,5 @@ def _failed_imports(contents: Contents, upstream: UpstreamWheel) -> list[Failure
         and (reference := import_reference(index, path, site.statement))
         and upstream.fault(reference)
     }
-    failures = Pairing(contents, upstream).failures(sorted(paths), lambda each: each.kind != "use")
+    failures = DependentCode(contents, upstream).failures(sorted(paths), lambda each: each.kind != "use")
     return [*filter(is_import_on_load, failures)]

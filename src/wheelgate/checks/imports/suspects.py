@@ -1,4 +1,4 @@
-"""Picks the files of a dependent that are worth a trial, from their summaries alone."""
+"""Picks the files of a dependent that are worth a dry run, from their summaries alone."""
 
 from collections import defaultdict
 from collections.abc import Iterable

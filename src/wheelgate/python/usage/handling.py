@@ -13,7 +13,7 @@ from wheelgate.python.versions.environments import EVERYWHERE
 ANY_ERROR = frozenset({"Exception", "BaseException"})
 
 
-class Failure(NamedTuple):
+class FailedUse(NamedTuple):
     """`holders` name the functions and classes around it, the innermost first."""
 
     reference: Reference
@@ -37,7 +37,7 @@ class HandlingFlow(Flow):
     def __init__(self, guards: Guards, visit: Callable[[Step], None]) -> None:
         super().__init__(guards, visit)
         self.asked = 0
-        self.failures: list[Failure] = []
+        self.failures: list[FailedUse] = []
         # The lines of each `try` that follow its handled failure.
         self.skipped: list[range] = []
         # For each statement that has left its block, whether it raised or exited.
@@ -102,12 +102,14 @@ class HandlingFlow(Flow):
         goes_on = any(each.possible for each in ends)
         return condition._replace(gated=_are_gated(ends)) if goes_on else _never(condition)
 
-    def _caught(self, node: ast.Try | ast.TryStar, first: int) -> Iterator[tuple[Failure, ast.ExceptHandler]]:
+    def _caught(
+        self, node: ast.Try | ast.TryStar, first: int
+    ) -> Iterator[tuple[FailedUse, ast.ExceptHandler]]:
         for each in self.failures[first:]:
             yield from ((each, it) for it in node.handlers if catches(caught_by(it), each.fault.error))
 
     def _handle(
-        self, node: ast.Try | ast.TryStar, clause: ast.ExceptHandler, thrown: Failure, condition: Condition
+        self, node: ast.Try | ast.TryStar, clause: ast.ExceptHandler, thrown: FailedUse, condition: Condition
     ) -> Condition:
         """The failure stands if the handler gives up, or fails too."""
         position, first = self.failures.index(thrown), len(self._exits)

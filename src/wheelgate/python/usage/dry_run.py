@@ -13,7 +13,7 @@ from wheelgate.python.summary.file import IMPORTERS
 from wheelgate.python.summary.flow import Step, imports_in
 from wheelgate.python.summary.model import Import, Statement
 from wheelgate.python.usage.frames import Frame
-from wheelgate.python.usage.handling import Failure, HandlingFlow
+from wheelgate.python.usage.handling import FailedUse, HandlingFlow
 from wheelgate.python.usage.origins import import_reference, origins_in
 from wheelgate.python.usage.references import Reference, Upstream, lies_in
 from wheelgate.python.usage.release_tests import ReleaseGuards
@@ -21,7 +21,7 @@ from wheelgate.python.walk import SCOPES, inner_parts
 from wheelgate.wheel.modules import lineage
 
 
-class Trial:
+class DryRun:
     """A quick one takes every test to go both ways, which is enough to learn what is `faulty`.
 
     It is not whole if some function is nested too deeply to follow.
@@ -157,7 +157,9 @@ class Trial:
         on_load = not (
             is_lazy or any(isinstance(it.node, FunctionNode | ast.Lambda) for it in frame.outwards())
         )
-        self.failures.append(Failure(reference, fault, frame.path, line, condition, on_load, self._holders()))
+        self.failures.append(
+            FailedUse(reference, fault, frame.path, line, condition, on_load, self._holders())
+        )
 
     def _holders(self) -> tuple[str, ...]:
         nodes = (each.node for each in self._tests.frame.outwards())
