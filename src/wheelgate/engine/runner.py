@@ -62,20 +62,18 @@ def _findings_of(each: Rule, comparison: Comparison, levels: Mapping[str, Level]
     for violation in each.check(comparison):
         if not violation.path or each.despite_ignore or not comparison.new.is_ignored(violation.path):
             decision = decide(each, violation, comparison.settings.profile, version_change(comparison), level)
-            cause = _shared_cause(comparison.findings, violation)
-            findings.setdefault(
-                violation.subject, _finding(each, replace(violation, cause=cause), decision, level)
-            )
+            finding = _finding(each, violation, decision, level)
+            if behind := violation.caused_by:
+                finding = replace(finding, cause=_shared_cause(comparison.findings, behind, finding.cause))
+            findings.setdefault(violation.subject, finding)
     return list(findings.values())
 
 
-def _shared_cause(findings: list[Finding], violation: Violation) -> str:
-    """The finding behind the violation is given its cause, if it has none."""
-    for position, each in enumerate(findings if violation.caused_by else ()):
-        if violation.caused_by and each.fingerprint == violation.caused_by.fingerprint:
-            findings[position] = replace(each, cause=each.cause or _text(violation.cause))
-            return findings[position].cause
-    return violation.cause
+def _shared_cause(findings: list[Finding], behind: Finding, cause: str) -> str:
+    """That of the finding `behind` another. It is given `cause` if it has none."""
+    position = next(n for n, each in enumerate(findings) if each.fingerprint == behind.fingerprint)
+    findings[position] = replace(findings[position], cause=findings[position].cause or cause)
+    return findings[position].cause
 
 
 def _finding(each: Rule, violation: Violation, decision: Decision, level: Severity | None) -> Finding:

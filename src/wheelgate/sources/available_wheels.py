@@ -51,6 +51,11 @@ class WheelListing(NamedTuple):
         return self._replace(entries=[entry for entry in self.entries if entry.name.project == project])
 
     @property
+    def installable(self) -> list[AvailableWheel]:
+        """A yanked wheel counts only if its version was named."""
+        return [entry for entry in self.entries if self.exact or not entry.yanked]
+
+    @property
     def projects(self) -> list[str]:
         return sorted({entry.name.project for entry in self.entries})
 

@@ -15,7 +15,7 @@ def dependent_releases(catalogue: Catalogue, text: str) -> tuple[list[Release], 
     if isinstance(source := parse_source(text), Built):
         raise SourceError(f"{text} would be built, which runs its code; name its wheel")
     listing = catalogue.listing(source)
-    entries = [each for each in listing.entries if listing.exact or not each.yanked]
+    entries = listing.installable
     if isinstance(source, OnIndex):
         versions = {*(each.name.version for each in entries), *listing.sdists}
         if not versions:

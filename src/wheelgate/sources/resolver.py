@@ -160,9 +160,7 @@ class SourceResolver:
             for entry in listing.entries:
                 by_version.setdefault(entry.name[:2], []).append(entry)
             return list(by_version.values())
-        usable = listing._replace(
-            entries=[each for each in listing.entries if listing.exact or not each.yanked]
-        )
+        usable = listing._replace(entries=listing.installable)
         if not usable.entries:
             raise SourceError(f"every wheel of {listing.wanted} is yanked; name one version with ==")
         newest_releases = (newest(usable.of(project).entries) for project in usable.projects)

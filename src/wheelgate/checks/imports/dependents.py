@@ -12,10 +12,10 @@ from wheelgate.memo import once_each
 from wheelgate.python.index.imports import ImportSite
 from wheelgate.python.index.index import index_of
 from wheelgate.python.nodes import last_part
-from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.summary.conditions import CATCH_ALL, Condition, catches
 from wheelgate.python.usage.dry_run import DryRun
 from wheelgate.python.usage.frames import frame_of
-from wheelgate.python.usage.handling import ANY_ERROR, FailedUse, catches
+from wheelgate.python.usage.handling import FailedUse
 from wheelgate.python.usage.references import Error, Reference
 from wheelgate.python.versions.environments import Environments, supported_environments
 from wheelgate.roles.visibility import is_special
@@ -38,7 +38,7 @@ class DependentCode:
         self._index = index_of(dependent)
         self._loading = Loading(dependent, self._condition_of)
         self._ways: dict[tuple[str, Error], _Way] = {}
-        # The files whose trial is not whole.
+        # The files whose dry run is not whole.
         self.cut_short: list[str] = []
 
     def failures(self, paths: Iterable[str], is_wanted: Callable[[Reference], bool]) -> Iterator[FailedUse]:
@@ -101,11 +101,10 @@ class DependentCode:
         ):
             if name in holders:
                 continue
-            if not condition.possible or catches(condition.caught - ANY_ERROR, error):
+            if not condition.possible or catches(condition.caught - CATCH_ALL, error):
                 ways.append(_Way.CLOSED if name.startswith("_") else _Way.UNSURE)
-            elif (
-                condition.gated or condition.caught & ANY_ERROR
-            ):  # Such a handler may only report the failure.
+            # A handler of every exception may only report the failure.
+            elif condition.gated or condition.caught & CATCH_ALL:
                 ways.append(_Way.UNSURE)
             else:
                 is_followed = name.startswith("_") and len(self._ways) < _MAX_FOLLOWED
@@ -128,7 +127,7 @@ def _is_override_of_lost_method(failure: FailedUse) -> bool:
 
 
 def _uncaught(error: Error, condition: Condition) -> Environments:
-    return 0 if catches(condition.caught, error) else condition.possible
+    return 0 if condition.catches(error) else condition.possible
 
 
 _UNCAUGHT = {each: partial(_uncaught, each) for each in get_args(Error)}

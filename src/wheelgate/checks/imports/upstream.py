@@ -92,20 +92,19 @@ class UpstreamWheel:
         target, call = self.find(reference.dotted)[1], reference.call
         if not (call and isinstance(target, Definition) and (callee := callee_of(self.index, target, call))):
             return None
+        if not call.is_bound:
+            return callee
         # `super().__init__` never reaches `__new__`, and a later base may stand before an inherited method.
         owner = target if target.as_class else self.find(reference.dotted.rpartition(".")[0])[1]
         member = "__init__" if target.as_class else last_part(reference.dotted)
         is_reached = not reference.has_rivals or (isinstance(owner, Definition) and member in owner.members)
-        return (
-            callee
-            if not call.is_bound or (is_reached and last_part(callee.function.name) == member)
-            else None
-        )
+        return callee if is_reached and last_part(callee.function.name) == member else None
 
     def _refusal(self, reference: Reference) -> Fault | None:
-        new = self.callee(reference) if self._baseline else None
-        old = self._baseline.callee(reference) if self._baseline and new else None
-        refusal, doubt = new_refusal(old, new, reference.call) if old and new and reference.call else ("", "")
+        if not (self._baseline and reference.call):
+            return None
+        old, new = self._baseline.callee(reference), self.callee(reference)
+        refusal, doubt = new_refusal(old, new, reference.call) if old and new else ("", "")
         return Fault(reference.dotted, "TypeError", refusal, doubt) if refusal else None
 
     def _module_in(self, dotted: str) -> str:
@@ -156,6 +155,7 @@ def _latest_change(_: object) -> dict[object, UpstreamChange]:
     return {}
 
 
+@once
 def _packages(contents: Contents) -> frozenset[str]:
     """The topmost ones that no other project shares, and a namespace that is named after this one."""
     index, project = index_of(contents), contents.metadata.project

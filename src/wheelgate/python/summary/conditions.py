@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any, Literal, NamedTuple
 
 from wheelgate.python.nodes import dotted, last_part, unsubscripted
@@ -26,6 +26,7 @@ _PLACEMENTS: tuple[Placement, ...] = ("top", "branch", "legacy", "loop", "checke
 # An expression's value in each of ENVIRONMENTS.
 _Values = list[Any]
 
+CATCH_ALL = frozenset({"Exception", "BaseException"})
 _VERSION_FIELDS = {"major": 0, "minor": 1, "micro": 2}
 # Tests of a patch release are judged by a late one, which is what people run.
 _LATE_PATCH = 99
@@ -56,6 +57,12 @@ _STRING_METHODS = ("startswith", "endswith", "lower")
 _VERSION_WORDS = r"(?i)py(?:thon)?_?(?:[23]|ver|major|minor|ge|gt|lt|le|at)|version_info|sys\.version"
 
 
+def catches(caught: Set[str], error: str) -> bool:
+    """Whether handlers that name the `caught` exceptions take the error."""
+    is_caught_by_base = error == "ModuleNotFoundError" and "ImportError" in caught
+    return error in caught or is_caught_by_base or not CATCH_ALL.isdisjoint(caught)
+
+
 class Condition(NamedTuple):
     """A statement runs for `sure` in some environments, and is `possible` in those and maybe more.
 
@@ -71,7 +78,7 @@ class Condition(NamedTuple):
     caught: frozenset[str] = frozenset()
 
     def catches(self, error: str) -> bool:
-        return not self.caught.isdisjoint((error, "Exception", "BaseException"))
+        return catches(self.caught, error)
 
     def narrowed(self, sure: Environments, impossible: Environments = 0) -> "Condition":
         return Condition(self.sure & sure, self.possible & ~impossible, *self[2:])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from wheelgate.python.nodes import dotted, last_part, string_of
-from wheelgate.python.summary.conditions import Condition, Guards
+from wheelgate.python.summary.conditions import CATCH_ALL, Condition, Guards
 from wheelgate.python.summary.model import Import, Statement
 from wheelgate.python.versions.environments import EVERYWHERE
 from wheelgate.python.versions.stdlib import standard_environments, standard_name
@@ -15,9 +15,8 @@ from wheelgate.python.versions.stdlib import standard_environments, standard_nam
 _LONGEST_NAME = 1000
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _COMPOUND = {ast.If, ast.Try, ast.TryStar, ast.With, ast.AsyncWith, ast.Match, *_LOOPS}
-_CATCH_ALL = frozenset({"Exception", "BaseException"})
-_IMPORT_ERRORS = _CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
-_SYNTAX_ERRORS = _CATCH_ALL | {"SyntaxError"}
+_IMPORT_ERRORS = CATCH_ALL | {"ImportError", "ModuleNotFoundError"}
+_SYNTAX_ERRORS = CATCH_ALL | {"SyntaxError"}
 _EXITS = frozenset({"sys.exit", "exit", "quit", "os._exit"})
 FORGIVING_CONTEXT = r"(?i)suppress|import|optional|lazy|ignore|raises|extra|depend"
 
@@ -105,7 +104,7 @@ class Flow:
                 contexts = " ".join(self._context_words(item.context_expr) for item in items)
                 if re.search(FORGIVING_CONTEXT, contexts) and "warnings" not in contexts:
                     is_gated = inside.gated or "SyntaxError" in contexts
-                    inside = inside._replace(caught=_CATCH_ALL, failure="handled", gated=is_gated)
+                    inside = inside._replace(caught=CATCH_ALL, failure="handled", gated=is_gated)
                 self.run(body, inside if "warnings" in contexts else inside.narrowed(0))
             case ast.For(iter=head) | ast.AsyncFor(iter=head) | ast.While(head):
                 self._step(head, inside, getattr(node, "target", None))

@@ -31,7 +31,7 @@ class DryRun:
         tree, summary = parse(frame.source.text.text), frame.summary
         self._tests = ReleaseGuards(frame, tree, None if is_quick else upstream)
         self._flow = HandlingFlow(self._tests, self._evaluate)
-        self._upstream = upstream
+        self._upstream, self._is_quick = upstream, is_quick
         self._evaluation = Evaluation(self._tests, summary.imports)
         imports = (each for each in summary.imports + summary.deferred_imports if each.condition.possible)
         self._modules = {name for each in imports if not each.member for name in lineage(each.module)}
@@ -43,7 +43,7 @@ class DryRun:
         self._bodies = [(frame, tree.body, ALWAYS)]
         self.faulty: set[Reference] = set()
         self.failures = self._flow.failures
-        # Where it names each thing, with the holders of that place, and by line where it imports.
+        # Where it names each thing and in which holders, unless it is quick, and by line where it imports.
         self.mentions: dict[str, list[tuple[Condition, tuple[str, ...]]]] = {}
         self.imports: dict[int, Condition] = {}
         self.is_whole = True
@@ -166,5 +166,5 @@ class DryRun:
         return tuple(node.name for node in nodes if isinstance(node, DefinitionNode))
 
     def _mention(self, name: str, condition: Condition) -> None:
-        if condition.placement not in ("main", "checker"):
+        if not self._is_quick and condition.placement not in ("main", "checker"):
             self.mentions.setdefault(name, []).append((condition, self._holders()))

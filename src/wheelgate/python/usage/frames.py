@@ -111,10 +111,10 @@ class Frame:
         return _joined(*self.split(name))
 
     def _sole_meaning(self, name: str) -> Target:
-        module = module_name(self.path) or ""
-        bindings = [each for each in self.block.rebindings(name) if _counts(each)]
-        if not (self.node or self.block.rebindings(name)):
-            return self.index.resolve(module, name)
+        history = self.block.rebindings(name)
+        if not (self.node or history):
+            return self.index.resolve(module_name(self.path) or "", name)
+        bindings = [each for each in history if _counts(each)]
         if bindings and isinstance(first := bindings[0], Import) and first.condition.failure == "handled":
             # What its handlers bind stands in only where that import fails.
             fallbacks = [it for it in bindings[1:] if it.statement.outer is first.statement.outer]

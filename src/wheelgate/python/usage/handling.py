@@ -5,12 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, get_args
 
-from wheelgate.python.summary.conditions import Condition, Guards
+from wheelgate.python.summary.conditions import CATCH_ALL, Condition, Guards, catches
 from wheelgate.python.summary.flow import FORGIVING_CONTEXT, Flow, Step, caught_by
 from wheelgate.python.usage.references import Error, Fault, Reference
 from wheelgate.python.versions.environments import EVERYWHERE
-
-ANY_ERROR = frozenset({"Exception", "BaseException"})
 
 
 class FailedUse(NamedTuple):
@@ -25,10 +23,6 @@ class FailedUse(NamedTuple):
     holders: tuple[str, ...]
     # Why the code may not get there, as a sentence.
     doubt: str = ""
-
-
-def catches(caught: frozenset[str] | set[str], error: Error) -> bool:
-    return not caught.isdisjoint((error, *ANY_ERROR, "ImportError" * (error == "ModuleNotFoundError")))
 
 
 class HandlingFlow(Flow):
@@ -93,9 +87,9 @@ class HandlingFlow(Flow):
             if clause.type:
                 self._step(clause.type, start)
             # Such a handler is a fallback for another release, of the upstream or of something else.
-            if caught.intersection(get_args(Error)) or (has_imports and caught & ANY_ERROR):
+            if caught.intersection(get_args(Error)) or (has_imports and caught & CATCH_ALL):
                 start = _never(start) if has_asked else start._replace(gated=True)
-            elif has_asked and caught & ANY_ERROR and clause in mending:
+            elif has_asked and caught & CATCH_ALL and clause in mending:
                 start = start._replace(gated=True)
             ends += [] if clause is taker else [self.run(clause.body, start)]
         self.run(node.finalbody, condition)

@@ -177,8 +177,10 @@ class _TestRun(Interpreter):
                     )
                 except _MissingError:
                     return rest[0] if rest else False
-            case "find_spec" | "import_module" | "__import__", [str(module)] if self._is_upstream(module):
-                with suppress(*[_MissingError] * (name == "find_spec")):
+            case "import_module" | "__import__", [str(module)] if self._is_upstream(module):
+                return self._imported(module)
+            case "find_spec", [str(module)] if self._is_upstream(module):
+                with suppress(_MissingError):
                     return self._imported(module)
                 return None
             case "version" | "distribution" | "get_distribution", [str(project)] if self._is_named(project):
