@@ -60,6 +60,8 @@ def same(title, old, new):
 
 STOP = route("post('/stop')")
 FORBID = "model_config = ConfigDict(extra='forbid')"
+KEEP = "model_config = ConfigDict(extra='allow')"
+MORE = f"from pkg.server import app\n{STOP}"
 FILLS = "@model_validator(mode='before')\ndef fill(cls, data): ..."
 FACTORY = (
     "def create():\n    app = FastAPI()\n    app.add_api_route('$', print, methods=['POST'])\n    return app"
@@ -287,7 +289,35 @@ CASES = [
             "_e: int",
         ),
     ),
-    same("an ignored field gone", body("a: int = 1"), body()),
+    breaks("an optional field gone", body("a: int = 1"), body(), "`Body.a` is no longer read", policy=ERROR),
+    breaks(
+        "an optional field renamed",
+        body("purge: bool = False"),
+        body("force: bool = False"),
+        ("without a word", "The candidate has `force`"),
+        severity="error",
+        policy=ERROR,
+    ),
+    breaks(
+        "a dropped field beside a refused one",
+        body("a: int = 1", "b: str = ''"),
+        body("b: str"),
+        ("`Body.b` is now required", "`Body.a` is no longer read"),
+    ),
+    same("an optional field gone among extras", *(body(KEEP, e) for e in ("a: int = 1", ""))),
+    same("shadowed before too", *(app(route("post('/{a}')") + STOP + e) for e in ("", "x = 1"))),
+    same(
+        "a catch-all before routes that load in an unknown order",
+        *(
+            {**app(f"import importlib, os\nimportlib.import_module(os.name)\n{e}"), "pkg/more.py": MORE}
+            for e in ("", route("post('/{rest:path}')"))
+        ),
+    ),
+    breaks(
+        "a websocket is not redirected",
+        *(app(route(f"websocket('/tty{e}')")) for e in ("", "/")),
+        subject="WEBSOCKET /tty",
+    ),
     same("a field renamed behind its alias", body("a: int"), body("b: int = Field(alias='a')")),
     same(
         "a widened field",

@@ -82,13 +82,17 @@ class Differences:
         if it newly names the part.
         """
         hiding = now - (before - {TOO_LONG})
-        if not hiding and (own := {each for each in now if not each.is_external}) and self._is_named(name):
+        if (
+            not hiding
+            and (own := {each for each in now if not each.is_external})
+            and self.is_newly_named(name)
+        ):
             hiding = own
         if hiding:
             self.withhold(subject, min(hiding).text)
         return not hiding
 
-    def _is_named(self, name: str) -> bool:
+    def is_newly_named(self, name: str) -> bool:
         comparison = self._comparison
         spelled = "[-_]".join(map(re.escape, re.split("[-_]", name.strip("-"))))
         pattern = re.compile(rf"""(?:["'/|\0]-*|^){spelled}(?:["'/|(.:\0]| ?=)""", re.I | re.M)

@@ -86,6 +86,8 @@ class Framework(Library, Observer):
         self.interpreter = Interpreter(index.stars, self)
         self.doubts: set[Doubt] = set()
         self.started: set[str] = set()
+        # How often we have set some code running. The program may take those steps in another order.
+        self.runs = 0
         self.instantiated: set[ClassValue | None] = set()
         # The programs that were run, and the parsers that only picked out the options they know.
         self.invoked: list[Builder] = []
@@ -101,6 +103,7 @@ class Framework(Library, Observer):
     @contextmanager
     def running(self) -> Iterator[None]:
         self.interpreter.fuel = _FUEL
+        self.runs += 1
         try:
             with self.interpreter.observed_by(self):
                 yield

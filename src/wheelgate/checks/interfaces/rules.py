@@ -39,11 +39,11 @@ def command_changed(comparison: Comparison) -> Iterator[Violation]:
     fix="Keep serving the old form until its clients are gone, or raise the version of the API.",
 )
 def route_changed(comparison: Comparison) -> Iterator[Violation]:
-    """A request that worked is now refused, or its reply lost a field.
+    """A request that worked is now refused or misread, or its reply lost a field.
 
-    A method and path of a FastAPI, Starlette or Flask application is gone. For FastAPI also: a parameter
-    or a field of the body is newly required, narrowed or retyped; a field of the reply is gone; or there is
-    a new field that the baseline's model forbids. A required field that is gone is a notice, since only a
+    A method and path of a FastAPI, Starlette or Flask application is gone or shadowed. For FastAPI also: a
+    parameter or a field of the body is newly required, narrowed, retyped or no longer read; a field of the
+    reply is gone; or there is a new field that the baseline's model forbids. A required field that is gone is a notice, since only a
     new client on an old server misses it. See [interfaces](interfaces.md).
     """
     return _reported(comparison, _routes(comparison))

@@ -36,6 +36,8 @@ _MUTATORS = ("append", "extend", "insert", "update", "add", "remove")
 
 class Walker(Evaluator):
     _observer: Observer | None = None
+    # How many branches that may not run hold the statement that is being walked.
+    open_branches = 0
 
     @abstractmethod
     def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
@@ -256,7 +258,11 @@ class Walker(Evaluator):
         for body in bodies:
             scope.names = dict(outcomes[0][1] if chained and outcomes else before)
             self.spend(len(before) // 50)
-            outcomes.append((self._block(body, scope), scope.names))
+            self.open_branches += 1
+            try:
+                outcomes.append((self._block(body, scope), scope.names))
+            finally:
+                self.open_branches -= 1
         going_on = [names for leaving, names in outcomes if leaving != "return"] or [before]
         scope.names = dict(going_on[0])
         for names in going_on[1:]:

@@ -21,6 +21,7 @@ from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Link, T
 
 _ARITIES: dict[Value, Arity] = {None: ONE, "?": (0, 1), "*": ANY, "+": (1, inf), "...": ANY}
 _CONSTANTS = {"OPTIONAL": "?", "ZERO_OR_MORE": "*", "ONE_OR_MORE": "+", "REMAINDER": "..."}
+_CASE_FOLDERS = ("lower", "upper", "casefold")
 _SWITCHES = ("store_true", "store_false", "store_const", "append_const", "count", "help", "version")
 
 
@@ -163,7 +164,8 @@ def _parameter(framework: Framework, call: Link, place: Place) -> Value:
     if (choices := call.get("choices")) is not None:
         made.accepts = choices_of(framework.interpreter.iterated(choices))
         # The type sees the value before the choices do.
-        made.ignores_case = call.get("type") is not None and accepted_by(call.get("type")) is None
+        if (kind := call.get("type")) is not None and accepted_by(kind) is None:
+            made.ignores_case = (isinstance(kind, Term) and kind.last.name in _CASE_FOLDERS) or None
     elif call.get("type") is not None:
         made.accepts = accepted_by(call.get("type"))
     if call.has_unknown_keywords:

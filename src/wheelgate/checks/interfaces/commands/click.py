@@ -203,6 +203,7 @@ def split_aliases(group: Command) -> None:
 def apply_settings(command: Command, settings: Value) -> None:
     if isinstance(settings, dict):
         command.help_flags = tuple(texts_of(settings.get("help_option_names"))) or None
+        command.normalises_words = settings.get("token_normalize_func") is not None
         if truth(settings.get("ignore_unknown_options")) is not False:
             command.strictness = "notice"
         if truth(settings.get("allow_extra_args")) is not False:

@@ -65,7 +65,7 @@ def parameter_of(call: Link, place: Place, *, is_option: bool) -> Value:
     return made
 
 
-def accepted(kind: Value, default: Value = None) -> tuple[Accepted, bool]:
+def accepted(kind: Value, default: Value = None) -> tuple[Accepted, bool | None]:
     """What a parameter's type allows, and whether it ignores case."""
     if kind is None:
         is_text_default = default is None or isinstance(default, str)
@@ -73,5 +73,10 @@ def accepted(kind: Value, default: Value = None) -> tuple[Accepted, bool]:
     if isinstance(kind, Term) and kind.last.name == "Choice" and not kind.origin:
         choices = kind.last.get("choices", 0)
         values = list(choices.members or ()) if isinstance(choices, ClassValue) else items_of(choices)
-        return choices_of([*values]), truth(kind.last.get("case_sensitive", 1, True)) is not True
+        return choices_of([*values]), ignores_case(kind.last, 1)
     return accepted_by(kind), False
+
+
+def ignores_case(call: Link, position: int | None = None) -> bool | None:
+    is_sensitive = truth(call.get("case_sensitive", position, UNKNOWN if call.has_unknown_keywords else True))
+    return None if is_sensitive is None else not is_sensitive

@@ -197,7 +197,11 @@ def _narrowed(old: CommandParameter, new: CommandParameter) -> tuple[str, str] |
     if isinstance(was, frozenset):
         if lost := sorted(each for each in was if not _allows(new, each)):
             return f"no longer accepts {some_of([f'`{each}`' for each in lost], _MAX_SHOWN)}", lost[0]
-        return None
+        recased = (
+            case(each) for each in sorted(was) for case in (str.swapcase, str.title) if old.ignores_case
+        )
+        refused = next((each for each in recased if not _allows(new, each)), None)
+        return ("is now case-sensitive", refused) if refused else None
     if isinstance(now, frozenset):
         return f"now accepts only {some_of([f'`{each}`' for each in sorted(now)], _MAX_SHOWN)}", "OTHER"
     if _WIDTHS.index(now) < _WIDTHS.index(was):
@@ -208,7 +212,9 @@ def _narrowed(old: CommandParameter, new: CommandParameter) -> tuple[str, str] |
 def _allows(parameter: CommandParameter, value: str) -> bool:
     accepts = parameter.accepts
     if isinstance(accepts, frozenset):
-        return value in accepts or (parameter.ignores_case and value.lower() in map(str.lower, accepts))
+        return value in accepts or (
+            parameter.ignores_case is not False and value.lower() in map(str.lower, accepts)
+        )
     digits = value.lstrip("-").replace(".", "", 1 if accepts == "number" else 0)
     return accepts in (None, "text") or digits.isdecimal()
 

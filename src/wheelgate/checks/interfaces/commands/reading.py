@@ -8,6 +8,7 @@ from wheelgate.checks.interfaces.differences import Doubt
 from wheelgate.checks.interfaces.framework import Framework
 from wheelgate.checks.interfaces.natives import modelled
 from wheelgate.checks.interfaces.sources import COMMANDS
+from wheelgate.graphs import reachable
 from wheelgate.python.evaluator.values import Closure, Link, ModuleValue, Term, Value
 from wheelgate.python.index.index import Index
 from wheelgate.wheel.entry_points import EntryPoint, entry_points_of
@@ -96,8 +97,13 @@ def _merged(programs: list[click.Program], is_lenient: bool) -> Command:
         main.parameter_doubts |= other.parameter_doubts
         main.command_doubts |= other.command_doubts
     # What a subparser leaves over goes to its parent.
-    pending = [main] if is_lenient else []
-    for command in pending:
+    for command in reachable([main] if is_lenient else [], _subcommands):
         command.strictness = "likely"
-        pending += [each for each in command.commands.values() if each.strictness != "likely"]
+    normalising = [each for each in reachable([main], _subcommands) if each.normalises_words]
+    for parameter in (it for each in reachable(normalising, _subcommands) for it in each.parameters):
+        parameter.ignores_case = parameter.ignores_case or None
     return main
+
+
+def _subcommands(command: Command) -> list[Command]:
+    return list(command.commands.values())

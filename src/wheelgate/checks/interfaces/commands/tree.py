@@ -16,7 +16,7 @@ Arity = tuple[float, float]
 FLAG: Arity = (0, 0)
 ONE: Arity = (1, 1)
 ANY: Arity = (0, inf)
-_TRAITS = ("arity", "is_required", "accepts")
+_TRAITS = ("arity", "is_required", "accepts", "ignores_case")
 _TYPES: dict[str, Accepted] = {
     **dict.fromkeys(("str", "STRING", "UNPROCESSED", "Path"), "text"),
     **dict.fromkeys(("float", "FLOAT", "FloatRange"), "number"),
@@ -34,7 +34,7 @@ class CommandParameter(Native):
     arity: Arity | None = ONE
     is_required: bool | None = False
     accepts: Accepted = "text"
-    ignores_case: bool = False
+    ignores_case: bool | None = False
 
     @property
     def title(self) -> str:
@@ -55,6 +55,8 @@ class Command:
     takes_abbreviations: bool = False
     # How sure it is that an option which it does not know is refused, and not passed on or ignored.
     strictness: Weight = "certain"
+    # Whether click rewrites what is typed, here and in the subcommands, before it is held against the choices.
+    normalises_words: bool = False
     # The flags that ask for help, which subcommands inherit in click.
     help_flags: tuple[str, ...] | None = None
     parameter_doubts: set[Doubt] = field(default_factory=set)

@@ -2,17 +2,23 @@
 
 from math import inf
 
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
 from wheelgate.checks.interfaces.annotations import Declared, bare, generic, parameters_of, values_of
 from wheelgate.checks.interfaces.commands.click import Program, apply_settings, split_aliases
-from wheelgate.checks.interfaces.commands.click_parameters import accepted, flags_in
+from wheelgate.checks.interfaces.commands.click_parameters import accepted, flags_in, ignores_case
 from wheelgate.checks.interfaces.commands.tree import FLAG, Command, CommandParameter, accepted_by, choices_of
 from wheelgate.checks.interfaces.differences import Doubt, Place, add_doubt
 from wheelgate.checks.interfaces.framework import Framework, doubts_on
 from wheelgate.checks.interfaces.natives import decorator, is_text, modelled, place_of, unwrapped
-from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value
+from wheelgate.wheel.contents import Contents
+from wheelgate.wheel.requirements import needs_of
 
+_KEEPS_CASE = Version("0.27")
 _CONTEXTS = ("Context", "CallbackParam")
 _SEQUENCES = ("list", "List", "Sequence")
 
@@ -96,7 +102,7 @@ class TyperApp(Program):
             made.parameter_doubts.add(Doubt("its signature is made at run time"))
         for each in parameters_of(self.framework.interpreter, inner):
             if generic(each.type)[0] not in _CONTEXTS:
-                made.add(_parameter(self.framework.interpreter, each, made.place))
+                made.add(_parameter(self.framework, each, made.place))
         apply_settings(made, call.get("context_settings"))
         return made
 
@@ -120,7 +126,21 @@ def construct(framework: Framework, term: Term) -> Value:
     return call.get("", 0) if call.name in ("get_command", "get_group") else term
 
 
-def _parameter(interpreter: Interpreter, declared: Declared, place: Place) -> Value:
+@once
+def _lowers_flags(contents: Contents) -> bool:
+    """Whether the wheel is held to a release of typer that made `--dryrun` of `dryRun`."""
+    needs = [
+        it.requirement for it in needs_of(contents).get(canonicalize_name("typer"), ()) if it.requirement
+    ]
+    caps = [[it for it in each.specifier if it.operator in ("<", "<=", "==", "~=")] for each in needs]
+    return bool(needs) and all(
+        any(Version(it.version.removesuffix(".*")) <= _KEEPS_CASE and _KEEPS_CASE not in it for it in each)
+        for each in caps
+    )
+
+
+def _parameter(framework: Framework, declared: Declared, place: Place) -> Value:
+    interpreter = framework.interpreter
     kind, marker = declared.type, declared.marker("Option", "Argument")
     name, inner = generic(kind)
     if name in ("Optional", "Union"):
@@ -139,7 +159,9 @@ def _parameter(interpreter: Interpreter, declared: Declared, place: Place) -> Va
             return UNKNOWN
         default = call.get("default", 0) if is_default else declared.default
         is_switch = name == "bool" or (kind is None and isinstance(default, bool))
-        word = declared.name.lower().replace("_", "-")
+        word = (declared.name.lower() if _lowers_flags(framework.contents) else declared.name).replace(
+            "_", "-"
+        )
         made.flags = flags_in([*map(str, given)] or [f"--{word}/--no-{word}" if is_switch else f"--{word}"])
         made.flags = made.flags or (f"--{word}",)
         made.is_required = False if call.get("prompt") else made.is_required
@@ -151,7 +173,7 @@ def _parameter(interpreter: Interpreter, declared: Declared, place: Place) -> Va
         made.arity = (len(inner), len(inner))
     elif kind is UNKNOWN:
         made.arity = None
-    made.ignores_case = truth(call.get("case_sensitive", None, True)) is not True
+    made.ignores_case = ignores_case(call)
     if call.get("click_type"):
         made.accepts, made.ignores_case = accepted(call.get("click_type"))
     elif isinstance(kind, ClassValue):

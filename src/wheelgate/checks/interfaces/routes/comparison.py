@@ -1,18 +1,20 @@
 """Pairs the routes of two wheels, by the requests that they answer."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterator
 
-from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem
+from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem, Weight
 from wheelgate.checks.interfaces.framework import reading_of
 from wheelgate.checks.interfaces.routes.compatibility import OLD_CLIENT, Compatibility
-from wheelgate.checks.interfaces.routes.reading import Route, RouteReader
-from wheelgate.checks.interfaces.routes.routers import VERBS
+from wheelgate.checks.interfaces.routes.dispatch import Route, segments_of, steps_of
+from wheelgate.checks.interfaces.routes.reading import RouteReader
+from wheelgate.checks.interfaces.routes.routers import MOUNT, VERBS
 from wheelgate.plaintext import some_of
 from wheelgate.python.evaluator.values import HOLE
 from wheelgate.rules.comparison import Comparison
 
-_PARAMETER = re.compile(r"\{\w+(?::(\w+))?\}|<(?:(\w+)(?:\([^>]*\))?:)?\w+>")
+_ByKey = dict[tuple[str, ...], list[Route]]
+
 _CONVERTERS = {"integer": "{int}", "UUID": "{uuid}"}
 
 
@@ -20,33 +22,69 @@ def compare(comparison: Comparison, found: Differences) -> None:
     before, after = (reading_of(side, RouteReader) for side in (comparison.old, comparison.new))
     was, now = _by_key(before), _by_key(after)
     fresh = [each for each in after.routes if _key(each) not in was]
-    compatibility = Compatibility()
+    compatibility = Compatibility(found.is_newly_named)
     similar = _Similar(fresh)
-    for key, routes in was.items() if before is not after else ():
+    for routes in was.values() if before is not after else ():
         apps = {each.home for each in routes}
         for old in {each.home: each for each in reversed(routes)}.values():  # The first one answers.
-            twins = [each for each in now.get(key, ()) if each.home == old.home]
+            answering = _answering(now, old)
+            twins = [each for each in answering if each.home == old.home]
             twins = twins or [
-                each
-                for each in now.get(key, ())
-                if each.home not in apps and (each.is_served or not after.apps)
+                each for each in answering if each.home not in apps and (each.is_served or not after.apps)
             ]
             covering = [] if twins else [each for each in similar.to(old) if _answers(each, old)]
             twins = twins or [each for each in covering if _words(each) == _words(old)]
-            if twins and old.exchange and twins[0].exchange:
-                for problem in compatibility.problems(old.exchange, twins[0].exchange):
+            if twins:
+                problems = [*_shadowed(old, twins), *_lost_slash(old, twins[0], was, now)]
+                if old.exchange and twins[0].exchange:
+                    problems += compatibility.problems(old.exchange, twins[0].exchange)
+                for problem in problems:
                     found.report(old.subject, twins[0].place, problem)
-            elif not (twins or covering or _is_implied(old, now)):
+            elif not (covering or _is_implied(old, now)):
                 _report_gone(found, old, before, after, similar.to(old))
     if not after.doubts and not before.doubts:
         found.added += dict.fromkeys(
-            f"The route `{each.subject}`" for each in fresh if each.is_served or not after.apps
+            f"The route `{each.subject}`"
+            for each in fresh
+            if (each.is_served or not after.apps) and not _answering(was, each)
         )
     for prefix, doubt in [*after.hidden, *(("", each) for each in after.doubts)]:
         if not doubt.is_external:
             found.unread.setdefault(f"the routes under `{prefix.replace(HOLE, '…') or '/'}`", set()).add(
                 doubt
             )
+
+
+def _answering(routes: _ByKey, request: Route) -> list[Route]:
+    """Those with its method and path, then those that differ only by a last slash and take it all the same."""
+    others = routes.get(_key(request.with_other_slash()), ())
+    return [*routes.get(_key(request), ()), *(each for each in others if each.answers_other_slash)]
+
+
+def _shadowed(old: Route, twins: list[Route]) -> Iterator[Problem]:
+    """A second route with the same path may be meant to replace the first, so that is never an error."""
+    own = next((each for each in twins if each.served.endpoint.name == old.served.endpoint.name), twins[0])
+    if not (shadow := own.shadow) or old.shadow:
+        return
+    is_override, is_conditional = _key(shadow) == _key(own), shadow.served.inherited.is_conditional
+    if not (is_conditional and own.served.inherited.is_conditional and is_override):
+        prefix = shadow.served.inherited.prefix or "/"
+        taker = f"the mount at `{prefix}`" if shadow.method == MOUNT else f"`{shadow.subject}`"
+        hurts = f"Its requests now go to {taker} in `{shadow.place[0]}`, which comes first."
+        weight: Weight = "likely" if is_override or is_conditional else "certain"
+        yield Problem("an earlier route now shadows it", hurts, weight)
+
+
+def _lost_slash(old: Route, new: Route, was: _ByKey, now: _ByKey) -> Iterator[Problem]:
+    """Few clients lean on Starlette's redirect, but Flask was told to take the other spelling."""
+    other = old.with_other_slash()
+    is_lost = (
+        old.served.takes_other_slash and old.answers_other_slash and new.served.takes_other_slash is False
+    )
+    if is_lost and other.path != old.path and not (_key(other) in was or _key(other) in now):
+        text = f"it no longer answers {'without' if old.has_slash else 'with'} a trailing slash"
+        weight: Weight = "certain" if old.served.is_flask and not old.has_slash else "likely"
+        yield Problem(text, "An old client that spells it so fails on the new server.", weight)
 
 
 class _Similar:
@@ -70,14 +108,14 @@ class _Similar:
 
 
 def _words(route: Route) -> list[str]:
-    return [each for each in _segments(route.path) if each and "{" not in each and HOLE not in each]
+    return [each for each in segments_of(route.path) if each and "{" not in each and HOLE not in each]
 
 
-def _is_implied(old: Route, now: dict[tuple[str, ...], list[Route]]) -> bool:
+def _is_implied(old: Route, now: _ByKey) -> bool:
     """Flask answers HEAD and OPTIONS by itself, and Starlette's plain routes HEAD."""
     verbs = {"HEAD": ["get"], "OPTIONS": VERBS}.get(old.method, ())
-    routes = (route for verb in verbs for route in now.get(_key(old._replace(method=verb.upper())), ()))
-    return any(each.is_flask or (old.method == "HEAD" and not each.exchange) for each in routes)
+    routes = (route for verb in verbs for route in _answering(now, old._replace(method=verb.upper())))
+    return any(each.served.is_flask or (old.method == "HEAD" and not each.exchange) for each in routes)
 
 
 def _report_gone(
@@ -88,7 +126,7 @@ def _report_gone(
         return
     name = next(reversed(_words(old)), "")
     if found.is_gone(old.subject, name, _doubts_over(before, old), _doubts_over(after, old)):
-        others = [f"`{each.subject}`" for each in fresh if name and name in _segments(each.path)[-2:]]
+        others = [f"`{each.subject}`" for each in fresh if name and name in segments_of(each.path)[-2:]]
         hint = f" The candidate has {some_of(list(dict.fromkeys(others)), 3)}." if others else ""
         place = (old.place[0] if old.place[0] in after.contents else "", 0)
         where = f" It was served by `{old.home}`." if len(before.apps) > 1 and old.is_served else ""
@@ -100,12 +138,12 @@ def _report_gone(
 
 
 def _doubts_over(reader: RouteReader, route: Route) -> set[Doubt]:
-    path = "/".join(_segments(route.path))
-    starts = ((("/".join(_segments(prefix.partition(HOLE)[0]))), doubt) for prefix, doubt in reader.hidden)
+    path = "/".join(segments_of(route.path))
+    starts = ((("/".join(segments_of(prefix.partition(HOLE)[0]))), doubt) for prefix, doubt in reader.hidden)
     return reader.doubts | {doubt for start, doubt in starts if path.startswith(start) or not route.is_served}
 
 
-def _by_key(reader: RouteReader) -> dict[tuple[str, ...], list[Route]]:
+def _by_key(reader: RouteReader) -> _ByKey:
     found = defaultdict(list)
     for route in reader.routes:
         found[_key(route)].append(route)
@@ -113,27 +151,16 @@ def _by_key(reader: RouteReader) -> dict[tuple[str, ...], list[Route]]:
 
 
 def _key(route: Route) -> tuple[str, ...]:
-    """Starlette redirects with or without the last slash. Flask only adds one."""
-    return route.method, *_segments(route.path), *[""] * (route.is_flask and route.path.endswith("/"))
-
-
-def _segments(path: str) -> list[str]:
-    """With `{converter}` for each parameter."""
-
-    def blank(found: re.Match[str]) -> str:
-        converter = found[1] or found[2] or ""
-        return "{}" if converter in ("str", "string") else f"{{{converter}}}"
-
-    return _PARAMETER.sub(blank, path).strip("/").split("/")
+    return route.method, *steps_of(route)
 
 
 def _answers(new: Route, old: Route) -> bool:
     """Whether a new route takes every request of an old one. One without an application has any prefix."""
     if new.method != old.method or (old.is_served and not new.is_served and HOLE not in new.path):
         return False
-    if new.is_flask and old.path.endswith("/") and not new.path.endswith("/"):
+    mine, theirs = segments_of(new.path), _typed_segments(old)
+    if new.has_slash != old.has_slash and not new.answers_other_slash and mine[-1] != "{path}":
         return False
-    mine, theirs = _segments(new.path), _typed_segments(old)
     if not old.is_served:
         mine = mine[-len(theirs) :] if theirs != [""] else theirs
     if mine[-1] == "{path}" and len(mine) > 1:
@@ -147,7 +174,7 @@ def _typed_segments(route: Route) -> list[str]:
     """A handler that wants an integer or a UUID refuses whatever that converter would."""
     members = route.exchange.parameters.members if route.exchange else ()
     shapes = {each.names[0]: each.shape for each in members}
-    segments = _segments(route.path)
+    segments = segments_of(route.path)
     for number, position in enumerate(n for n, each in enumerate(segments) if "{" in each):
         if segments[position] == "{}" and (shape := shapes.get(f"path {number}")):
             segments[position] = _CONVERTERS.get(shape.name or shape.kind, "{}")
@@ -156,5 +183,5 @@ def _typed_segments(route: Route) -> list[str]:
 
 def _may_be(new: Route, old: Route) -> bool:
     """By what follows the last unknown part."""
-    ends = ["/".join(_segments(each.path.rpartition(HOLE)[2])) for each in (new, old)]
+    ends = ["/".join(segments_of(each.path.rpartition(HOLE)[2])) for each in (new, old)]
     return new.method == old.method and (ends[0].endswith(ends[1]) or ends[1].endswith(ends[0]))

@@ -1,6 +1,7 @@
 """Whether a server takes what a client of the other version sends, and replies what that expects."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from wheelgate.checks.interfaces.differences import Problem, Weight
 from wheelgate.checks.interfaces.routes.requests import Exchange
@@ -10,6 +11,7 @@ from wheelgate.python.evaluator.values import Value, is_certain
 
 OLD_CLIENT = "An old client fails on the new server."
 NEW_CLIENT = "A new client fails on an old server."
+DROPPED = "The new server drops an old client's value without a word."
 _WIDER = {("integer", "number"), ("boolean", "integer"), ("boolean", "number"), ("object", "mapping")}
 _SCALARS = ("string", "integer", "number", "boolean")
 
@@ -17,26 +19,31 @@ _SCALARS = ("string", "integer", "number", "boolean")
 class Compatibility:
     """Each pair of models is compared once, however many routes use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_newly_named: Callable[[str], bool]) -> None:
+        self._is_newly_named = cache(is_newly_named)
         self._requests: dict[tuple[Shape, Shape], list[Problem]] = {}
         self._replies: dict[tuple[Shape, Shape], list[Problem]] = {}
 
     def problems(self, old: Exchange, new: Exchange) -> Iterator[Problem]:
-        yield from self._members(old.parameters, new.parameters, is_text=True)
+        yield from self._members(old.parameters, new.parameters, is_text=True, is_seen_raw=new.reads_request)
         if old.body and new.body:
             yield from self._member(old.body, new.body, is_text=False)
         elif new.body and new.body.is_required and not old.parameters.is_partial:
             yield Problem("it now needs a body", OLD_CLIENT, "likely" if old.reads_request else "certain")
+        elif old.body and not new.parameters.is_partial and not new.reads_request:
+            yield Problem("it no longer takes a body", DROPPED, "likely")
         yield from self._lost(old.reply, new.reply)
 
-    def _members(self, old: Shape, new: Shape, *, is_text: bool = False) -> Iterator[Problem]:
+    def _members(
+        self, old: Shape, new: Shape, *, is_text: bool = False, is_seen_raw: bool = False
+    ) -> Iterator[Problem]:
         """What `is_text` comes in the URL or in a header, where every value is a string and none is null."""
         weight: Weight = "likely" if new.is_preprocessed or old.is_partial else "certain"
         now = {name: each for each in new.members for name in each.names}
-        kept = set()
+        kept = {now[each.names[0]] for each in old.members if each.names and each.names[0] in now}
+        fresh = [each for each in new.members if each.names and each not in kept]
         for member in (each for each in old.members if each.names):
             if twin := now.get(member.names[0]):
-                kept.add(twin)
                 for each in self._member(member, twin, is_text=is_text):
                     yield (
                         each._replace(weight="likely")
@@ -45,13 +52,39 @@ class Compatibility:
                     )
             elif new.forbids_extras and not new.is_partial:
                 yield Problem(f"{_title(member)} is gone, and extra fields are forbidden", OLD_CLIENT, weight)
-            elif member.is_required and not new.is_partial:
-                yield Problem(f"{_title(member)} is gone, and the baseline requires it", NEW_CLIENT, "notice")
-        for member in (each for each in new.members if each.names and each not in kept):
+            elif not new.is_partial and member.is_required is not None:
+                yield from self._ignored(member, new, fresh, is_seen_raw or new.is_preprocessed)
+                if member.is_required:
+                    yield Problem(
+                        f"{_title(member)} is gone, and the baseline requires it", NEW_CLIENT, "notice"
+                    )
+        for member in fresh:
             if member.is_required and not (old.is_partial and not new.is_partial):
                 yield Problem(f"{_title(member)} is new and required", OLD_CLIENT, weight)
             if old.forbids_extras and not old.is_partial:
                 yield Problem(f"{_title(member)} is new, and the baseline forbids extra fields", NEW_CLIENT)
+
+    def _ignored(self, gone: Member, new: Shape, fresh: list[Member], is_seen_raw: bool) -> Iterator[Problem]:
+        """A field that went may have been idle. One that gave way to another of its type was most likely renamed.
+
+        What `is_seen_raw` passes through the wheel's own code, which may still take the old name.
+        """
+        successors = [each for each in fresh if _kinds(each.shape) == _kinds(gone.shape)]
+        if (is_seen_raw or new.keeps_extras) and self._is_newly_named(_wire_name(gone)):
+            return
+        if any(each.is_required for each in successors):  # The request is refused, which is reported.
+            return
+        if successors or not (gone.is_required or new.keeps_extras):
+            names = some_of([f"`{_wire_name(each)}`" for each in successors], 3)
+            is_certain = successors and not (new.is_preprocessed or new.keeps_extras)
+            spelled = (
+                "" if _wire_name(gone) in gone.title.lower() + gone.title else f" as `{_wire_name(gone)}`"
+            )
+            yield Problem(
+                f"{_title(gone)} is no longer read{spelled}",
+                DROPPED + (f" The candidate has {names}." if successors else ""),
+                "certain" if is_certain else "likely",
+            )
 
     def _member(self, old: Member, new: Member, *, is_text: bool) -> Iterator[Problem]:
         if new.is_required and old.is_required is False:
@@ -124,6 +157,14 @@ class Compatibility:
 
 def _title(member: Member) -> str:
     return member.title if member.title.startswith("the ") else f"`{member.title}`"
+
+
+def _wire_name(member: Member) -> str:
+    return member.names[0].rpartition(" ")[2]
+
+
+def _kinds(shape: Shape) -> set[str]:
+    return {each.kind for each in shape.alternatives} - {"null"}
 
 
 def _may_hold(new: Shape, old: Shape, is_text: bool) -> bool:

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from wheelgate.checks.interfaces.differences import Doubt, Place
+from wheelgate.checks.interfaces.differences import Doubt
 from wheelgate.checks.interfaces.framework import Framework
 from wheelgate.checks.interfaces.routes import routers
-from wheelgate.checks.interfaces.routes.requests import Exchange, ExchangeReader
-from wheelgate.checks.interfaces.routes.routers import Router, Served
+from wheelgate.checks.interfaces.routes.dispatch import Route, dispatched
+from wheelgate.checks.interfaces.routes.requests import ExchangeReader
+from wheelgate.checks.interfaces.routes.routers import Inherited, Router, Served
 from wheelgate.checks.interfaces.routes.shapes import Shapes
 from wheelgate.checks.interfaces.sources import ROUTES, uses_framework
 from wheelgate.python.evaluator.scopes import BlockScope
@@ -22,22 +22,6 @@ from wheelgate.wheel.modules import module_name
 
 _APPLICATION = re.compile(r"(?:FastAPI|Starlette|Flask)")
 _CONSTRUCTS = re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)")
-
-
-class Route(NamedTuple):
-    """`home` is the file that makes its application, or else the router that nothing is seen to include."""
-
-    home: str
-    is_served: bool
-    method: str
-    path: str
-    place: Place
-    exchange: Exchange | None
-    is_flask: bool
-
-    @property
-    def subject(self) -> str:
-        return f"{self.method} {self.path or '/'}".replace(HOLE, "…")
 
 
 class RouteReader(Framework):
@@ -109,24 +93,27 @@ class RouteReader(Framework):
         if building or kind not in self.instantiated:
             instance = self.interpreter.call(kind, (), {})
             for each in (each for each in methods if each.name in building and self._is_idle(scope, each)):
-                self.interpreter.call(self.interpreter.attribute(instance, each.name), (), {})
+                with self.running():
+                    self.interpreter.call(self.interpreter.attribute(instance, each.name), (), {})
 
     def _is_idle(self, scope: BlockScope, function: Function) -> bool:
         return (scope.path, function.name) not in self.interpreter.followed
 
     def _collect(self, router: Router) -> None:
-        found = list(router.walk("", [], frozenset()))
+        found = list(router.walk(Inherited(), "include"))
         located = {each.endpoint for each in found if isinstance(each, Served) and HOLE not in each.path}
+        routes: list[Route] = []
         for each in found:
             if not isinstance(each, Served):
                 self.hidden.add(each)
             elif HOLE not in each.path or each.endpoint not in located:
-                self.routes += self._routes_of(router, each)
+                routes += self._routes_of(router, each)
+        self.routes += dispatched(routes)
 
     def _routes_of(self, root: Router, served: Served) -> Iterator[Route]:
         endpoint = served.endpoint
         if HOLE in endpoint.methods or served.path.endswith(HOLE):
-            name = endpoint.handler.name if isinstance(endpoint.handler, Closure) else ""
+            name = endpoint.name
             self._unnamed[name] += 1
             doubt = Doubt("some of its routes are named at run time", False, f"{name} {self._unnamed[name]}")
             self.hidden.add((served.path, doubt))
@@ -135,6 +122,4 @@ class RouteReader(Framework):
             ExchangeReader(self.interpreter, self._shapes, served).read() if endpoint.is_typed else None
         )
         for method in endpoint.methods:
-            yield Route(
-                root.place[0], root.is_app, method, served.path, endpoint.place, exchange, served.is_flask
-            )
+            yield Route(root.place[0], root.is_app, method, served.path, exchange, served)

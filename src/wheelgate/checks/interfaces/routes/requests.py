@@ -7,8 +7,9 @@ from wheelgate.checks.interfaces.annotations import Declared, generic, parameter
 from wheelgate.checks.interfaces.framework import doubts_on, is_model
 from wheelgate.checks.interfaces.natives import is_text, unwrapped
 from wheelgate.checks.interfaces.routes.routers import Served
-from wheelgate.checks.interfaces.routes.shapes import Member, Shape, Shapes, without
+from wheelgate.checks.interfaces.routes.shapes import Member, Shape, Shapes, names_in, without
 from wheelgate.python.evaluator.interpreter import Interpreter
+from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import ELLIPSIS, UNKNOWN, ClassValue, Closure, Term, Value
 
 _PLACES = {
@@ -103,37 +104,44 @@ class ExchangeReader:
         marker = declared.marker(*_PLACES)
         shape = Shape("any") if declared.type is None else self._shapes.declared(declared)
         place = "Path" if declared.name in self._in_path else marker.name if marker else _place_of(shape)
-        alias = marker.get("alias") if marker else None
-        if not place or not (alias is None or is_text(alias)) or _may_be_marker(declared):
+        alias = marker and (marker.get("validation_alias") or marker.get("alias"))
+        converts = place == "Header" and truth(marker and marker.get("convert_underscores", None, True))
+        names = names_in(alias or (declared.name.replace("_", "-") if converts else declared.name))
+        is_named = names and all(map(is_text, names)) and (alias or converts is not None)
+        if not place or not is_named or _may_be_marker(declared):
             self._made.parameters.is_partial = True
         elif place not in ("Body", "Path") and shape.kind == "object":
-            self._add_fields(shape, place)
+            self._add_fields(shape, place, converts=bool(converts))
         else:
-            name = str(alias or (declared.name.replace("_", "-") if place == "Header" else declared.name))
             self._is_embedded |= bool(marker and marker.get("embed"))
-            self._put(place, name, shape, declared.is_required(*_PLACES))
+            self._put(place, list(map(str, names)), shape, declared.is_required(*_PLACES))
 
-    def _add_fields(self, model: Shape, place: str) -> None:
+    def _add_fields(self, model: Shape, place: str, *, converts: bool = False) -> None:
+        """Only a field's own name has its underscores turned into a header's hyphens, and no alias."""
         self._made.parameters.is_partial |= model.is_partial or model.kind != "object"
+        self._made.parameters.is_preprocessed |= model.is_preprocessed
         for each in (each for each in model.members if each.names):
-            name = each.names[0].replace("_", "-") if place == "Header" else each.names[0]
-            self._put("Path" if name in self._in_path else place, name, each.shape, each.is_required)
+            own = each.title.rpartition(".")[2]
+            names = [name.replace("_", "-") if converts and name == own else name for name in each.names]
+            self._put("Path" if names[0] in self._in_path else place, names, each.shape, each.is_required)
 
-    def _put(self, place: str, name: str, shape: Shape, is_required: bool | None) -> None:
+    def _put(self, place: str, names: list[str], shape: Shape, is_required: bool | None) -> None:
+        name = next((each for each in names if each in self._in_path and place == "Path"), names[0])
         title = f"the {_PLACES[place]} `{name}`"
         if place == "Body":
-            self._body[name] = Member(title, (name,), shape, is_required)
+            self._body[name] = Member(title, tuple(names), shape, is_required)
             return
-        key = f"{_PLACES[place]} {name.lower() if place == 'Header' else name}"
+        keys = tuple(f"{_PLACES[place]} {each.lower() if place == 'Header' else each}" for each in names)
         if place == "Path":
-            key, is_required = f"path {self._in_path.index(name) if name in self._in_path else name}", None
+            position = self._in_path.index(name) if name in self._in_path else name
+            keys, is_required = (f"path {position}",), None
             if shape.limits.get("min_length") == 1:  # No part of a path is empty.
                 shape = replace(shape, limits=shape.limits | {"min_length": None})
         members = self._made.parameters.members
-        if twin := next((each for each in members if each.names == (key,)), None):
+        if twin := next((each for each in members if each.names == keys), None):
             twin.is_required = twin.is_required or is_required
         else:
-            members.append(Member(title, (key,), shape, is_required))
+            members.append(Member(title, keys, shape, is_required))
 
 
 def _may_be_marker(declared: Declared) -> bool:

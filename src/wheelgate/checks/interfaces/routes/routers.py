@@ -6,10 +6,12 @@ from typing import NamedTuple
 from wheelgate.checks.interfaces.differences import Doubt, Place
 from wheelgate.checks.interfaces.framework import Builder, Framework
 from wheelgate.checks.interfaces.natives import Method, decorator, is_text, modelled, place_of
+from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import (
     HOLE,
     UNKNOWN,
     ClassValue,
+    Closure,
     Link,
     Native,
     Term,
@@ -21,9 +23,20 @@ from wheelgate.python.evaluator.values import (
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 WEBSOCKET = "WEBSOCKET"
+# Stands for a mount, which takes every method under its path.
+MOUNT = "MOUNT"
 
 
-class Endpoint(Native):
+class Entry(Native):
+    """One item of a router's list. The router fills in these as it adds the item."""
+
+    is_conditional = False
+    is_out_of_order = False
+    # Flask's `url_map.strict_slashes` at that time.
+    strict_slashes: Value = True
+
+
+class Endpoint(Entry):
     """`call` registered it. Only FastAPI's own routes take their parameters from the handler's signature."""
 
     def __init__(self, call: Link, handler: Value, methods: Value, place: Place, *, is_typed: bool) -> None:
@@ -32,10 +45,11 @@ class Endpoint(Native):
         self.handler = handler
         self.methods = [as_text(each).upper() for each in items_of(methods or _methods_of(handler))]
         self.place = place_of(handler, place)
+        self.name = handler.name if isinstance(handler, Closure) else ""
         self.is_typed = is_typed
 
 
-class Inclusion(Native):
+class Inclusion(Entry):
     """A `mount` keeps its own dependencies. Flask's `url_prefix` replaces the blueprint's own prefix."""
 
     def __init__(
@@ -47,11 +61,31 @@ class Inclusion(Native):
         self.how = how
 
 
+class Inherited(NamedTuple):
+    """What an entry takes from the routers and inclusions that lead to it."""
+
+    prefix: str = ""
+    dependencies: tuple[Value, ...] = ()
+    routers: "frozenset[Router]" = frozenset()
+    redirect_slashes: Value = True
+    strict_slashes: Value = True
+    is_mounted: bool = False
+    is_conditional: bool = False
+    is_out_of_order: bool = False
+
+
 class Served(NamedTuple):
+    """`takes_other_slash` is whether it is also reached with its last slash added or dropped, if known."""
+
     path: str
     endpoint: Endpoint
-    dependencies: list[Value]
+    inherited: Inherited
     is_flask: bool
+    takes_other_slash: bool | None
+
+    @property
+    def dependencies(self) -> list[Value]:
+        return [*self.inherited.dependencies, *items_of(self.endpoint.registration.get("dependencies"))]
 
 
 class Router(Builder):
@@ -60,7 +94,9 @@ class Router(Builder):
         self.package = package
         self.is_app = is_app
         self.entries: list[Value] = []
-        self.attributes = {"routes": self.entries, "router": self, "prefix": ""}
+        self._made_in_run = framework.runs
+        self._url_map = Builder(framework)
+        self.attributes = {"routes": self.entries, "router": self, "prefix": "", "url_map": self._url_map}
 
     def attribute(self, name: str) -> Value:
         if name in VERBS:
@@ -71,6 +107,8 @@ class Router(Builder):
         if not self.is_app:
             self.attributes["prefix"] = call.get("prefix") or call.get("url_prefix") or ""
         self.attributes["dependencies"] = call.get("dependencies")
+        redirects = UNKNOWN if call.has_unknown_keywords else True
+        self.attributes["redirect_slashes"] = call.get("redirect_slashes", None, redirects)
         self.entries += items_of(call.get("routes", 0 if call.name == "Router" else None))
         return None
 
@@ -104,17 +142,17 @@ class Router(Builder):
 
     def on_include_router(self, call: Link) -> Value:
         prefix = HOLE if call.has_unknown_keywords else call.get("prefix", None, "")
-        self.entries.append(Inclusion(call.get("router", 0), prefix, call.get("dependencies")))
+        self._append(Inclusion(call.get("router", 0), prefix, call.get("dependencies")))
         return None
 
     def on_register_blueprint(self, call: Link) -> Value:
         prefix = HOLE if call.has_unknown_keywords else call.get("url_prefix")
         how = "include" if prefix is None else "url_prefix"
-        self.entries.append(Inclusion(call.get("blueprint", 0), prefix or "", how=how))
+        self._append(Inclusion(call.get("blueprint", 0), prefix or "", how=how))
         return None
 
     def on_mount(self, call: Link) -> Value:
-        self.entries.append(Inclusion(call.get("app", 1), call.get("path", 0), how="mount"))
+        self._append(Inclusion(call.get("app", 1), call.get("path", 0), how="mount"))
         return None
 
     def _registering(self, call: Link, methods: Value, *, is_typed: bool) -> Value:
@@ -123,41 +161,64 @@ class Router(Builder):
     def _add(self, call: Link, handler: Value, methods: Value, *, is_typed: bool) -> Value:
         methods = methods or ([HOLE] if call.has_unknown_keywords else None)
         is_typed = is_typed and self.package == "fastapi"
-        self.entries.append(
-            Endpoint(call, handler, methods, self.framework.interpreter.site, is_typed=is_typed)
-        )
+        self._append(Endpoint(call, handler, methods, self.framework.interpreter.site, is_typed=is_typed))
         return handler
+
+    def _append(self, entry: Entry) -> None:
+        entry.is_conditional = self.framework.interpreter.open_branches > 0
+        entry.is_out_of_order = self.framework.runs != self._made_in_run
+        entry.strict_slashes = self._url_map.attributes.get("strict_slashes", True)
+        self.entries.append(entry)
 
     def included(self) -> Iterator["Router"]:
         return (r for each in self.entries for i in modelled(each, Inclusion) for r in _routers_in(i.router))
 
-    def walk(
-        self, prefix: str, dependencies: list[Value], above: "frozenset[Router]", *, own_prefix: bool = True
-    ) -> Iterator[Served | tuple[str, Doubt]]:
-        """Its routes, and its doubts with the prefix under which they may hide routes."""
-        prefix = self._joined(prefix, self.attributes["prefix"] if own_prefix else "")
-        dependencies = [*dependencies, *items_of(self.attributes.get("dependencies"))]
+    def walk(self, above: Inherited, how: str) -> Iterator[Served | tuple[str, Doubt]]:
+        """Its routes in order, and its doubts with the prefix under which they may hide routes."""
+        prefix = self._joined(above.prefix, "" if how == "url_prefix" else self.attributes["prefix"])
+        dependencies = (*above.dependencies, *items_of(self.attributes.get("dependencies")))
+        above = above._replace(prefix=prefix, dependencies=dependencies, routers=above.routers | {self})
+        if self.is_app or how == "mount":  # An included router's own setting has no effect.
+            above = above._replace(redirect_slashes=self.attributes["redirect_slashes"])
         yield from ((prefix, each) for each in self.doubts)
         for entry in (option for each in self.entries for option in options_of(each)):
             self.framework.interpreter.spend()
-            if isinstance(entry, Endpoint):
-                own = [*dependencies, *items_of(entry.registration.get("dependencies"))]
-                for path in _known_first(entry.path):
-                    yield Served(self._joined(prefix, path), entry, own, self.package == "flask")
-            elif not isinstance(entry, Inclusion):
+            if not isinstance(entry, Entry):
                 yield prefix, Doubt("it gets routes at run time")
-            else:
+                continue
+            here = above._replace(
+                strict_slashes=entry.strict_slashes if self.is_app else above.strict_slashes,
+                is_conditional=above.is_conditional or entry.is_conditional,
+                is_out_of_order=above.is_out_of_order or entry.is_out_of_order,
+            )
+            if isinstance(entry, Endpoint):
+                yield from (self._served(entry, here, each) for each in _known_first(entry.path))
+            elif isinstance(entry, Inclusion):
                 for start in (self._joined(prefix, each) for each in _known_first(entry.prefix)):
-                    passed = [] if entry.how == "mount" else [*dependencies, *entry.dependencies]
-                    yield from self._walk_into(entry, start, passed, above | {self})
+                    yield from self._walk_into(entry, here._replace(prefix=start))
 
-    def _walk_into(
-        self, entry: Inclusion, prefix: str, dependencies: list[Value], above: "frozenset[Router]"
-    ) -> Iterator[Served | tuple[str, Doubt]]:
-        routers = _routers_in(entry.router)
-        for router in (each for each in routers if each not in above):
-            start = prefix.rstrip("/") if entry.how == "mount" else prefix
-            yield from router.walk(start, dependencies, above, own_prefix=entry.how != "url_prefix")
+    def _served(self, endpoint: Endpoint, above: Inherited, own_path: Value) -> Served:
+        call, path = endpoint.registration, self._joined(above.prefix, own_path)
+        if is_flask := self.package == "flask":
+            strict = call.get("strict_slashes", None, UNKNOWN if call.has_unknown_keywords else None)
+            is_strict = truth(above.strict_slashes if strict is None else strict)
+            # A strict rule that ends in a slash redirects to it.
+            takes_other_slash = path.endswith("/") or (None if is_strict is None else not is_strict)
+        else:
+            takes_other_slash = endpoint.methods != [WEBSOCKET] and truth(above.redirect_slashes)
+        return Served(path, endpoint, above, is_flask, takes_other_slash)
+
+    def _walk_into(self, entry: Inclusion, above: Inherited) -> Iterator[Served | tuple[str, Doubt]]:
+        routers, prefix = _routers_in(entry.router), above.prefix
+        if entry.how == "mount":
+            above = above._replace(prefix=prefix.rstrip("/"), dependencies=(), is_mounted=True)
+        else:
+            above = above._replace(dependencies=(*above.dependencies, *entry.dependencies))
+        for router in (each for each in routers if each not in above.routers):
+            yield from router.walk(above, entry.how)
+        if entry.how == "mount":
+            rest = Endpoint(Link(""), None, [MOUNT], self.place, is_typed=False)
+            yield self._served(rest, above, "/{path:path}")
         if routers:
             return
         if self.framework.is_external(entry.router):

@@ -75,6 +75,7 @@ class Shape:
     limits: dict[str, Value] = field(default_factory=dict)
     members: list[Member] = field(default_factory=list)
     forbids_extras: bool = False
+    keeps_extras: bool = False
     # It may have members that we do not see.
     is_partial: bool = False
     # Its own code rewrites the input before that is validated.
@@ -168,7 +169,8 @@ class Shapes:
         variables = next((inner for name, inner in map(generic, kind.foreign) if name == "Generic"), ())
         named = (each for each in variables if isinstance(each, Term))
         self._depth, self._variables = 0, dict(zip(named, arguments, strict=False))
-        made.forbids_extras = "forbid" in (config.get("extra"), generic(config.get("extra"))[0])
+        extra = config.get("extra"), generic(config.get("extra"))[0]
+        made.forbids_extras, made.keeps_extras = "forbid" in extra, "allow" in extra
         for name, (owner, declared) in fields.items():
             # An inherited field is the same field, unless the subclass reads it in another way.
             key = (owner, name, *arguments, *(id(config.get(each)) for each in _NAMING))
@@ -203,10 +205,7 @@ class Shapes:
     def _member(self, title: str, declared: Declared, config: dict[str, Value]) -> Member:
         settings = {k: v for call in declared.markers("Field")[::-1] for k, v in (call.kwargs or {}).items()}
         alias = settings.get("alias") or self._generated(config.get("alias_generator"), declared.name)
-        read = settings.get("validation_alias") or alias
-        names = (
-            list(read.last.args) if isinstance(read, Term) and read.last.name == "AliasChoices" else [read]
-        )
+        names = names_in(settings.get("validation_alias") or alias)
         if any(map(config.get, _BY_NAME)):
             names.append(declared.name)
         written = settings.get("serialization_alias") or alias
@@ -238,6 +237,10 @@ class Shapes:
                 if method.is_decorated("computed_field"):
                     made.members.append(Member(f"{kind.name}.{name}", (), Shape("unknown"), False, name))
                 made.is_preprocessed |= any(map(_runs_before, getattr(method.node, "decorator_list", ())))
+
+
+def names_in(alias: Value) -> list[Value]:
+    return list(alias.last.args) if isinstance(alias, Term) and alias.last.name == "AliasChoices" else [alias]
 
 
 def _field_order(kind: ClassValue) -> list[ClassValue]:
