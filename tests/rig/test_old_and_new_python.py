@@ -1,14 +1,22 @@
 """The rules about loading, against the oldest and the newest Python that the rig has."""
 
 import itertools
+import json
+import platform
+import random
+import subprocess
 import textwrap
 from pathlib import Path
 
 import pytest
 
 from tests.support.comparing import findings_between
-from tests.support.importing import import_failures
+from tests.support.importing import MODULES, import_failures, plain_package, tangled_package
 from tests.support.wheels import WheelSpec
+from wheelgate.checks.native.suffixes import is_looked_for
+from wheelgate.python.versions import stdlib
+from wheelgate.python.versions.environments import pythons_in
+from wheelgate.wheel.tags import Machine, Runtime
 
 pytestmark = pytest.mark.rig
 
@@ -49,6 +57,11 @@ STATEMENTS = [
     "import imp",
     "from typing import Self",
     "import zoneinfo",
+    "import math.integer",
+    "from math import integer",
+    "import math\nx = math.integer.gcd",
+    "from math.integer import gcd",
+    "import dbm.sqlite3",
     "nonlocal x",
     "yield",
 ]
@@ -83,3 +96,66 @@ def test_errors_are_the_real_failures(tmp_path):
 
     assert len(texts) / 5 < len(failing) < len(texts) / 2
     assert reported == failing
+
+
+PYTHONS = {"python-3.8": (3, 8), "oldest-python": (3, 11), "image-python": (3, 15)}
+
+
+def ask(name, code, *arguments):
+    return json.loads(
+        subprocess.check_output([RIG / name / "bin/python", "-Ic", f"import json, sys\n{code}", *arguments])
+    )
+
+
+def test_the_suffixes_are_those_that_each_python_looks_for():
+    code = "from importlib.machinery import *; print(json.dumps(EXTENSION_SUFFIXES))"
+    real = {python: set(ask(name, code)) for name, python in PYTHONS.items()}
+    every = set().union(*real.values())
+    machine = Machine("manylinux", platform.machine())
+
+    for python, suffixes in real.items():
+        runtime = Runtime(python, "cp", "default")
+        assert {each for each in every if is_looked_for(f"x{each}", runtime, machine)} == suffixes
+
+
+FINDS = """
+def exists(name):
+    try:
+        return bool(__import__(name))
+    except ImportError:
+        return False
+print(json.dumps(list(filter(exists, sys.argv[1:]))))
+"""
+
+
+@pytest.mark.parametrize(("name", "python"), PYTHONS.items())
+def test_the_dated_submodules_are_those_that_each_python_has(name, python):
+    dated = sorted(each for each in stdlib._exceptions() if "." in each)
+
+    having = [each for each in dated if python in pythons_in(stdlib.standard_environments(each))]
+
+    assert ask(name, FINDS, *dated) == having
+
+
+def test_a_cycle_among_lazy_modules_is_an_error_only_if_python_fails(tmp_path):
+    chance, claim = random.Random(1), WheelSpec(requires_python=">=3.15")
+    old, wheels = claim.but(files=plain_package()).write(tmp_path), []
+    for number in range(200):
+        files = tangled_package(chance)
+        lazy = {
+            path: f"__lazy_modules__ = {chance.sample(MODULES, 3)}\n{text}" for path, text in files.items()
+        }
+        wheels.append(claim.but(files=lazy).write(tmp_path / str(number)))
+
+    failures = import_failures(RIG / "image-python/bin/python", wheels)
+    failing = {wheel for wheel, failure in zip(wheels, failures, strict=True) if failure}
+    reported = {
+        wheel
+        for wheel in wheels
+        if any(
+            (each.rule, each.severity) == ("import-cycle", "error") for each in findings_between(old, wheel)
+        )
+    }
+
+    assert reported <= failing
+    assert len(reported) > 5

@@ -25,6 +25,8 @@ _REMOVED_EARLIER = {
     "inspect.getargspec": (3, 11),
     "inspect.formatargspec": (3, 11),
 }
+# A submodule that is there without being imported, and that vermin lacks.
+_ADDED = {"math.integer": (3, 15)}
 _ABC_ALIASES_REMOVED = (3, 10)
 
 
@@ -41,7 +43,7 @@ def added_in(name: str) -> Python | None:
     """For `typing.Self` or `ExceptionGroup`. None if every Python 3 has it, or if that is not known."""
     _, since = _vermin()[0].get(name, (None, None))
     is_dated = since and since > (3, 0) and "._" not in name and not name.startswith(_MISDATED)
-    return (since[0], since[1]) if is_dated else None
+    return (since[0], since[1]) if is_dated else _ADDED.get(name)
 
 
 def keyword_added_in(callee: str, keyword: str) -> Python | None:

@@ -1,4 +1,5 @@
 from tests.rules.table import fires, quiet
+from tests.support.wheels import WheelSpec
 
 CYCLE = "import-cycle"
 INIT, A, B = "pkg/__init__.py", "pkg/a.py", "pkg/b.py"
@@ -14,7 +15,21 @@ def harmless(title, changes, old=LATE):
 ANNOTATES = "from . import a\ndef f(x: a.A): ...\n"
 MUTUAL = {INIT: "", A: "from . import b\nclass A: ...\n", B: ""}
 
+
+def lazily(pythons, listed="['pkg.a']", more=""):
+    files = {**LATE, INIT: f"__lazy_modules__ = {listed}\nfrom .a import f\n{more}NAME = 1\n", A: TAKES}
+    return (WheelSpec(each, requires_python=pythons) for each in (LATE, files))
+
+
 CASES = [
+    quiet(CYCLE, "a lazy module", *lazily(">=3.15")),
+    quiet(CYCLE, "a lazy module with a computed name", *lazily(">=3.15", "{f'{__package__}.a'}")),
+    quiet(CYCLE, "lazy modules that are computed", *lazily(">=3.15", "'pkg.a'.split()")),
+    fires(
+        CYCLE, "a lazy module before Python 3.15", *lazily(">=3.14"), "pkg.NAME", says="has no effect before"
+    ),
+    fires(CYCLE, "another module is lazy", *lazily(">=3.15", "['pkg.b']"), "pkg.NAME"),
+    fires(CYCLE, "a lazy module that is used at once", *lazily(">=3.15", more="f()\n"), "pkg.NAME"),
     fires(CYCLE, "in an annotation, before Python 3.14", MUTUAL, {**MUTUAL, B: ANNOTATES}, "pkg.a.A"),
     harmless("in a postponed annotation", {B: f"from __future__ import annotations\n{ANNOTATES}"}, MUTUAL),
     fires(

@@ -8,6 +8,8 @@ MAC, BOTH = "cp312-cp312-macosx_11_0_arm64", "cp312-cp312-macosx_10_9_universal2
 WINDOWS, ABI3 = "cp312-cp312-win_amd64", "cp39-abi3-manylinux_2_17_x86_64"
 SO, DARWIN = "pkg/_x.cpython-312-x86_64-linux-gnu.so", "pkg/_x.cpython-312-darwin.so"
 PYD, STABLE = "pkg/_x.cp312-win_amd64.pyd", "pkg/_x.abi3.so"
+MULTIARCH, THREADED = "pkg/_x.abi3-x86_64-linux-gnu.so", "pkg/_x.abi3t.so"
+X86 = "manylinux_2_17_x86_64"
 OLDER = SO.replace("312", "311")
 MODULE = elf(module=True)
 
@@ -88,6 +90,28 @@ CASES = [
     unfit("source stands in", LINUX, OLDER, MODULE, severity="warning", beside={"pkg/_x.py": ""}),
     unfit("one version under abi3", ABI3, SO, MODULE, says="Python 3.13"),
     unfit("one version's DLL under abi3", "cp39-abi3-win_amd64", "pkg/_x.pyd", pe(needs=["python39.dll"])),
+    unfit(
+        "a platform in a stable suffix", ABI3, MULTIARCH, MODULE, says="Python 3.9", before={STABLE: MODULE}
+    ),
+    unfit("abi3t under abi3", ABI3, THREADED, MODULE, says="Python 3.9"),
+    unfit("abi3 under cp315t", f"cp315-cp315t-{X86}", STABLE, MODULE, says="free-threaded Python 3.15"),
+    unfit("abi3 under abi3t", f"cp315-abi3.abi3t-{X86}", STABLE, MODULE, says="free-threaded Python 3.15"),
+    unfit(
+        "another platform in a stable suffix",
+        f"cp315-abi3-{X86}",
+        MULTIARCH.replace("x86_64", "aarch64"),
+        MODULE,
+    ),
+    fit("a platform in a stable suffix", f"cp315-abi3-{X86}", {MULTIARCH: MODULE}),
+    fit(
+        "a platform in a stable suffix, by Requires-Python",
+        ABI3,
+        {MULTIARCH: MODULE},
+        requires_python=">=3.15",
+    ),
+    fit("a stable suffix for each", ABI3, {MULTIARCH: MODULE, STABLE: MODULE}),
+    fit("abi3t for both builds", f"cp315-abi3.abi3t-{X86}", {THREADED: MODULE}),
+    fit("abi3 under cp314t", f"cp314-cp314t-{X86}", {STABLE: MODULE}),
     unfit("the builder's suffix", "cp312-cp312-manylinux_2_17_aarch64", SO, elf("arm64", module=True)),
     unfit("not free-threaded", LINUX.replace("cp312-m", "cp312t-m"), SO, MODULE, says="free-threaded"),
     unfit("a Windows module", LINUX, PYD, pe(module=True)),

@@ -6,9 +6,11 @@ from wheelgate.checks.imports.loading import entry_modules, loading_of, must_suc
 from wheelgate.graphs import reachable
 from wheelgate.python.index.cycles import EarlyUse, LoadOrder, load_order
 from wheelgate.python.index.index import index_of
+from wheelgate.python.summary.lazy_modules import LAZY_SINCE
 from wheelgate.python.versions.environments import (
     EVERYWHERE,
     Environments,
+    before,
     extremes_of,
     supported_environments,
 )
@@ -38,17 +40,19 @@ def import_cycle(comparison: Comparison) -> Iterator[Violation]:
     one that the baseline met from the same module. If the failure depends on imports under a condition that
     cannot be worked out, or of computed names, it is a warning where it happens without them. So it is
     in a Django app, whose order Django sets. Of the ways into one cycle, the hundred most at risk are tried.
+
+    An import that `__lazy_modules__` lists runs in its place before Python 3.15, and else at its first use.
     """
     old, new = comparison.old, comparison.new
     if not comparison.has_other_code:
         return
     for environment in extremes_of(supported_environments(new)):
-        order, before = load_order(index_of(new), environment), load_order(index_of(old), environment)
+        order, earlier = load_order(index_of(new), environment), load_order(index_of(old), environment)
         surely, possibly = (
             LoadOrder(index_of(new), environment, eager=each, calls=True) for each in (False, True)
         )
         for first, suspected in _failures(new, order, environment):
-            use = surely.first_import(first) if _is_new(comparison, before, first, suspected) else None
+            use = surely.first_import(first) if _is_new(comparison, earlier, first, suspected) else None
             if use and not index_of(new).files.setters(use.module.rpartition(".")[2], use.name):
                 is_certain = possibly.first_import(first) is not None and not _is_in_django_app(new, first)
                 where = environment if surely.depends_on_environment else EVERYWHERE
@@ -81,14 +85,14 @@ def _ways_in(contents: Contents, order: LoadOrder, module: str, environment: Env
     return filter(is_way_in, nearest)
 
 
-def _is_new(comparison: Comparison, before: LoadOrder, first: str, use: EarlyUse) -> bool:
+def _is_new(comparison: Comparison, order: LoadOrder, first: str, use: EarlyUse) -> bool:
     """A new module that leads into an old fault adds nothing."""
     old = comparison.old
-    if first in old.modules and before.first_import(first):
+    if first in old.modules and order.first_import(first):
         return False
     shipped = (module for module, _ in use.chain if module in old.modules)
     entry = next((module for module in shipped if module not in parents_of(use.chain[-1][0])), None)
-    earlier = before.first_import(entry) if entry and is_public(old, entry, old.modules[entry].path) else None
+    earlier = order.first_import(entry) if entry and is_public(old, entry, old.modules[entry].path) else None
     return earlier is None or earlier[:2] != use[:2]
 
 
@@ -109,7 +113,11 @@ def _violation(
         f"`{subject if subject in contents.modules else use.module}` is still loading, before that name is bound."
     )
     chain = " → ".join(f"`{step}:{number}`" for step, number in steps)
-    details = (f"The chain of imports: {chain}",)
+    details: tuple[str, ...] = (f"The chain of imports: {chain}",)
+    if not where & ~before(LAZY_SINCE) and any(
+        index_of(contents).summary(it).lazy_modules for it, _ in steps
+    ):
+        details += ("`__lazy_modules__` has no effect before Python 3.15, and the wheel claims older ones.",)
     # The first module has to load too, though no line of it is at fault.
     sites = LoadSite(contents.modules[first].path, 0, where), LoadSite(path, line, where)
     return Violation(subject, message, "", path, line, details, uncertain=not is_certain, sites=sites)

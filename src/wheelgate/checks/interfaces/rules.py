@@ -43,8 +43,8 @@ def route_changed(comparison: Comparison) -> Iterator[Violation]:
 
     A method and path of a FastAPI, Starlette or Flask application is gone or shadowed. For FastAPI also: a
     parameter or a field of the body is newly required, narrowed, retyped or no longer read; a field of the
-    reply is gone; or there is a new field that the baseline's model forbids. A required field that is gone is a notice, since only a
-    new client on an old server misses it. See [interfaces](interfaces.md).
+    reply is gone; or there is a new field that the baseline's model forbids. A required field that is gone is
+    a notice, since only a new client on an old server misses it. See [interfaces](interfaces.md).
     """
     return _reported(comparison, _routes(comparison))
 

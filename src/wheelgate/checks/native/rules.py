@@ -47,6 +47,7 @@ def binary_mismatch(comparison: Comparison) -> Iterator[Violation]:
     |---|---|
     | processor or format | an x86_64 library in an arm64 wheel; one half of `universal2` missing |
     | suffix | `.cpython-311-….so` under `cp312` or `abi3`; a `.pyd` that links `python312.dll` under `abi3` |
+    | stable suffix | `.abi3-x86_64-linux-gnu.so` or `.abi3t.so` under `cp310-abi3`; `.abi3.so` under `cp315t` |
     | C library | glibc 2.34 needed under `manylinux_2_17`; musl under `manylinux` |
     | macOS | built for 14.0 under `macosx_11_0` |
     | purity | an extension module in a wheel for `any` platform |

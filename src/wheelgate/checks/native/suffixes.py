@@ -6,6 +6,9 @@ from wheelgate.checks.native.binaries import FORMATS, filename_of
 from wheelgate.wheel.tags import Machine, Runtime
 
 _VERSIONED = r"(cpython-|cp|pypy)(\d)(\d+)([a-z]*)(?:-pp\d+)?(?:-(.+))?"
+_STABLE = r"\.abi3(t?)(?:-(.+))?\.so"
+# It added `.abi3t.so` and stable suffixes with a platform. Its free-threaded build loads no `.abi3.so`.
+_NEW_STABLE_SUFFIXES = (3, 15)
 # How the platform in a suffix starts.
 _TRIPLETS = {
     "x86": "i[3-6]86|x86-",
@@ -29,6 +32,11 @@ def python_of(path: str) -> tuple[int, int] | None:
 def is_looked_for(path: str, runtime: Runtime, machine: Machine) -> bool:
     if path.endswith(".pyd") != (machine.system == "win"):
         return False
+    if stable := re.fullmatch(_STABLE, suffix_of(path)):
+        if runtime.python < _NEW_STABLE_SUFFIXES:
+            return not (stable[1] or stable[2])
+        fits_build = bool(stable[1]) or runtime.build != "free-threaded"
+        return fits_build and (not stable[2] or _names_machine(stable[2], runtime, machine))
     if (found := _parts(path)) is None:
         return True
     return (

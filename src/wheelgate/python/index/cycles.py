@@ -1,6 +1,7 @@
 """Follows imports in the order in which Python runs them, to find a name that is used before it is bound."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from wheelgate.graphs import reachable, strongly_connected
@@ -9,8 +10,9 @@ from wheelgate.python.index.called_imports import CalledImports
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.summary.conditions import Condition
+from wheelgate.python.summary.lazy_modules import LAZY_SINCE, imports_on_load
 from wheelgate.python.summary.model import AttributeRead, Binding, Import
-from wheelgate.python.versions.environments import EVERYWHERE, Environments
+from wheelgate.python.versions.environments import EVERYWHERE, Environments, before
 from wheelgate.wheel.modules import package_of, parents_of
 
 # Each way into a cycle costs a walk of the whole cycle.
@@ -179,9 +181,17 @@ class LoadOrder:
                 return (owner, name) if is_early else None
             # A submodule becomes an attribute of its package only once it has loaded.
             if inner in waiting and self._never_binds(self._index.namespace(owner), name):
-                return owner, name
+                return None if self._has_lazy_modules else (owner, name)
             owner = inner
         return None
+
+    @cached_property
+    def _has_lazy_modules(self) -> bool:
+        """Python finds a submodule as an attribute, even while it loads, once anything has imported it lazily."""
+        if not any(each.lazy_modules for each in self._index.files.summaries.values()):
+            return False
+        self.depends_on_environment = True
+        return not self._environment & before(LAZY_SINCE)
 
     def _is_unbound(self, module: str, name: str, waiting: _Waiting) -> bool:
         """Whether the module binds the name, but only after the import at which it waits."""
@@ -225,7 +235,7 @@ class LoadOrder:
         if module not in self._edges:
             space = self._index.namespace(module)
             package, edges = package_of(space.path), []
-            for each in space.summary.imports:
+            for each in imports_on_load(space.summary, package):
                 source = each.source(package)
                 if source.partition(".")[0] not in self._index.modules:
                     continue

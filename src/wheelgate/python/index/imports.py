@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wheelgate.memo import once_each
 from wheelgate.python.index.files import Files
+from wheelgate.python.summary.lazy_modules import imports_on_load
 from wheelgate.python.summary.model import Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments
 from wheelgate.wheel.modules import package_of, parents_of
@@ -27,7 +28,8 @@ class ImportGraph:
     @once_each
     def imports_of(self, path: str) -> list[ImportSite]:
         """A file's imports on load."""
-        package, imports = package_of(path), self._files.summary(path).imports
+        package = package_of(path)
+        imports = imports_on_load(self._files.summary(path), package)
         return [ImportSite(path, binding, binding.target(package)) for binding in imports]
 
     def importers(self, name: str) -> list[ImportSite]:

@@ -12,6 +12,7 @@ from wheelgate.python.summary import side_effects
 from wheelgate.python.summary.bodies import attribute_writes, merged_uses
 from wheelgate.python.summary.conditions import ALWAYS, Condition
 from wheelgate.python.summary.flow import imports_in, steps_in_function
+from wheelgate.python.summary.lazy_modules import lazy_modules_in
 from wheelgate.python.summary.model import Block, Import, Statement, Summary
 from wheelgate.python.summary.on_load import UseFinder
 from wheelgate.python.summary.reader import BlockReader, FileState, notice_in
@@ -67,6 +68,7 @@ def summarise(content: bytes, is_stub: bool = False) -> Summary:
         constant_tests={line: bool(outcome.true) for line, outcome in tests.items() if EVERYWHERE in outcome},
         imports=tuple(binding for binding in file.imports if not binding.is_lazy),
         deferred_imports=tuple(_deferred_imports(file, used)),
+        lazy_modules=lazy_modules_in(block, file, finder.first_uses),
         stars=tuple(filter(reader.runs, stars)),
         promised_stars=tuple(binding for binding in stars if not reader.runs(binding)),
         listing=_plain_listing(block, file),

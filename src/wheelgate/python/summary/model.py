@@ -254,6 +254,14 @@ class UnboundUse(NamedTuple):
     is_early: bool = False
 
 
+class LazyModules(Struct, frozen=True, eq=False):
+    """The globs in `__lazy_modules__`, the lines that it can defer, and where loading first uses each name."""
+
+    patterns: tuple[str, ...]
+    lines: frozenset[int]
+    first_uses: dict[str, Statement]
+
+
 class Summary(Block, frozen=True, eq=False):
     """One file. That of a file which cannot be read holds nothing but the `error`."""
 
@@ -273,6 +281,7 @@ class Summary(Block, frozen=True, eq=False):
     imports: tuple[Import, ...] = ()
     # Those in functions, `lazy` ones, and calls of `import_module`.
     deferred_imports: tuple[Import, ...] = ()
+    lazy_modules: LazyModules | None = None
     stars: tuple[Import, ...] = ()
     # The star imports that only a type checker sees.
     promised_stars: tuple[Import, ...] = ()

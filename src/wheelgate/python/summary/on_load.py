@@ -7,11 +7,14 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
+from msgspec.structs import replace
+
 from wheelgate.graphs import reachable
 from wheelgate.python.nodes import DefinitionNode, FunctionNode, dotted, last_part, unsubscripted
 from wheelgate.python.summary.conditions import Condition
 from wheelgate.python.summary.evaluation import Evaluation
 from wheelgate.python.summary.flow import steps_in_function
+from wheelgate.python.summary.lazy_modules import LAZY_SINCE
 from wheelgate.python.summary.model import (
     AttributeRead,
     Binding,
@@ -19,11 +22,12 @@ from wheelgate.python.summary.model import (
     Class,
     Import,
     StandardUse,
+    Statement,
     UnboundUse,
     UseKind,
 )
 from wheelgate.python.summary.reader import BlockReader, FileState, Part
-from wheelgate.python.versions.environments import EVERYWHERE, Environments
+from wheelgate.python.versions.environments import EVERYWHERE, Environments, before
 from wheelgate.python.versions.stdlib import BUILT_IN, GAINED_KEYWORDS, LATER_BUILTINS, standard_name
 from wheelgate.python.walk import SCOPES, walk
 
@@ -42,6 +46,7 @@ class UseFinder:
         self._exception_names = reader.exception_names
         self.attribute_reads: dict[object, AttributeRead] = {}
         self.standard_uses: dict[object, StandardUse] = {}
+        self.first_uses: dict[str, Statement] = {}
         self.unbound_uses: dict[object, UnboundUse] = {}
 
     def find(self) -> None:
@@ -85,6 +90,8 @@ class UseFinder:
         elif name not in self._ever_bound:
             self._unbound(UnboundUse(name, node.lineno, condition, True))
         elif (history := self._module.history.get(name)) and name not in self._exception_names:
+            if "__lazy_modules__" in self._module.history and condition.sure & ~before(LAZY_SINCE):
+                self.first_uses.setdefault(name, replace(part.statement, condition=condition))
             # A definition binds its name last.
             first = history[0].statement
             is_definition = part.owner.outermost or part.statement.kind == "block"

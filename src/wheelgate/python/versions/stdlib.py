@@ -53,7 +53,7 @@ _LIFETIMES = {
     (_FIRST, (3, 10)): "binhex",
     (_FIRST, (3, 11)): "asynchat asyncore distutils imp smtpd",
     (_FIRST, (3, 12)): """aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap msilib nis nntplib
-        ossaudiodev pipes sndhdr spwd sunau telnetlib uu xdrlib""",
+        ossaudiodev pipes sndhdr spwd sunau telnetlib tkinter.tix uu xdrlib""",
     (_FIRST, (3, 14)): "sre_compile sre_constants sre_parse",
     ((3, 0), _LAST): """asyncio builtins concurrent configparser copyreg dbm enum faulthandler html http
         ipaddress lzma pathlib queue reprlib selectors socketserver statistics tkinter tracemalloc
@@ -61,10 +61,17 @@ _LIFETIMES = {
     ((3, 6), _LAST): "secrets",
     ((3, 7), _LAST): "contextvars dataclasses importlib.resources",
     ((3, 8), _LAST): "importlib.metadata multiprocessing.shared_memory",
-    ((3, 9), _LAST): "graphlib zoneinfo",
-    ((3, 11), _LAST): "tomllib importlib.resources.abc wsgiref.types",
-    ((3, 14), _LAST): "annotationlib compression concurrent.interpreters string.templatelib",
-    ((3, 15), _LAST): "profiling",
+    ((3, 9), _LAST): "asyncio.threads graphlib zoneinfo",
+    ((3, 10), _LAST): "asyncio.mixins importlib.readers",
+    (
+        (3, 11),
+        _LAST,
+    ): """asyncio.taskgroups asyncio.timeouts importlib.resources.abc importlib.resources.readers
+        importlib.resources.simple importlib.simple tomllib wsgiref.types""",
+    ((3, 13), _LAST): "dbm.sqlite3 importlib.metadata.diagnose",
+    ((3, 14), _LAST): """annotationlib asyncio.graph asyncio.tools compression concurrent.futures.interpreter
+        concurrent.interpreters pathlib.types string.templatelib""",
+    ((3, 15), _LAST): "math.integer profiling xml.utils",
 }
 # Internals come and go with the interpreter, and code that imports them knows it.
 _INTERNALS = """__main__ __pypy__ _aix_support _android_support _apple_support _ast_unparse _bootlocale
