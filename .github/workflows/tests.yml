@@ -105,6 +105,57 @@ jobs:
           test "$RESULT" = "failure fail reports/second"
           grep -q migration-added reports/second/report.json
 
+  probe:
+    name: The probe on ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest, windows-11-arm]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    permissions:
+      contents: read
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: "3.13"
+      - name: Get the wheels
+        run: |
+          python -m pip download --no-deps --only-binary :all: --dest wheels/compiled psutil==7.2.1
+          python - <<'END'
+          from pathlib import Path
+          from tests.support.wheels import WheelSpec
+          for side, hangs, fails in (("old", "", ""), ("new", "import time; time.sleep(600)", "1 / 0")):
+              WheelSpec({"pkg/__init__.py": "", "pkg/hangs.py": hangs, "pkg/fails.py": fails}).write(Path("wheels", side))
+          Path("wheels/policy.yml").write_text("probe: {timeout: 10}")
+          END
+      # Its wheels claim Pythons that Windows on Arm lacks.
+      - name: A compiled release passes
+        uses: ./actions/probe # zizmor: ignore[self-repository]
+        with:
+          candidate: wheels/compiled
+          baseline: psutil==7.2.0
+          report: compiled.json
+          fail-step: true
+      - name: A module that fails and one that hangs are found
+        uses: ./actions/probe # zizmor: ignore[self-repository]
+        with:
+          candidate: wheels/new
+          baseline: wheels/old
+          policy: wheels/policy.yml
+          report: broken.json
+      - name: Check the reports
+        run: |
+          grep -q "Probed .psutil" compiled.json
+          grep -q ZeroDivisionError broken.json
+          grep -q "does not finish" broken.json
+
   other-systems:
     name: Processes and files on ${{ matrix.os }}
     strategy:

@@ -4,10 +4,27 @@
 set -eu
 here=$GITHUB_ACTION_PATH
 tools=$RUNNER_TEMP/wheelgate-host
-host_python=python3 python=$tools/venv/bin/python
-if [ "${RUNNER_OS:-}" = Windows ]; then
-  host_python=python python=$tools/venv/Scripts/python.exe
+# The image's Python, which parses every wheel that the container action does.
+newest=3.15
+locks=(--requirement "$here/../../requirements/runtime.txt")
+venv=gate
+if [ -e "$here/requirements.txt" ]; then
+  locks+=(--requirement "$here/requirements.txt")
+  venv=probe
 fi
+host_python=python3 python=$tools/$venv/bin/python
+if [ "${RUNNER_OS:-}" = Windows ]; then
+  host_python=python python=$tools/$venv/Scripts/python.exe
+fi
+
+# install_on PYTHON [FLAG]: fails if uv cannot get that Python, or a requirement has no wheel for it.
+install_on() {
+  [ -n "$1" ] && rm -rf "$venv" && "$uv" venv --quiet --no-project --python "$@" "$venv" || return
+  # Nothing has bytecode yet, and a second core is idle until the check starts.
+  "$python" -I -m compileall -qq "$here/../../src" >/dev/null 2>&1 &
+  "$uv" pip install --quiet --python "$python" --no-deps --require-hashes --only-binary :all: "${locks[@]}" &&
+    touch "$venv/complete"
+}
 
 install() (
   # Away from the workspace, where a pull request could put a uv.toml or a .venv.
@@ -18,8 +35,6 @@ install() (
   if [ -n "${PIP_INDEX_URL:-}" ] && [ -z "${UV_DEFAULT_INDEX:-}${UV_INDEX_URL:-}" ]; then
     export UV_DEFAULT_INDEX=$PIP_INDEX_URL
   fi
-  # Nothing has bytecode yet, and a second core is idle until the check starts.
-  "$host_python" -I -m compileall -qq "$here/../../src" >/dev/null 2>&1 &
   if ! uv=$(command -v uv || command -v ./bin/uv); then
     uv=./bin/uv
     # The rest of that lock may need a newer Python than the job's.
@@ -27,12 +42,21 @@ install() (
     "$host_python" -I -m pip install --quiet --disable-pip-version-check --no-cache-dir --no-compile --target . \
       --no-deps --require-hashes --only-binary :all: --requirement uv.txt || exit
   fi
-  # The Python that built the wheel can parse it. If that is too old for wheelgate, uv finds or fetches another.
-  wanted=${WHEELGATE_PYTHON:-$("$host_python" -I -c 'import sys; sys.stdout.write(sys.executable * (sys.version_info >= (3, 11)))')}
-  [ -e "$python" ] || "$uv" venv --quiet --no-project --python "${wanted:->=3.11}" venv || exit
-  locks=(--requirement "$here/../../requirements/runtime.txt")
-  [ ! -e "$here/requirements.txt" ] || locks+=(--requirement "$here/requirements.txt")
-  "$uv" pip install --quiet --python "$python" --no-deps --require-hashes --only-binary :all: "${locks[@]}"
+  [ ! -e "$venv/complete" ] || exit 0
+  if [ -n "${WHEELGATE_PYTHON:-}" ]; then
+    install_on "$WHEELGATE_PYTHON"
+    exit
+  fi
+  own=$("$host_python" -I -c 'import sys; sys.stdout.write(sys.executable * (sys.version_info >= (3, 11)))')
+  {
+    # The probe tries wheels on the Python that runs it, so that stays the job's.
+    [ "$venv" = probe ] && install_on "$own" && exit
+    install_on "$newest" && exit
+    for older in 3.14 3.13 3.12 "$own"; do
+      install_on "$older" --no-python-downloads && exit
+    done
+  } 2>/dev/null
+  install_on ">=3.11"
 )
 
 if ! install; then

@@ -7,10 +7,12 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from platform import machine
 
 import pytest
 
 from tests.scaffold.trees import PROJECT, WORKFLOW, commit, git, init, lay_out, step
+from tests.support.published import published
 from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from tests.support.workflows import read_yaml, steps_of
@@ -80,6 +82,25 @@ def test_the_workflow_and_a_build_take_the_same_members_also_later_ones(root, tm
     assert (built_in("dist/candidate"), built_in("dist/base")) == (f"ab{root}", f"a{root}")
     assert checked.code == 0
     assert "".join(each["candidate"]["name"] for each in checked.json["comparisons"]) == f"ab{root}"
+
+
+@pytest.mark.published
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("pyproject.toml", f'[tool.uv]\nrequired-version = ">=0.8, <0.9"\n{WORKSPACE}'),
+        ("uv.toml", 'required-version = "0.8.22"'),
+    ],
+)
+def test_the_workspace_is_built_with_the_uv_that_it_requires(file, text):
+    uv = published(f"uv-0.8.22-py3-none-manylinux_2_17_{machine()}.manylinux2014_{machine()}.whl")
+    package("libs/a", WheelSpec(name="a"))
+    init({"pyproject.toml": WORKSPACE}, "--offline")
+    lay_out({file: text})
+
+    ran = shell(step("Build the candidate")["run"], PIP_FIND_LINKS=str(uv.parent))
+
+    assert built_in("dist/candidate") == "a", ran.stderr
 
 
 @pytest.mark.parametrize("profile", ["nightly", "library"])

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 MAX_OUTPUT_BYTES = 1 << 18
+KILL_SECONDS = 30
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -51,17 +52,21 @@ def main() -> None:
         threading.Thread(target=end_after, args=[wait], daemon=True).start()
     ended.wait(float(sys.argv[1]))
     code = child.returncode
-    _kill_tree(child.pid)
+    _kill_tree(child)
     reader.join(1)
     print(json.dumps({"code": code, "output": output.decode(errors="replace")}), flush=True)
 
 
-def _kill_tree(pid: int) -> None:
+def _kill_tree(child: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+        # A process that inherits our stdin, on which a read is pending, may hang as it starts.
+        command, nothing = ["taskkill", "/F", "/T", "/PID", str(child.pid)], subprocess.DEVNULL
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(command, stdin=nothing, stdout=nothing, stderr=nothing, timeout=KILL_SECONDS)
+        child.kill()
         return
     with suppress(OSError):
-        os.killpg(pid, signal.SIGKILL)
+        os.killpg(child.pid, signal.SIGKILL)
     with suppress(ChildProcessError):
         while sys.platform == "linux":
             os.waitpid(-1, os.WNOHANG)  # Raises once there is no child left.
@@ -82,3 +87,4 @@ def _children() -> list[int]:
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # Shutting down in the usual way touches stdin, which a thread is still reading.

@@ -20,7 +20,7 @@ from wheelgate.execution.workspace import Workspace
 from wheelgate.plaintext import count, quoted, some_of
 from wheelgate.probe.environment import Environment
 from wheelgate.probe.installing import Installed, Package, install, requirements_of
-from wheelgate.probe.pythons import claimed_ends, fits, minor_of
+from wheelgate.probe.pythons import claimed_ends, exists_for, fits, lacking_for, minor_of, request_for
 from wheelgate.probe.sdists import Sdists
 from wheelgate.probe.setups import offered_extras, setups_for
 from wheelgate.probe.trial import TrialRun
@@ -72,7 +72,11 @@ class Prober:
         self._installed_pythons = cache(uv.installed_pythons)
         self._packages: dict[Wheel, Package] = {}
         self._environments: dict[tuple[Setup, frozenset[Path], Installed | None], Installed] = {}
-        self._left_out = [each.wheel.filename for each in self._candidates if not self._pythons_for(each)]
+        self._left_out = [
+            each.wheel.filename
+            for each in self._candidates
+            if not (self._pythons_for(each) or self._lacking_pythons(each))
+        ]
         if len(self._left_out) == len(candidates):
             asked = f" with Python {some_of(list(settings.probe.pythons))}" if settings.probe.pythons else ""
             raise WheelgateError(
@@ -87,6 +91,11 @@ class Prober:
         if self._sdists.is_unbuilt(found.wheel):
             return probed
         pythons = self._pythons_for(pair.candidate)
+        if lacking := self._lacking_pythons(pair.candidate):
+            probed.notes.append(
+                f"uv has no Python {some_of(lacking)} for the architecture of `{pair.candidate.wheel.filename}`, "
+                "so that was left out."
+            )
         if not pythons:
             probed.notes += not_probed(self._left_out)
             return probed
@@ -225,7 +234,8 @@ class Prober:
         if key not in self._environments:
             if not like:
                 self._progress(f"{_label(setup, packages)}: installing")
-            environment = Environment(self._workspace, self._uv, setup.python, self._settings.probe.timeout)
+            request = request_for(setup.python, [each.contents for each in packages])
+            environment = Environment(self._workspace, self._uv, request, self._settings.probe.timeout)
             self._environments[key] = install(self._uv, environment, packages, setup, like)
             for (other, *_), earlier in list(self._environments.items()):
                 if other.python == setup.python and earlier.environment is not environment:
@@ -238,7 +248,7 @@ class Prober:
         """The baselines and the candidates: this pair's first, then one of each other project that fits."""
         chosen = {name_of(pair.candidate.wheel).project: pair.candidate}
         for each in self._candidates:
-            if fits(self._package(each).contents, python):
+            if fits(contents := self._package(each).contents, python) and exists_for(contents, python):
                 chosen.setdefault(name_of(each.wheel).project, each)
         pairs = [self._pairs[each.wheel] for each in chosen.values() if each.wheel in self._pairs]
         new = [each.base for each in pairs if each.base] if is_base else list(chosen.values())
@@ -247,8 +257,13 @@ class Prober:
     def _pythons_for(self, found: Found) -> list[str]:
         contents = self._package(found).contents
         if asked := self._settings.probe.pythons:
-            return [each for each in dict.fromkeys(asked) if fits(contents, each)]
+            return [
+                each for each in dict.fromkeys(asked) if fits(contents, each) and exists_for(contents, each)
+            ]
         return claimed_ends(contents, self._installed_pythons)
+
+    def _lacking_pythons(self, found: Found) -> list[str]:
+        return lacking_for(self._package(found).contents, self._settings.probe.pythons)
 
     def _all(self) -> list[Package]:
         return list(map(self._package, self._candidates))

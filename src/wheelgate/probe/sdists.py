@@ -13,7 +13,7 @@ from wheelgate.checks.probe.sdists import lacking_files
 from wheelgate.execution.uv import PackageError, Uv
 from wheelgate.execution.workspace import Workspace
 from wheelgate.probe.environment import Environment
-from wheelgate.probe.pythons import claimed_ends, fits
+from wheelgate.probe.pythons import claimed_ends, fits, request_for
 from wheelgate.probe_results import SdistBuild, SdistTrial
 from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Settings
@@ -109,7 +109,7 @@ class Sdists:
         return (fitting or claimed_ends(contents, self._uv.installed_pythons) or [running])[-1]
 
     def _environment(self, python: str) -> Environment:
-        return Environment(self._workspace, self._uv, python, self._settings.probe.timeout)
+        return Environment(self._workspace, self._uv, request_for(python), self._settings.probe.timeout)
 
 
 def _is_sdist_of(sdist: Path, wheel: Wheel) -> bool:
