@@ -21,3 +21,8 @@ def isolated(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "INPUT_", "GH_", "WHEELGATE_")) or name.endswith("_COLOR"):
             monkeypatch.delenv(name)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A whole program is too long to name a test. pytest numbers the ids that repeat."""
+    return argname if isinstance(val, str) and "\n" in val else None

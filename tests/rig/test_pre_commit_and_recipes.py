@@ -97,13 +97,20 @@ def test_tox():
 
 @pytest.mark.parametrize(
     ("labels", "code", "severities"),
-    [("bug", 1, ["major", "info"]), ("needs review,wheelgate:allow:module-removed", 0, ["info", "info"])],
+    [
+        ("bug,wheelgate:allow:modul-removed", 1, ["major", "info"]),
+        ("needs review,wheelgate:allow:module-removed", 0, ["info", "info"]),
+        (None, 1, ["major", "info"]),
+    ],
 )
 def test_the_gitlab_job(labels, code, severities):
+    """Without labels, it is a branch pipeline."""
     job = yaml.safe_load(recipe(".gitlab-ci.yml"))["wheelgate"]
     base = run("git", "rev-parse", "origin/main")
     script = "\n".join(job["script"])
-    ran = attempt("sh", "-ec", script, CI_MERGE_REQUEST_LABELS=labels, CI_MERGE_REQUEST_DIFF_BASE_SHA=base)
+    request = {"CI_MERGE_REQUEST_LABELS": labels, "CI_MERGE_REQUEST_DIFF_BASE_SHA": base} if labels else {}
+    ran = attempt("sh", "-ec", script, CI_DEFAULT_BRANCH="main", **request)
+    assert job["stage"] == ".post"
     assert ran[0] == code, ran[1]
     reports = job["artifacts"]["reports"]
     assert [issue["severity"] for issue in json.loads(Path(reports["codequality"]).read_text())] == severities

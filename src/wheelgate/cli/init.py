@@ -15,12 +15,13 @@ from wheelgate.redaction import redact
 from wheelgate.scaffold.action_reference import action_reference
 from wheelgate.scaffold.checkout import Forge, find_checkout
 from wheelgate.scaffold.drafts import Draft, render
+from wheelgate.scaffold.gitlab_pipeline import GITLAB_PATH
 from wheelgate.scaffold.layout import find_matrix
 from wheelgate.scaffold.next_steps import next_steps
 from wheelgate.scaffold.policy import COMPLETE_FAILS, draft_policy, existing_policy, expects_whole_release
 from wheelgate.scaffold.project_metadata import read_project_metadata
 from wheelgate.scaffold.publishing import find_publishing
-from wheelgate.scaffold.workflow import GITLAB_PATH, WORKFLOW_PATH, Build, draft_workflow, existing_workflow
+from wheelgate.scaffold.workflow import WORKFLOW_PATH, Build, draft_workflow, existing_workflow
 from wheelgate.settings import Profile
 from wheelgate.sources.options import SourceOptions
 from wheelgate.sources.pyproject import published_members

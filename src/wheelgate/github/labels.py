@@ -11,11 +11,9 @@ from wheelgate.github.trigger import Trigger
 from wheelgate.model import ComparisonResult, Finding, Report
 from wheelgate.net.github import GitHubError
 from wheelgate.plaintext import some_of
+from wheelgate.policy.labels import PREFIX, TURNED_OFF, allow_rules, misspelt, rules_in
 from wheelgate.policy.verdict import blocks
 from wheelgate.policy.waivers import allow_by_label
-from wheelgate.rules.registry import all_rules
-
-PREFIX = "wheelgate:allow:"
 
 
 def apply_labels(
@@ -26,17 +24,16 @@ def apply_labels(
         return report, []
     if not enabled:
         is_labelled = trigger.pull and _rules_in(trigger.pull.labels or ())
-        return report, ["Labels waive nothing here: the policy turns them off."] if is_labelled else []
+        return report, [TURNED_OFF] if is_labelled else []
     own: list[str] = []
     if trigger.pull:
         with optional.attempt("read the labels"):
             own = _rules_in(_live_labels(repository, trigger.pull))
-    notes = [_unknown_rule_note(rule) for rule in own if rule not in all_rules()]
+    notes = list(misspelt(own))
     if trigger.branch:
         report, merged_notes = _apply_merged(report, trigger, own, repository, optional)
         return report, notes + merged_notes
-    reasons = {rule: f"{_name(rule, trigger.pull)}." for rule in own if trigger.pull}
-    return allow_by_label(report, lambda _, finding: reasons.get(finding.rule)), notes
+    return allow_rules(report, own, f"pull request #{trigger.pull.number}") if trigger.pull else report, notes
 
 
 def _apply_merged(
@@ -113,16 +110,8 @@ def _live_labels(repository: Repository, pull: PullRequest) -> Iterable[Label]:
 
 
 def _rules_in(labels: Iterable[Label]) -> list[str]:
-    names = [label.name.lower().replace(" ", "") for label in labels]
-    return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
+    return rules_in(label.name for label in labels)
 
 
 def _name(rule: str, pull: PullRequest) -> str:
     return f"Label `{PREFIX}{rule}` on pull request #{pull.number}"
-
-
-def _unknown_rule_note(rule: str) -> str:
-    from difflib import get_close_matches
-
-    hint = "".join(f"; did you mean `{PREFIX}{each}`?" for each in get_close_matches(rule, all_rules(), n=1))
-    return f"The label `{PREFIX}{rule}` names no rule{hint or '.'}"

@@ -14,14 +14,22 @@ from wheelgate.redaction import looks_like_token
 from wheelgate.scaffold.action_reference import PLACEHOLDER
 from wheelgate.scaffold.checkout import GitCheckout
 from wheelgate.scaffold.drafts import Draft, render
+from wheelgate.scaffold.gitlab_pipeline import CI_FILE, GITLAB_PATH, Pipeline, find_pipeline
 from wheelgate.scaffold.layout import Matrix
 from wheelgate.scaffold.project_metadata import ProjectMetadata
 
 WORKFLOW_PATH = ".github/workflows/wheelgate.yml"
-GITLAB_PATH = ".gitlab/wheelgate.yml"
 
 # In order of preference.
 _PYTHONS = ("3.13", "3.14", "3.15", "3.12", "3.11", "3.10", "3.9")
+_JOINS = {
+    "merge request": "It joins your merge request pipelines, in the stage `{stage}`.",
+    "branch": "It joins your branch pipelines, in the stage `{stage}`. Those have no labels, so approve a change "
+    "with `wheelgate waive`.",
+    "either": "Your jobs could not all be worked out, so it is in the stage `{stage}`. There it joins whichever "
+    "pipeline they run in, and starts none.",
+    "new": f"{CI_FILE} has no jobs yet, so it sets up merge request pipelines, which your later jobs will join.",
+}
 _COMPILING_BACKENDS = frozenset({"maturin", "mesonpy", "scikit_build_core"})
 
 
@@ -31,7 +39,7 @@ def existing_workflow(repository: GitCheckout) -> Path | None:
     if repository.forge == "gitlab":
         if os.path.lexists(root / GITLAB_PATH):
             return root / GITLAB_PATH
-        main = root / ".gitlab-ci.yml"
+        main = root / CI_FILE
         return main if main.is_file() and b"wheelgate check" in main.read_bytes() else None
     ours = root / WORKFLOW_PATH
     for path in (ours, ours.with_suffix(".yaml")):
@@ -64,9 +72,11 @@ def draft_workflow(
     repository_name, _, ref = action.partition("@")
     owner_and_name = "/".join(repository_name.split("/")[:2])
     allowed_pythons = (each for each in _PYTHONS if f"{each}.99" in metadata.pythons)
+    pipeline = find_pipeline(root) if repository.forge == "gitlab" else None
     text = render(
-        "gitlab.yml.jinja" if repository.forge == "gitlab" else "workflow.yml.jinja",
+        "gitlab.yml.jinja" if pipeline else "workflow.yml.jinja",
         path=GITLAB_PATH,
+        pipeline=pipeline,
         branch=re.sub(r"([+!])", r"\\\1", repository.default_branch),
         submodules=repository.has_submodules,
         # In a workspace, uv finds the Python that each member needs.
@@ -83,7 +93,7 @@ def draft_workflow(
         index_url=index._replace(netloc=index.netloc.rpartition("@")[2]).geturl(),
         index_secrets=secrets,
     )
-    return Draft(text, list(_notes(build, repository, action, secrets)))
+    return Draft(text, list(_notes(build, repository, pipeline, action, secrets)))
 
 
 def index_secrets(index_url: str | None) -> list[str]:
@@ -109,9 +119,12 @@ def _commands(build: Build, subfolder: str, output: str, tree: str) -> list[str]
     return [f"python -m pip wheel --no-deps --wheel-dir {output} {source}"]
 
 
-def _notes(build: Build, repository: GitCheckout, action: str, secrets: list[str]) -> Iterator[str]:
-    if repository.forge == "gitlab":
-        yield f"This looks like a GitLab repository (else use --forge). Include {GITLAB_PATH} in .gitlab-ci.yml."
+def _notes(
+    build: Build, repository: GitCheckout, pipeline: Pipeline | None, action: str, secrets: list[str]
+) -> Iterator[str]:
+    if pipeline:
+        yield f"This looks like a GitLab repository (else use --forge). Include {GITLAB_PATH} in {CI_FILE}."
+        yield _JOINS[pipeline.kind].format(stage=pipeline.stage)
     else:
         yield f"It gates pull requests into {repository.default_branch}. Make `wheelgate` a required check."
     if repository.forge == "enterprise":
