@@ -51,7 +51,8 @@ install() (
   {
     # The probe tries wheels on the Python that runs it, so that stays the job's.
     [ "$venv" = probe ] && install_on "$own" && exit
-    install_on "$newest" && exit
+    # An old uv would take a pre-release for the bare version.
+    install_on ">=$newest.1,==$newest.*" && exit
     for older in 3.14 3.13 3.12 "$own"; do
       install_on "$older" --no-python-downloads && exit
     done

@@ -75,6 +75,17 @@ def test_a_gitlab_repository_gets_a_gitlab_job(remote, files):
             "test",
         ),
         (f".a: &a {{rules: {ON_REQUESTS}}}\n" + job("<<: *a"), "merge request", "test"),
+        (TESTS + "---\n", "branch", "test"),
+        ("include: [ci/tests.yml, later.yml]", "branch", "check"),
+        (
+            f".a: {{rules: {ON_REQUESTS}}}\n.b: {{rules: [{{if: {BRANCH}}}]}}\n.c: {{extends: .b}}\n"
+            + job("extends: [.a, .c]"),
+            "branch",
+            "test",
+        ),
+        ("include: .", "either", ".post"),
+        ("include: .gitlab-ci.yml", "either", ".post"),
+        ("stages: &a [*a]", "either", ".post"),
         ("include: /ci/*.yml", "merge request", "verify"),
         (job(f"rules: [{{if: '{MERGE_REQUEST}', changes: [docs/*]}}]"), "either", ".post"),
         (job("rules: [{if: $NIGHTLY}]"), "either", ".post"),
@@ -87,6 +98,7 @@ def test_a_gitlab_repository_gets_a_gitlab_job(remote, files):
 )
 def test_the_job_joins_the_pipeline_that_the_project_has(text, kind, stage):
     included = {"ci/tests.yml": "stages: [verify]\n" + job(f"stage: verify, rules: {ON_REQUESTS}")}
+    included["later.yml"] = "stages: [check]\n" + job(f"stage: check, rules: [{{if: {BRANCH}}}]")
 
     said = init({**PROJECT, **included, ".gitlab-ci.yml": text}, "--offline", "--forge=gitlab")
 
@@ -96,6 +108,12 @@ def test_the_job_joins_the_pipeline_that_the_project_has(text, kind, stage):
     assert [each["if"] for each in rules] == RULES[kind]
     assert [each["if"] for each in rules if each.get("allow_failure")] == [DEFAULT]
     assert f"in the stage `{stage}`" in said
+
+
+def test_tests_that_the_projects_own_merge_request_pipeline_lacks_are_pointed_out():
+    text = TESTS + f"lint: {{script: ruff, rules: {ON_REQUESTS}}}"
+
+    assert "leave out `tests`." in init({**PROJECT, ".gitlab-ci.yml": text}, "--offline", "--forge=gitlab")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -4,14 +4,13 @@ A merge request pipeline that held only our job would decide the merge in place 
 """
 
 import re
-from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import yaml
 
 from wheelgate.decoding import decode
-from wheelgate.graphs import reachable
 
 CI_FILE = ".gitlab-ci.yml"
 GITLAB_PATH = ".gitlab/wheelgate.yml"
@@ -33,13 +32,15 @@ class Pipeline(NamedTuple):
 
     kind: Literal["merge request", "branch", "either", "new"]
     stage: str
+    # The jobs that the project's own merge request pipelines lack for want of rules.
+    left_out: tuple[str, ...] = ()
 
 
 _EITHER = Pipeline("either", ".post")
 
 
 class _Loader(yaml.SafeLoader):
-    """A tag such as `!reference` reads as its name, which fits no place where a list or a mapping is looked for."""
+    """A tag such as `!reference` reads as its name, and so as something that cannot be worked out."""
 
 
 _Loader.add_multi_constructor("!", lambda _, suffix, __: suffix)
@@ -47,53 +48,55 @@ _Loader.add_multi_constructor("!", lambda _, suffix, __: suffix)
 
 def find_pipeline(root: Path) -> Pipeline:
     try:
-        config = _merged(root) if (root / CI_FILE).exists() else {}
-    except (OSError, ValueError, RecursionError, yaml.YAMLError):
+        return _pipeline_in(_merged(root, root / CI_FILE) if (root / CI_FILE).exists() else {})
+    except (OSError, ValueError, IndexError, RecursionError, yaml.YAMLError):
         return _EITHER
+
+
+def _pipeline_in(config: dict[Any, Any]) -> Pipeline:
     stages = [each for each in _listed(config.get("stages", "test")) if each not in (".pre", ".post")]
-    if not stages or not all(isinstance(each, str) for each in stages):
+    if not stages or not all(isinstance(each, str) and "$" not in each for each in stages):
         return _EITHER
     stage = "test" if "test" in stages else stages[0]
     workflow = _mapping(config.get("workflow")).get("rules")
     names = (it for it in config if isinstance(config[it], dict) and it not in _GLOBAL_KEYS)
-    jobs = [_extended(config, name) for name in names if not str(name).startswith(".")]
-    jobs = [each for each in jobs if each.get("stage") not in (".pre", ".post")]
+    jobs = {str(name): _extended(config, name) for name in names if not str(name).startswith(".")}
+    jobs = {name: each for name, each in jobs.items() if each.get("stage") not in (".pre", ".post")}
     if not jobs and not workflow:
         return Pipeline("new", stage)
-    has_jobs = max((_joins(each, has_workflow=bool(workflow)) for each in jobs), default=_YES)
+    has_jobs = max((_joins(each, has_workflow=bool(workflow)) for each in jobs.values()), default=_YES)
     exists = min(has_jobs, _allow(workflow) if workflow else _YES)
     if exists == _MAYBE and jobs:
         return _EITHER
-    return Pipeline("branch" if exists == _NO else "merge request", stage)
+    if exists == _NO:
+        return Pipeline("branch", stage)
+    plain = (name for name, each in jobs.items() if not each.keys() & {"rules", "only", "except"})
+    return Pipeline("merge request", stage, () if workflow else tuple(plain))
 
 
-def _merged(root: Path) -> dict[Any, Any]:
+def _merged(root: Path, path: Path) -> dict[Any, Any]:
     """With the files that it includes. Raises ValueError if one lies elsewhere, or has conditions."""
-    files: dict[Path, dict[Any, Any]] = {}
-
-    def included(path: Path) -> Iterator[Path]:
-        *_, document = None, *yaml.load_all(decode(path.read_bytes()), _Loader)
-        files[path] = _mapping(document)
-        for each in _listed(files[path].get("include", [])):
-            local = each.get("local") if isinstance(each, dict) and len(each) == 1 else each
-            if str(local).lstrip("/") != GITLAB_PATH:
-                if not (found := isinstance(local, str) and sorted(root.glob(local.lstrip("/")))):
-                    raise ValueError(each)
-                yield from found
-
-    config: dict[Any, Any] = {}
-    for path in reversed(list(reachable([root / CI_FILE], included))):
-        for key, value in files[path].items():
-            config[key] = _mapping(config.get(key)) | value if isinstance(value, dict) else value
-    return config
+    *_, own = {}, *map(_mapping, filter(None, yaml.load_all(decode(path.read_bytes()), _Loader)))
+    layers = []
+    for each in _listed(own.get("include", [])):
+        local = each.get("local") if isinstance(each, dict) and len(each) == 1 else each
+        if str(local).lstrip("/") != GITLAB_PATH:
+            if not (found := isinstance(local, str) and sorted(root.glob(local.lstrip("/")))):
+                raise ValueError(each)
+            layers += [_merged(root, included) for included in found]
+    return reduce(_overridden, [*layers, own])
 
 
 def _extended(config: dict[Any, Any], name: str) -> dict[Any, Any]:
-    def bases(each: str) -> list[str]:
-        return list(map(str, reversed(_listed(_mapping(config.get(each)).get("extends", [])))))
+    job = _mapping(config.get(name))
+    return reduce(_overridden, [*(_extended(config, str(it)) for it in _listed(job.get("extends", []))), job])
 
-    layers = reversed(list(reachable([name], bases)))
-    return {key: value for each in layers for key, value in _mapping(config.get(each)).items()}
+
+def _overridden(old: Any, new: Any) -> Any:
+    """GitLab merges mappings at any depth, and replaces all else."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _overridden(old.get(key), value) for key, value in new.items()}
 
 
 def _joins(job: dict[Any, Any], *, has_workflow: bool) -> int:

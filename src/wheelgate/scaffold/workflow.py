@@ -125,6 +125,9 @@ def _notes(
     if pipeline:
         yield f"This looks like a GitLab repository (else use --forge). Include {GITLAB_PATH} in {CI_FILE}."
         yield _JOINS[pipeline.kind].format(stage=pipeline.stage)
+        if pipeline.left_out:
+            names = some_of([f"`{each}`" for each in pipeline.left_out])
+            yield f"Those alone decide a merge, and leave out {names}. Give such jobs rules, or add `workflow:rules`."
     else:
         yield f"It gates pull requests into {repository.default_branch}. Make `wheelgate` a required check."
     if repository.forge == "enterprise":

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,7 +13,8 @@ from tests.support.wheels import WheelSpec
 FASTAPI = """\
 import os
 from typing import Annotated
-from fastapi import APIRouter, Body, Cookie, FastAPI, Header, Path, Query, Request
+from fastapi import APIRouter, Body, Depends, FastAPI, Header, Path, Query, Request
+from fastapi.security import APIKeyHeader
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 from starlette.responses import JSONResponse
 """
@@ -83,6 +85,7 @@ def rule(path, more="", owner="app"):
 OFF, LENIENT = "redirect_slashes=False", "strict_slashes=False"
 ALL_LENIENT = "app.url_map.strict_slashes = False"
 CATCH_ALL = get("/{rest:path}", "page")
+MAYBE_PAGES = "if os.sep: app.mount('/', JSONResponse('page'))"
 
 
 def included(path, inner="", **keywords):
@@ -122,6 +125,7 @@ def blueprint(path, before=""):
         (fastapi(get("/jobs")), fastapi(get("/{name}/"), made=OFF), "/jobs", "error"),
         (fastapi(get("/jobs")), fastapi(get("/jobs/"), get("/jobs", "add", verb="post")), "/jobs", "error"),
         (fastapi(get("/jobs"), CATCH_ALL), fastapi(get("/jobs/"), CATCH_ALL), "/jobs", "error"),
+        (*(fastapi(get(it), MAYBE_PAGES) for it in ("/jobs", "/jobs/")), "/jobs", "warning"),
         (included("/jobs"), included("/jobs/", OFF), "/jobs", None),
         (included("/jobs"), included("/jobs/", made=OFF), "/jobs", "error"),
         (mounted("/jobs"), mounted("/jobs/", made=OFF), "/a/jobs", None),
@@ -172,6 +176,11 @@ PAGES = "app.mount('$', JSONResponse('page'))"
             "error",
         ),
         ([get("/jobs/mine", "other"), MINE], "warning"),
+        ([f"def ui():\n    if not os.sep: return\n    {PAGES.replace('$', '/')}\nui()", MINE], "warning"),
+        (
+            [CATCH_ALL, MINE, "app.routes.sort(key=id)\napp.routes.sort(key=lambda it: -len(it.path))"],
+            "warning",
+        ),
         ([MINE, get("/jobs/mine", "other")], None),
         ([MINE.replace("\n", "\n@app.get('/jobs/{name}')\n")], None),
     ],
@@ -186,10 +195,11 @@ def test_flask_tries_the_most_specific_route_first(judged):
 
 
 def takes(parameter, *fields, path="/stop"):
-    """The handler replies with the values that it was given, whatever their names."""
+    """The handler names each field, and replies with the values that it was given."""
     name = parameter.partition(":")[0]
     model = "\n    ".join(["class Stop(BaseModel):", *fields, "pass"])
-    reply = f"list(vars({name}).values())" if "Stop" in parameter else f"[{name or None}]"
+    values = ", ".join(f"{name}.{found[1]}" for each in fields if (found := re.match(r"(\w+):", each)))
+    reply = f"[{values}]" if "Stop" in parameter else f"[{name or None}]"
     return fastapi(model, f"@app.post({path!r})\ndef stop({parameter}): return {reply}")
 
 
@@ -198,6 +208,13 @@ def body(*fields):
 
 
 PURGE, FORCE = "purge: bool = False", "force: bool = False"
+
+
+def as_dataclass(field):
+    source = takes("fields: Stop = Depends()", field)
+    return source.replace("class Stop(BaseModel)", "import dataclasses\n@dataclasses.dataclass\nclass Stop")
+
+
 MAPS = "@model_validator(mode='before')\n    def mapped(cls, data): return {'force': data['purge']}"
 
 
@@ -219,7 +236,15 @@ MAPS = "@model_validator(mode='before')\n    def mapped(cls, data): return {'for
         ),
         (body(PURGE), body(FORCE, MAPS), None),
         (body(PURGE), body(FORCE, "model_config = ConfigDict(extra='allow')"), "warning"),
+        (
+            body("force: bool = Field(False, validation_alias=AliasChoices('force', 'purge'))"),
+            body(FORCE),
+            "warning",
+        ),
         (takes(PURGE), takes(FORCE), "error"),
+        (*(takes(f"{it}, cwd=Depends(os.getcwd)") for it in (PURGE, FORCE)), "warning"),
+        (takes(PURGE), takes("query: Stop = Query()", "force: bool = Query(False, alias='purge')"), None),
+        (takes(PURGE), as_dataclass("force: bool = Query(False, alias='purge')"), None),
         (takes(PURGE), takes(""), "warning"),
         (takes(PURGE), takes("force: bool = Query(False, validation_alias='purge')"), None),
         (takes(PURGE), takes("force: bool = Query(False, alias='force', validation_alias='purge')"), None),
@@ -255,6 +280,13 @@ KEEPS = "convert_underscores=False"
         (takes("x_id: str = Header()"), takes(f"a: str = Header(alias='x-id', {KEEPS})"), "x-id", None),
         (takes("x_id: str = Header()"), takes("a: str = Header(validation_alias='x-id')"), "x-id", None),
         (takes("x_id: str = Header()"), takes("a: Stop = Header()", "x_id: str"), "x-id", None),
+        (takes("x_id: str = Header()"), as_dataclass("x_id: str = Header()"), "x-id", None),
+        (
+            takes("x_id: str = Header('')"),
+            takes("a: str = Depends(APIKeyHeader(name='X-Id')), b: str = ''"),
+            "x-id",
+            None,
+        ),
         (takes("x_id: str = Header()"), takes(f"a: Stop = Header({KEEPS})", "x_id: str"), "x-id", "error"),
         (
             takes("x_id: str = Header()"),

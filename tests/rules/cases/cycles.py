@@ -28,6 +28,31 @@ CASES = [
     fires(
         CYCLE, "a lazy module before Python 3.15", *lazily(">=3.14"), "pkg.NAME", says="has no effect before"
     ),
+    fires(
+        CYCLE, "another module is lazy, in a frozenset", *lazily(">=3.15", "frozenset({'json'})"), "pkg.NAME"
+    ),
+    fires(
+        CYCLE,
+        "a lazy module that nothing else imports",
+        {**ONE_WAY, A: ""},
+        {
+            INIT: "",
+            A: "__lazy_modules__ = ['pkg.b']\nfrom pkg.b import B\nclass A(B): ...",
+            B: "from pkg.a import A\nclass B: ...",
+        },
+        "pkg.a.A",
+        "pkg.b.B",
+    ),
+    fires(
+        "feature-too-new",
+        "in a lazy module",
+        WheelSpec({INIT: "", A: ""}, requires_python=">=3.10"),
+        WheelSpec(
+            {INIT: "__lazy_modules__ = ['pkg.a']\nimport pkg.a", A: "import math.integer"},
+            requires_python=">=3.10",
+        ),
+        A,
+    ),
     fires(CYCLE, "another module is lazy", *lazily(">=3.15", "['pkg.b']"), "pkg.NAME"),
     fires(CYCLE, "a lazy module that is used at once", *lazily(">=3.15", more="f()\n"), "pkg.NAME"),
     fires(CYCLE, "in an annotation, before Python 3.14", MUTUAL, {**MUTUAL, B: ANNOTATES}, "pkg.a.A"),

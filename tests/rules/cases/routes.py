@@ -292,12 +292,15 @@ CASES = [
     breaks("an optional field gone", body("a: int = 1"), body(), "`Body.a` is no longer read", policy=ERROR),
     breaks(
         "an optional field renamed",
-        body("purge: bool = False"),
-        body("force: bool = False"),
+        *(
+            takes("body: Body", model(f"{e}: bool = False") + f"def run(body): body.{e}")
+            for e in ("purge", "force")
+        ),
         ("without a word", "The candidate has `force`"),
         severity="error",
         policy=ERROR,
     ),
+    breaks("an idle field gave way", body("debug: bool = False"), body("notify: bool = False"), policy=ERROR),
     breaks(
         "a dropped field beside a refused one",
         body("a: int = 1", "b: str = ''"),
@@ -305,6 +308,50 @@ CASES = [
         ("`Body.b` is now required", "`Body.a` is no longer read"),
     ),
     same("an optional field gone among extras", *(body(KEEP, e) for e in ("a: int = 1", ""))),
+    same(
+        "a catch-all in a module that is imported later",
+        *(
+            {
+                **app(f"from pkg import jobs{e}"),
+                "pkg/jobs.py": f"from fastapi import APIRouter\nAPIRouter()\n{MORE}",
+                "pkg/spa.py": MORE.replace("/stop", "/{rest:path}") * bool(e),
+            }
+            for e in ("", ", spa")
+        ),
+    ),
+    breaks(
+        "shadowed within a module that registers itself",
+        *(
+            {
+                **app(""),
+                "pkg/more.py": MORE + route("post('/{a}')")
+                if e
+                else MORE.replace("@", route("post('/{a}')") + "@"),
+                "pkg/main.py": "import pkg.more",
+            }
+            for e in (1, 0)
+        ),
+        "now go to `POST /{a}`",
+    ),
+    breaks(
+        "a slash that middleware may trim",
+        app(STOP),
+        app(
+            "app.router.redirect_slashes = False\ndef trim(scope):\n  scope['path'].rstrip('/')\n"
+            + route("post('/stop/')")
+        ),
+        policy=ERROR,
+    ),
+    same(
+        "a dependency's factory, twice",
+        *(
+            takes(
+                f"{e}b=Depends(flag('purge'))",
+                "def flag(name):\n  return lambda it=Query(False, alias=name): it",
+            )
+            for e in ("", "a=Depends(flag('force')), ")
+        ),
+    ),
     same("shadowed before too", *(app(route("post('/{a}')") + STOP + e) for e in ("", "x = 1"))),
     same(
         "a catch-all before routes that load in an unknown order",

@@ -102,6 +102,16 @@ class Differences:
             for path in touched
         )
 
+    def is_used_less(self, name: str) -> bool:
+        """Whether fewer of the functions in the changed files use a variable or an attribute of that name."""
+
+        def users(contents: Contents) -> int:
+            paths = (each for each in self._comparison.touched if each.endswith(".py") and each in contents)
+            statements = (it for path in paths for it in index_of(contents).summary(path).all_statements())
+            return sum(each.kind == "block" and name in each.uses.names for each in statements)
+
+        return users(self._comparison.new) < users(self._comparison.old)
+
     def outcome(self) -> InterfaceChanges:
         return InterfaceChanges(tuple(self._violations()), tuple(self._notes()), tuple(self.added))
 

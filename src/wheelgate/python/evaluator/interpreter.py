@@ -76,6 +76,7 @@ class Interpreter(Walker):
         self._scopes: dict[str, BlockScope] = {}
         # By name, or by path for a script.
         self.modules_run: dict[str, BlockScope] = {}
+        self.running_module = ""
         self._registries: set[tuple[Scope, str]] = set()
         self.tables = Tables() if self.library.trusts_tables else None
         self._stack: list[ast.AST] = []
@@ -127,8 +128,10 @@ class Interpreter(Walker):
             if is_new and self.library.runs_on_import(name) and (scope := self._scope_of(name)):
                 self.modules_run[name] = scope
                 self.fuel += scope.source.summary.size
+                importer, self.running_module = self.running_module, name
                 with self._or_giving_up(f"the module {name}", scope):
                     scope.run_all(partial(self._run_import, scope))
+                self.running_module = importer
 
     def _run_import(self, scope: Scope, binding: Import) -> None:
         self.run_module(binding.target(package_of(scope.path)))

@@ -107,14 +107,25 @@ class Walker(Evaluator):
             self._observer.assigned(owner)
 
     def _block(self, body: list[ast.stmt], scope: Scope) -> Exit:
-        for statement in body:
+        for position, statement in enumerate(body):
             self.spend()
             is_simple = self._simple(statement, scope)
             if is_simple and self.library.trusts_tables and _has_raised(statement, scope):
                 return "return"
             if not is_simple and (leaving := self._control(statement, scope)):
                 return leaving
+            if scope.results and not self.open_branches:  # The function may have returned by now.
+                with self._in_branch():
+                    return self._block(body[position + 1 :], scope)
         return None
+
+    @contextmanager
+    def _in_branch(self) -> Iterator[None]:
+        self.open_branches += 1
+        try:
+            yield
+        finally:
+            self.open_branches -= 1
 
     def _simple(self, node: ast.stmt, scope: Scope) -> bool:
         match node:
@@ -258,11 +269,8 @@ class Walker(Evaluator):
         for body in bodies:
             scope.names = dict(outcomes[0][1] if chained and outcomes else before)
             self.spend(len(before) // 50)
-            self.open_branches += 1
-            try:
+            with self._in_branch():
                 outcomes.append((self._block(body, scope), scope.names))
-            finally:
-                self.open_branches -= 1
         going_on = [names for leaving, names in outcomes if leaving != "return"] or [before]
         scope.names = dict(going_on[0])
         for names in going_on[1:]:

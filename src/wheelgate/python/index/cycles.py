@@ -1,7 +1,6 @@
 """Follows imports in the order in which Python runs them, to find a name that is used before it is bound."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from wheelgate.graphs import reachable, strongly_connected
@@ -181,14 +180,15 @@ class LoadOrder:
                 return (owner, name) if is_early else None
             # A submodule becomes an attribute of its package only once it has loaded.
             if inner in waiting and self._never_binds(self._index.namespace(owner), name):
-                return None if self._has_lazy_modules else (owner, name)
+                return None if self._may_be_lazy(inner) else (owner, name)
             owner = inner
         return None
 
-    @cached_property
-    def _has_lazy_modules(self) -> bool:
+    @once_each
+    def _may_be_lazy(self, module: str) -> bool:
         """Python finds a submodule as an attribute, even while it loads, once anything has imported it lazily."""
-        if not any(each.lazy_modules for each in self._index.files.summaries.values()):
+        lists = (each.lazy_modules for each in self._index.files.summaries.values() if each.lazy_modules)
+        if not any(each.lists(module.rpartition(".")[0]) or each.lists(module) for each in lists):
             return False
         self.depends_on_environment = True
         return not self._environment & before(LAZY_SINCE)

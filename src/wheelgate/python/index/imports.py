@@ -42,7 +42,9 @@ class ImportGraph:
         for path, summary in self._files.summaries.items():
             package = package_of(path)
             around = {package, *parents_of(package)}
-            deferred = [ImportSite(path, it, it.target(package), False) for it in summary.deferred_imports]
+            on_load = {site.statement for site in self.imports_of(path)}
+            later = [*summary.deferred_imports, *(each for each in summary.imports if each not in on_load)]
+            deferred = [ImportSite(path, it, it.target(package), False) for it in later]
             for site in self.imports_of(path) + deferred:
                 for name in (*parents_of(site.target), site.target):
                     if name not in around:

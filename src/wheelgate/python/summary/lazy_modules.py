@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
@@ -19,11 +18,18 @@ def lazy_modules_in(block: Block, file: FileState, first_uses: dict[str, Stateme
     if not statements:
         return None
     values = (getattr(part.node, "value", None) for part in file.parts if part.statement in statements)
-    patterns = (_pattern(item) for value in values for item in getattr(value, "elts", [value]))
+    patterns = (_pattern(item) for value in values for item in _items(value))
     # Python ignores it for a star import, in a class and in a `try`.
     imports = (each for each in block.bindings if isinstance(each, Import))
     lines = (each.line for each in imports if each.line > statements[0].line and not each.condition.caught)
     return LazyModules(tuple(patterns), frozenset(lines), first_uses)
+
+
+def _items(value: ast.expr | None) -> list[ast.expr | None]:
+    match value:
+        case ast.Call(ast.Name("frozenset" | "set" | "tuple" | "list"), [display]):
+            return _items(display)
+    return list(getattr(value, "elts", [value]))
 
 
 def _pattern(item: ast.expr | None) -> str:
@@ -38,14 +44,13 @@ def imports_on_load(summary: Summary, package: str) -> list[Import]:
         return list(summary.imports)
 
     def placed(binding: Import) -> Iterator[Import]:
-        is_listed = any(fnmatchcase(binding.source(package), each) for each in lazy.patterns)
-        if not (is_listed and binding.line in lazy.lines and binding.name != "*"):
+        if not (lazy.lists(binding.source(package)) and binding.line in lazy.lines and binding.name != "*"):
             yield binding
             return
         older, condition = before(LAZY_SINCE), binding.condition
         yield replace(binding, statement=replace(binding.statement, condition=condition.narrowed(older)))
         if (use := lazy.first_uses.get(binding.name)) and len(summary.history[binding.name]) == 1:
-            reached = use.condition.narrowed(condition.sure & ~older, older)
+            reached = use.condition.narrowed(condition.sure & ~older)
             yield replace(binding, statement=replace(use, condition=reached))
 
     return sorted((each for it in summary.imports for each in placed(it)), key=lambda each: each.line)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -260,6 +261,9 @@ class LazyModules(Struct, frozen=True, eq=False):
     patterns: tuple[str, ...]
     lines: frozenset[int]
     first_uses: dict[str, Statement]
+
+    def lists(self, module: str) -> bool:
+        return any(fnmatchcase(module, each) for each in self.patterns)
 
 
 class Summary(Block, frozen=True, eq=False):

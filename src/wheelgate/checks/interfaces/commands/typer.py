@@ -2,7 +2,6 @@
 
 from math import inf
 
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from wheelgate.checks.interfaces.annotations import Declared, bare, generic, parameters_of, values_of
@@ -13,7 +12,7 @@ from wheelgate.checks.interfaces.differences import Doubt, Place, add_doubt
 from wheelgate.checks.interfaces.framework import Framework, doubts_on
 from wheelgate.checks.interfaces.natives import decorator, is_text, modelled, place_of, unwrapped
 from wheelgate.memo import once
-from wheelgate.python.evaluator.operations import truth
+from wheelgate.python.evaluator.operations import entries_of, truth
 from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.requirements import needs_of
@@ -56,6 +55,9 @@ class TyperApp(Program):
         """By itself, an application with one command and no callback is that command."""
         if len(self._functions) == 1 and not (self._apps or self.attributes.get("callback") or self.doubts):
             made = self._command_of(*self._functions[0])
+            made.normalises_words |= "token_normalize_func" in entries_of(
+                self.attributes.get("context_settings")
+            )
         else:
             made = self._group({}, {self})
         if self.attributes.get("add_completion") is not False:
@@ -129,9 +131,10 @@ def construct(framework: Framework, term: Term) -> Value:
 @once
 def _lowers_flags(contents: Contents) -> bool:
     """Whether the wheel is held to a release of typer that made `--dryrun` of `dryRun`."""
-    needs = [
-        it.requirement for it in needs_of(contents).get(canonicalize_name("typer"), ()) if it.requirement
-    ]
+    lines = (
+        it for name, each in needs_of(contents).items() if name in ("typer", "typer-slim") for it in each
+    )
+    needs = [each.requirement for each in lines if each.requirement]
     caps = [[it for it in each.specifier if it.operator in ("<", "<=", "==", "~=")] for each in needs]
     return bool(needs) and all(
         any(Version(it.version.removesuffix(".*")) <= _KEEPS_CASE and _KEEPS_CASE not in it for it in each)

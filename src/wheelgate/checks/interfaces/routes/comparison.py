@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem, Weight
+from wheelgate.checks.interfaces.differences import Differences, Doubt, Problem
 from wheelgate.checks.interfaces.framework import reading_of
 from wheelgate.checks.interfaces.routes.compatibility import OLD_CLIENT, Compatibility
-from wheelgate.checks.interfaces.routes.dispatch import Route, segments_of, steps_of
+from wheelgate.checks.interfaces.routes.dispatch import Route, precedence, segments_of, steps_of
 from wheelgate.checks.interfaces.routes.reading import RouteReader
-from wheelgate.checks.interfaces.routes.routers import MOUNT, VERBS
+from wheelgate.checks.interfaces.routes.routers import VERBS
 from wheelgate.plaintext import some_of
 from wheelgate.python.evaluator.values import HOLE
 from wheelgate.rules.comparison import Comparison
@@ -22,7 +22,7 @@ def compare(comparison: Comparison, found: Differences) -> None:
     before, after = (reading_of(side, RouteReader) for side in (comparison.old, comparison.new))
     was, now = _by_key(before), _by_key(after)
     fresh = [each for each in after.routes if _key(each) not in was]
-    compatibility = Compatibility(found.is_newly_named)
+    compatibility = Compatibility(found)
     similar = _Similar(fresh)
     for routes in was.values() if before is not after else ():
         apps = {each.home for each in routes}
@@ -35,7 +35,7 @@ def compare(comparison: Comparison, found: Differences) -> None:
             covering = [] if twins else [each for each in similar.to(old) if _answers(each, old)]
             twins = twins or [each for each in covering if _words(each) == _words(old)]
             if twins:
-                problems = [*_shadowed(old, twins), *_lost_slash(old, twins[0], was, now)]
+                problems = [*_shadowed(old, twins), *_lost_slash(old, twins[0], was, after, now)]
                 if old.exchange and twins[0].exchange:
                     problems += compatibility.problems(old.exchange, twins[0].exchange)
                 for problem in problems:
@@ -64,27 +64,28 @@ def _answering(routes: _ByKey, request: Route) -> list[Route]:
 def _shadowed(old: Route, twins: list[Route]) -> Iterator[Problem]:
     """A second route with the same path may be meant to replace the first, so that is never an error."""
     own = next((each for each in twins if each.served.endpoint.name == old.served.endpoint.name), twins[0])
-    if not (shadow := own.shadow) or old.shadow:
+    shadow = None if old.shadow else own.shadow
+    if not (shadow and (weight := precedence(shadow.served, own.served))):
         return
-    is_override, is_conditional = _key(shadow) == _key(own), shadow.served.inherited.is_conditional
-    if not (is_conditional and own.served.inherited.is_conditional and is_override):
-        prefix = shadow.served.inherited.prefix or "/"
-        taker = f"the mount at `{prefix}`" if shadow.method == MOUNT else f"`{shadow.subject}`"
-        hurts = f"Its requests now go to {taker} in `{shadow.place[0]}`, which comes first."
-        weight: Weight = "likely" if is_override or is_conditional else "certain"
-        yield Problem("an earlier route now shadows it", hurts, weight)
+    is_override = _key(shadow) == _key(own)
+    if not (is_override and shadow.served.is_conditional and own.served.is_conditional):
+        hurts = f"Its requests now go to {shadow.title} in `{shadow.place[0]}`, which comes first."
+        yield Problem("an earlier route now shadows it", hurts, "likely" if is_override else weight)
 
 
-def _lost_slash(old: Route, new: Route, was: _ByKey, now: _ByKey) -> Iterator[Problem]:
+def _lost_slash(old: Route, new: Route, was: _ByKey, after: RouteReader, now: _ByKey) -> Iterator[Problem]:
     """Few clients lean on Starlette's redirect, but Flask was told to take the other spelling."""
-    other = old.with_other_slash()
-    is_lost = (
-        old.served.takes_other_slash and old.answers_other_slash and new.served.takes_other_slash is False
-    )
-    if is_lost and other.path != old.path and not (_key(other) in was or _key(other) in now):
+    other, is_lost = old.with_other_slash(), new.served.takes_other_slash is False
+    if new.has_slash != old.has_slash and new.slash_rival:
+        hurts = f"It is not redirected to `{new.subject}` where there is {new.slash_rival.title}."
+        yield Problem("its trailing slash changed", hurts, "likely")
+    elif is_lost and old.served.takes_other_slash and old.answers_other_slash and other.path != old.path:
         text = f"it no longer answers {'without' if old.has_slash else 'with'} a trailing slash"
-        weight: Weight = "certain" if old.served.is_flask and not old.has_slash else "likely"
-        yield Problem(text, "An old client that spells it so fails on the new server.", weight)
+        is_certain = old.served.is_flask and not old.has_slash and not after.rewrites_slashes
+        if not (_key(other) in was or _key(other) in now):
+            yield Problem(
+                text, "An old client that spells it so fails.", "certain" if is_certain else "likely"
+            )
 
 
 class _Similar:
@@ -130,9 +131,10 @@ def _report_gone(
         hint = f" The candidate has {some_of(list(dict.fromkeys(others)), 3)}." if others else ""
         place = (old.place[0] if old.place[0] in after.contents else "", 0)
         where = f" It was served by `{old.home}`." if len(before.apps) > 1 and old.is_served else ""
-        is_served = old.is_served or not before.apps
+        is_respelled = any(_key(each) == _key(old.with_other_slash()) for each in fresh)
+        is_certain = (old.is_served or not before.apps) and not (is_respelled and after.rewrites_slashes)
         problem = Problem(
-            f"`{old.subject}` is gone", OLD_CLIENT + where + hint, "certain" if is_served else "likely"
+            f"`{old.subject}` is gone", OLD_CLIENT + where + hint, "certain" if is_certain else "likely"
         )
         found.report(old.subject, place, problem)
 

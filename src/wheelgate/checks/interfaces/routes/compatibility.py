@@ -1,9 +1,9 @@
 """Whether a server takes what a client of the other version sends, and replies what that expects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
-from wheelgate.checks.interfaces.differences import Problem, Weight
+from wheelgate.checks.interfaces.differences import Differences, Problem, Weight
 from wheelgate.checks.interfaces.routes.requests import Exchange
 from wheelgate.checks.interfaces.routes.shapes import Member, Shape
 from wheelgate.plaintext import some_of
@@ -19,8 +19,8 @@ _SCALARS = ("string", "integer", "number", "boolean")
 class Compatibility:
     """Each pair of models is compared once, however many routes use it."""
 
-    def __init__(self, is_newly_named: Callable[[str], bool]) -> None:
-        self._is_newly_named = cache(is_newly_named)
+    def __init__(self, found: Differences) -> None:
+        self._is_newly_named, self._is_used_less = cache(found.is_newly_named), cache(found.is_used_less)
         self._requests: dict[tuple[Shape, Shape], list[Problem]] = {}
         self._replies: dict[tuple[Shape, Shape], list[Problem]] = {}
 
@@ -50,11 +50,17 @@ class Compatibility:
                         if new.is_preprocessed and each.weight == "certain"
                         else each
                     )
+                for name in (
+                    each for each in member.names if each not in now and twin.is_required is not None
+                ):
+                    yield Problem(
+                        f"{_title(member)} is no longer read as `{_wire_name(name)}`", DROPPED, "likely"
+                    )
             elif new.forbids_extras and not new.is_partial:
                 yield Problem(f"{_title(member)} is gone, and extra fields are forbidden", OLD_CLIENT, weight)
-            elif not new.is_partial and member.is_required is not None:
+            elif member.is_required is not None and (old.is_partial or not new.is_partial):
                 yield from self._ignored(member, new, fresh, is_seen_raw or new.is_preprocessed)
-                if member.is_required:
+                if member.is_required and not new.is_partial:
                     yield Problem(
                         f"{_title(member)} is gone, and the baseline requires it", NEW_CLIENT, "notice"
                     )
@@ -65,25 +71,28 @@ class Compatibility:
                 yield Problem(f"{_title(member)} is new, and the baseline forbids extra fields", NEW_CLIENT)
 
     def _ignored(self, gone: Member, new: Shape, fresh: list[Member], is_seen_raw: bool) -> Iterator[Problem]:
-        """A field that went may have been idle. One that gave way to another of its type was most likely renamed.
+        """A field that went may have been idle. One that was used, and gave way to its like, was renamed.
 
         What `is_seen_raw` passes through the wheel's own code, which may still take the old name.
         """
-        successors = [each for each in fresh if _kinds(each.shape) == _kinds(gone.shape)]
-        if (is_seen_raw or new.keeps_extras) and self._is_newly_named(_wire_name(gone)):
+        name, place = _wire_name(gone.names[0]), gone.names[0].rpartition(" ")[0]
+        alike = (each for each in fresh if _kinds(each.shape) == _kinds(gone.shape))
+        successors = [each for each in alike if each.names[0].rpartition(" ")[0] == place]
+        is_missed = successors or not (gone.is_required or new.keeps_extras or new.is_partial)
+        # Without a required successor, the request is refused, which is reported.
+        if not is_missed or any(each.is_required for each in successors):
             return
-        if any(each.is_required for each in successors):  # The request is refused, which is reported.
-            return
-        if successors or not (gone.is_required or new.keeps_extras):
-            names = some_of([f"`{_wire_name(each)}`" for each in successors], 3)
-            is_certain = successors and not (new.is_preprocessed or new.keeps_extras)
-            spelled = (
-                "" if _wire_name(gone) in gone.title.lower() + gone.title else f" as `{_wire_name(gone)}`"
-            )
+        is_named = self._is_newly_named(name)
+        if not (is_named and (is_seen_raw or new.keeps_extras)):
+            is_doubted = is_named or is_seen_raw or new.keeps_extras or new.is_partial
+            is_aliased = any(each.variable == gone.variable for each in successors)
+            is_renamed = successors and not is_doubted and (is_aliased or self._is_used_less(gone.variable))
+            others = some_of([f"`{_wire_name(each.names[0])}`" for each in successors], 3)
+            spelled = "" if name.lower() in gone.title.lower() else f" as `{name}`"
             yield Problem(
                 f"{_title(gone)} is no longer read{spelled}",
-                DROPPED + (f" The candidate has {names}." if successors else ""),
-                "certain" if is_certain else "likely",
+                DROPPED + (f" The candidate has {others}." if successors else ""),
+                "certain" if is_renamed else "likely",
             )
 
     def _member(self, old: Member, new: Member, *, is_text: bool) -> Iterator[Problem]:
@@ -159,8 +168,9 @@ def _title(member: Member) -> str:
     return member.title if member.title.startswith("the ") else f"`{member.title}`"
 
 
-def _wire_name(member: Member) -> str:
-    return member.names[0].rpartition(" ")[2]
+def _wire_name(name: str) -> str:
+    """Without the place that a parameter's name starts with."""
+    return name.rpartition(" ")[2]
 
 
 def _kinds(shape: Shape) -> set[str]:

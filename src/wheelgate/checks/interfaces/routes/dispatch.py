@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from wheelgate.checks.interfaces.differences import Place
+from wheelgate.checks.interfaces.differences import Place, Weight
 from wheelgate.checks.interfaces.routes.requests import Exchange
 from wheelgate.checks.interfaces.routes.routers import MOUNT, WEBSOCKET, Served
 from wheelgate.python.evaluator.values import HOLE
@@ -25,7 +25,7 @@ class Route(NamedTuple):
     # An earlier route or mount that takes all its requests.
     shadow: "Route | None" = None
     # Starlette redirects only a path that no route has, for any method.
-    other_slash_is_taken: bool = False
+    slash_rival: "Route | None" = None
 
     @property
     def place(self) -> Place:
@@ -33,11 +33,17 @@ class Route(NamedTuple):
 
     @property
     def answers_other_slash(self) -> bool:
-        return self.served.takes_other_slash is not False and not self.other_slash_is_taken
+        is_taken = self.slash_rival and not self.slash_rival.served.is_conditional
+        return self.served.takes_other_slash is not False and not is_taken
 
     @property
     def subject(self) -> str:
         return f"{self.method} {self.path or '/'}".replace(HOLE, "…")
+
+    @property
+    def title(self) -> str:
+        prefix = self.served.inherited.prefix or "/"
+        return f"the mount at `{prefix}`" if self.method == MOUNT else f"`{self.subject}`"
 
     @property
     def has_slash(self) -> bool:
@@ -61,13 +67,26 @@ def dispatched(routes: list[Route]) -> Iterator[Route]:
     """One application's routes, each with what the others take from it. Mounts are left out."""
     tree = _PathTree(each for each in routes if not each.served.is_flask and HOLE not in each.path)
     for route in (each for each in routes if each.method != MOUNT):
-        inherited = route.served.inherited
         first = next((each for each in tree.matching(route) if each.method in (route.method, MOUNT)), route)
-        is_shadowed = first.place != route.place and not inherited.is_out_of_order and HOLE not in route.path
+        is_shadowed = first.place != route.place and HOLE not in route.path
         # A mounted application redirects by itself.
-        rivals = () if inherited.is_mounted else tree.matching(route.with_other_slash())
-        is_taken = any(it.method != WEBSOCKET and not it.served.inherited.is_conditional for it in rivals)
-        yield route._replace(shadow=first if is_shadowed else None, other_slash_is_taken=is_taken)
+        rivals = () if route.served.inherited.is_mounted else tree.matching(route.with_other_slash())
+        rival = next((each for each in rivals if each.method != WEBSOCKET), None)
+        yield route._replace(shadow=first if is_shadowed else None, slash_rival=rival)
+
+
+def precedence(first: Served, second: Served) -> Weight | None:
+    """How sure it is that the program too has the one before the other. None if there is no telling."""
+    trails = zip(first.inherited.trail, second.inherited.trail, strict=False)
+    depth = next((n for n, (one, other) in enumerate(trails) if one is not other), 0)
+    (one, *below), (other, *_) = first.inherited.trail[depth:], second.inherited.trail[depth:]
+    if one.step and other.step and one.step != other.step:
+        return None
+    # One line adds both if it is in a loop, over something that may be sorted.
+    is_loose = (one.site and one.site == other.site) or any(
+        it.is_rearranged for it in second.inherited.routers
+    )
+    return "likely" if is_loose or any(each.is_conditional for each in (one, *below)) else "certain"
 
 
 class _PathTree:

@@ -21,6 +21,7 @@ from wheelgate.roles.auxiliary import is_auxiliary_file
 from wheelgate.wheel.modules import module_name
 
 _APPLICATION = re.compile(r"(?:FastAPI|Starlette|Flask)")
+_TRIMMING = frozenset({"endswith", "removesuffix", "rstrip"})
 _CONSTRUCTS = re.compile(r"(?:FastAPI|Starlette|Flask|Router|Blueprint)")
 
 
@@ -43,6 +44,13 @@ class RouteReader(Framework):
     def apps(self) -> set[str]:
         """The files that make one. To be asked after reading."""
         return {each.place[0] for each in self._routers if each.is_app}
+
+    @cached_property
+    def rewrites_slashes(self) -> bool:
+        """Whether some code beside the framework's, such as middleware, may trim a path's last slash."""
+        summaries = (each for each in self.index.files.summaries.values() if uses_framework(each, ROUTES))
+        uses = (statement.uses for each in summaries for statement in each.all_statements())
+        return any({"path", "/"} <= it.words and not _TRIMMING.isdisjoint(it.calls) for it in uses)
 
     def construct(self, term: Term) -> Value:
         if isinstance(made := routers.construct(self, term), Router):

@@ -10,7 +10,7 @@ from wheelgate.checks.interfaces.routes.routers import Served
 from wheelgate.checks.interfaces.routes.shapes import Member, Shape, Shapes, names_in, without
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.operations import truth
-from wheelgate.python.evaluator.values import ELLIPSIS, UNKNOWN, ClassValue, Closure, Term, Value
+from wheelgate.python.evaluator.values import ELLIPSIS, UNKNOWN, ClassValue, Closure, Term, Value, as_text
 
 _PLACES = {
     "Query": "query parameter",
@@ -69,10 +69,11 @@ class ExchangeReader:
     def _depend(self, dependency: Value) -> None:
         """Takes in the parameters of a function, a class or a callable instance."""
         interpreter, function = self._interpreter, unwrapped(dependency)
-        if isinstance(dependency, ClassValue) and (
-            is_model(dependency) or not dependency.defines("__init__")
-        ):
+        if isinstance(dependency, ClassValue) and is_model(dependency):
             self._add_fields(self._shapes.of(dependency, dependency.scope), "Query")
+            return
+        if isinstance(dependency, ClassValue) and not dependency.defines("__init__"):
+            self._add_dataclass(dependency)
             return
         if isinstance(dependency, ClassValue) and isinstance(method := dependency.get("__init__"), Closure):
             function = method.bound((UNKNOWN,))
@@ -85,14 +86,29 @@ class ExchangeReader:
                 isinstance(dependency, Term) and dependency.root == "fastapi" and dependency.last.is_call
             )
             self._made.parameters.is_partial |= not is_scheme
-        elif function.node not in self._seen:
-            self._seen.add(function.node)
+            if isinstance(dependency, Term) and is_scheme:
+                place = dependency.last.name.removeprefix("APIKey")
+                name = dependency.last.get("name") if place in _PLACES else "authorization"
+                self._put(
+                    place if place in _PLACES else "Header",
+                    Member("", (as_text(name),), Shape("unknown"), None),
+                )
+        elif (function.node, function.scope) not in self._seen:
+            self._seen.add((function.node, function.scope))
             if isinstance(dependency, Closure) and "__signature__" in dependency.attributes:
                 self._made.parameters.is_partial = True
                 return
             self._made.parameters.is_preprocessed |= bool(doubts_on(function))
             for each in parameters_of(interpreter, function):
                 self._add(each)
+
+    def _add_dataclass(self, kind: ClassValue) -> None:
+        """Its fields are the parameters of its constructor."""
+        shape = self._shapes.of(kind, kind.scope)
+        self._made.parameters.is_partial |= shape.is_partial or shape.kind != "object"
+        for _, declared in () if kind in self._seen else self._shapes.fields_of(kind).values():
+            self._seen.add(kind)
+            self._add(declared)
 
     def _add(self, declared: Declared) -> None:
         if depends := declared.marker("Depends", "Security"):
@@ -114,22 +130,25 @@ class ExchangeReader:
             self._add_fields(shape, place, converts=bool(converts))
         else:
             self._is_embedded |= bool(marker and marker.get("embed"))
-            self._put(place, list(map(str, names)), shape, declared.is_required(*_PLACES))
+            is_required = declared.is_required(*_PLACES)
+            self._put(place, Member("", tuple(map(str, names)), shape, is_required, variable=declared.name))
 
     def _add_fields(self, model: Shape, place: str, *, converts: bool = False) -> None:
         """Only a field's own name has its underscores turned into a header's hyphens, and no alias."""
         self._made.parameters.is_partial |= model.is_partial or model.kind != "object"
         self._made.parameters.is_preprocessed |= model.is_preprocessed
         for each in (each for each in model.members if each.names):
-            own = each.title.rpartition(".")[2]
-            names = [name.replace("_", "-") if converts and name == own else name for name in each.names]
-            self._put("Path" if names[0] in self._in_path else place, names, each.shape, each.is_required)
+            names = [
+                name.replace("_", "-") if converts and name == each.variable else name for name in each.names
+            ]
+            self._put("Path" if names[0] in self._in_path else place, replace(each, names=tuple(names)))
 
-    def _put(self, place: str, names: list[str], shape: Shape, is_required: bool | None) -> None:
+    def _put(self, place: str, member: Member) -> None:
+        names, shape, is_required = member.names, member.shape, member.is_required
         name = next((each for each in names if each in self._in_path and place == "Path"), names[0])
         title = f"the {_PLACES[place]} `{name}`"
         if place == "Body":
-            self._body[name] = Member(title, tuple(names), shape, is_required)
+            self._body[name] = replace(member, title=title)
             return
         keys = tuple(f"{_PLACES[place]} {each.lower() if place == 'Header' else each}" for each in names)
         if place == "Path":
@@ -139,9 +158,9 @@ class ExchangeReader:
                 shape = replace(shape, limits=shape.limits | {"min_length": None})
         members = self._made.parameters.members
         if twin := next((each for each in members if each.names == keys), None):
-            twin.is_required = twin.is_required or is_required
+            twin.is_required = twin.is_required or (twin.is_required if is_required is None else is_required)
         else:
-            members.append(Member(title, keys, shape, is_required))
+            members.append(Member(title, keys, shape, is_required, variable=member.variable))
 
 
 def _may_be_marker(declared: Declared) -> bool:

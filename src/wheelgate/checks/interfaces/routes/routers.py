@@ -31,7 +31,9 @@ class Entry(Native):
     """One item of a router's list. The router fills in these as it adds the item."""
 
     is_conditional = False
-    is_out_of_order = False
+    # The run and the module that added it. Only within one of these is our order the program's.
+    step: tuple[int, str] | None = None
+    site: Place | None = None
     # Flask's `url_map.strict_slashes` at that time.
     strict_slashes: Value = True
 
@@ -41,6 +43,7 @@ class Endpoint(Entry):
 
     def __init__(self, call: Link, handler: Value, methods: Value, place: Place, *, is_typed: bool) -> None:
         self.path = call.get("path", 0, call.get("rule"))
+        self.is_conditional = len(options_of(self.path)) > 1
         self.registration = call
         self.handler = handler
         self.methods = [as_text(each).upper() for each in items_of(methods or _methods_of(handler))]
@@ -59,6 +62,7 @@ class Inclusion(Entry):
         self.prefix = prefix
         self.dependencies = items_of(dependencies)
         self.how = how
+        self.is_conditional = len(options_of(router)) > 1 or len(options_of(prefix)) > 1
 
 
 class Inherited(NamedTuple):
@@ -70,8 +74,8 @@ class Inherited(NamedTuple):
     redirect_slashes: Value = True
     strict_slashes: Value = True
     is_mounted: bool = False
-    is_conditional: bool = False
-    is_out_of_order: bool = False
+    # The entries that lead to it, the application's first.
+    trail: tuple[Entry, ...] = ()
 
 
 class Served(NamedTuple):
@@ -84,6 +88,10 @@ class Served(NamedTuple):
     takes_other_slash: bool | None
 
     @property
+    def is_conditional(self) -> bool:
+        return any(each.is_conditional for each in self.inherited.trail)
+
+    @property
     def dependencies(self) -> list[Value]:
         return [*self.inherited.dependencies, *items_of(self.endpoint.registration.get("dependencies"))]
 
@@ -94,11 +102,13 @@ class Router(Builder):
         self.package = package
         self.is_app = is_app
         self.entries: list[Value] = []
-        self._made_in_run = framework.runs
+        # Code that takes hold of the list may sort it, and a class of routes may pass a request on.
+        self.is_rearranged = False
         self._url_map = Builder(framework)
         self.attributes = {"routes": self.entries, "router": self, "prefix": "", "url_map": self._url_map}
 
     def attribute(self, name: str) -> Value:
+        self.is_rearranged |= name == "routes"
         if name in VERBS:
             return Method(lambda call: self._registering(call, [name], is_typed=True))
         return super().attribute(name)
@@ -109,7 +119,9 @@ class Router(Builder):
         self.attributes["dependencies"] = call.get("dependencies")
         redirects = UNKNOWN if call.has_unknown_keywords else True
         self.attributes["redirect_slashes"] = call.get("redirect_slashes", None, redirects)
-        self.entries += items_of(call.get("routes", 0 if call.name == "Router" else None))
+        routes = call.get("routes", 0 if call.name == "Router" else None)
+        self.is_rearranged |= len(options_of(routes)) > 1 or call.get("route_class") is not None
+        self.entries += items_of(routes)
         return None
 
     def on_route(self, call: Link) -> Value:
@@ -165,8 +177,9 @@ class Router(Builder):
         return handler
 
     def _append(self, entry: Entry) -> None:
-        entry.is_conditional = self.framework.interpreter.open_branches > 0
-        entry.is_out_of_order = self.framework.runs != self._made_in_run
+        interpreter = self.framework.interpreter
+        entry.is_conditional |= interpreter.open_branches > 0
+        entry.step, entry.site = (self.framework.runs, interpreter.running_module), interpreter.site
         entry.strict_slashes = self._url_map.attributes.get("strict_slashes", True)
         self.entries.append(entry)
 
@@ -188,8 +201,7 @@ class Router(Builder):
                 continue
             here = above._replace(
                 strict_slashes=entry.strict_slashes if self.is_app else above.strict_slashes,
-                is_conditional=above.is_conditional or entry.is_conditional,
-                is_out_of_order=above.is_out_of_order or entry.is_out_of_order,
+                trail=(*above.trail, entry),
             )
             if isinstance(entry, Endpoint):
                 yield from (self._served(entry, here, each) for each in _known_first(entry.path))
@@ -255,6 +267,12 @@ def _methods_of(handler: Value) -> Value:
 
 
 def construct(framework: Framework, term: Term) -> Value:
+    if isinstance(made := _constructed(framework, term), Entry):
+        made.is_conditional |= framework.interpreter.open_branches > 0
+    return made
+
+
+def _constructed(framework: Framework, term: Term) -> Value:
     call, place = term.last, framework.interpreter.site
     match call.name:
         case "FastAPI" | "Starlette" | "Flask" | "APIRouter" | "Router" | "Blueprint":

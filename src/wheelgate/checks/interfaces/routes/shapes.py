@@ -45,6 +45,8 @@ _CONSTRAINTS = {
     "MinLen": "min_length",
     "MaxLen": "max_length",
 }
+# FastAPI's markers are subclasses of pydantic's.
+_FIELDS = ("Field", "Query", "Header", "Cookie", "Path", "Body", "Form", "File")
 _MODELS = ("BaseModel", "SQLModel", "GenericModel", "TypedDict")
 _INERT_BASES = (*_MODELS, "Generic", "ABC", "object")
 _BY_NAME = ("populate_by_name", "validate_by_name", "allow_population_by_field_name")
@@ -61,6 +63,8 @@ class Member:
     shape: "Shape"
     is_required: bool | None
     written: str | None = None
+    # What the code calls it.
+    variable: str = ""
 
 
 @dataclass(eq=False)
@@ -161,7 +165,7 @@ class Shapes:
         bases = {generic(each)[0] for each in kind.foreign}
         if "RootModel" in bases or "__root__" in kind.scope.annotated():
             return Shape("unknown")
-        fields = {e.name: (owner, e) for owner in reversed(_field_order(kind)) for e in self._fields(owner)}
+        fields = self.fields_of(kind)
         if not fields and bases.isdisjoint(_MODELS):
             return Shape("unknown")
         made = self._models[identity] = Shape("object", kind.name, is_partial=not bases <= {*_INERT_BASES})
@@ -186,6 +190,9 @@ class Shapes:
         self._add_methods(made, kind, fields)
         return made
 
+    def fields_of(self, kind: ClassValue) -> dict[str, tuple[ClassValue, Declared]]:
+        return {e.name: (owner, e) for owner in reversed(_field_order(kind)) for e in self._fields(owner)}
+
     def _annotation(self, owner: ClassValue, name: str) -> Value:
         """In `date: date = None`, the type is not the field."""
         scope, annotations = owner.scope, owner.scope.annotated()
@@ -203,7 +210,7 @@ class Shapes:
         return found
 
     def _member(self, title: str, declared: Declared, config: dict[str, Value]) -> Member:
-        settings = {k: v for call in declared.markers("Field")[::-1] for k, v in (call.kwargs or {}).items()}
+        settings = {k: v for call in declared.markers(*_FIELDS)[::-1] for k, v in (call.kwargs or {}).items()}
         alias = settings.get("alias") or self._generated(config.get("alias_generator"), declared.name)
         names = names_in(settings.get("validation_alias") or alias)
         if any(map(config.get, _BY_NAME)):
@@ -213,8 +220,9 @@ class Shapes:
             title,
             tuple(map(str, names)) if all(map(is_text, names)) else (),
             self.declared(declared),
-            declared.is_required("Field", "field"),
+            declared.is_required(*_FIELDS, "field"),
             None if settings.get("exclude") is True else str(written) if is_text(written) else declared.name,
+            declared.name,
         )
 
     def _generated(self, generator: Value, name: str) -> Value:
