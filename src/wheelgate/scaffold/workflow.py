@@ -127,7 +127,7 @@ def _notes(
         yield _JOINS[pipeline.kind].format(stage=pipeline.stage)
         if pipeline.left_out:
             names = some_of([f"`{each}`" for each in pipeline.left_out])
-            yield f"Those alone decide a merge, and leave out {names}. Give such jobs rules, or add `workflow:rules`."
+            yield f"Those alone decide a merge, and leave out {names}. Add `workflow:rules` to bring them in."
     else:
         yield f"It gates pull requests into {repository.default_branch}. Make `wheelgate` a required check."
     if repository.forge == "enterprise":

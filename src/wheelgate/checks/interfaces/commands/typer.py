@@ -55,9 +55,8 @@ class TyperApp(Program):
         """By itself, an application with one command and no callback is that command."""
         if len(self._functions) == 1 and not (self._apps or self.attributes.get("callback") or self.doubts):
             made = self._command_of(*self._functions[0])
-            made.normalises_words |= "token_normalize_func" in entries_of(
-                self.attributes.get("context_settings")
-            )
+            settings = entries_of(self.attributes.get("context_settings"))
+            made.normalises_words |= "token_normalize_func" in settings
         else:
             made = self._group({}, {self})
         if self.attributes.get("add_completion") is not False:
@@ -162,9 +161,8 @@ def _parameter(framework: Framework, declared: Declared, place: Place) -> Value:
             return UNKNOWN
         default = call.get("default", 0) if is_default else declared.default
         is_switch = name == "bool" or (kind is None and isinstance(default, bool))
-        word = (declared.name.lower() if _lowers_flags(framework.contents) else declared.name).replace(
-            "_", "-"
-        )
+        word = declared.name.replace("_", "-")
+        word = word.lower() if _lowers_flags(framework.contents) else word
         made.flags = flags_in([*map(str, given)] or [f"--{word}/--no-{word}" if is_switch else f"--{word}"])
         made.flags = made.flags or (f"--{word}",)
         made.is_required = False if call.get("prompt") else made.is_required

@@ -50,12 +50,9 @@ class Compatibility:
                         if new.is_preprocessed and each.weight == "certain"
                         else each
                     )
-                for name in (
-                    each for each in member.names if each not in now and twin.is_required is not None
-                ):
-                    yield Problem(
-                        f"{_title(member)} is no longer read as `{_wire_name(name)}`", DROPPED, "likely"
-                    )
+                for name in (each for each in member.names if each not in now):
+                    text = f"{_title(member)} is no longer read as `{_wire_name(name)}`"
+                    yield Problem(text, DROPPED, "likely")
             elif new.forbids_extras and not new.is_partial:
                 yield Problem(f"{_title(member)} is gone, and extra fields are forbidden", OLD_CLIENT, weight)
             elif member.is_required is not None and (old.is_partial or not new.is_partial):
@@ -79,7 +76,7 @@ class Compatibility:
         alike = (each for each in fresh if _kinds(each.shape) == _kinds(gone.shape))
         successors = [each for each in alike if each.names[0].rpartition(" ")[0] == place]
         is_missed = successors or not (gone.is_required or new.keeps_extras or new.is_partial)
-        # Without a required successor, the request is refused, which is reported.
+        # If a successor is required, the request is refused, and that is what is reported.
         if not is_missed or any(each.is_required for each in successors):
             return
         is_named = self._is_newly_named(name)
