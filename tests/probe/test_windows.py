@@ -64,7 +64,8 @@ def requests_on(monkeypatch):
 
 
 def probed(tag, *flags):
-    return probe(WheelSpec(tag=tag), WheelSpec(tag=tag, version="1.1"), *flags)
+    old = WheelSpec(tag=tag, requires_python=">=3.9")
+    return probe(old, old.but(version="1.1"), *flags)
 
 
 @pytest.mark.parametrize(
