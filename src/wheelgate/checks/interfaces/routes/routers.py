@@ -27,7 +27,7 @@ WEBSOCKET = "WEBSOCKET"
 MOUNT = "MOUNT"
 
 
-class Entry(Native):
+class RouterEntry(Native):
     """One item of a router's list. The router fills in these as it adds the item."""
 
     is_conditional = False
@@ -38,7 +38,7 @@ class Entry(Native):
     strict_slashes: Value = True
 
 
-class Endpoint(Entry):
+class Endpoint(RouterEntry):
     """`call` registered it. Only FastAPI's own routes take their parameters from the handler's signature."""
 
     def __init__(self, call: Link, handler: Value, methods: Value, place: Place, *, is_typed: bool) -> None:
@@ -52,7 +52,7 @@ class Endpoint(Entry):
         self.is_typed = is_typed
 
 
-class Inclusion(Entry):
+class Inclusion(RouterEntry):
     """A `mount` keeps its own dependencies. Flask's `url_prefix` replaces the blueprint's own prefix."""
 
     def __init__(
@@ -75,7 +75,7 @@ class Inherited(NamedTuple):
     strict_slashes: Value = True
     is_mounted: bool = False
     # The entries that lead to it, the application's first.
-    trail: tuple[Entry, ...] = ()
+    trail: tuple[RouterEntry, ...] = ()
 
 
 class Served(NamedTuple):
@@ -176,7 +176,7 @@ class Router(Builder):
         self._append(Endpoint(call, handler, methods, self.framework.interpreter.site, is_typed=is_typed))
         return handler
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, entry: RouterEntry) -> None:
         interpreter = self.framework.interpreter
         entry.is_conditional |= interpreter.open_branches > 0
         entry.step, entry.site = (self.framework.runs, interpreter.running_module), interpreter.site
@@ -196,7 +196,7 @@ class Router(Builder):
         yield from ((prefix, each) for each in self.doubts)
         for entry in (option for each in self.entries for option in options_of(each)):
             self.framework.interpreter.spend()
-            if not isinstance(entry, Entry):
+            if not isinstance(entry, RouterEntry):
                 yield prefix, Doubt("it gets routes at run time")
                 continue
             here = above._replace(
@@ -267,7 +267,7 @@ def _methods_of(handler: Value) -> Value:
 
 
 def construct(framework: Framework, term: Term) -> Value:
-    if isinstance(made := _constructed(framework, term), Entry):
+    if isinstance(made := _constructed(framework, term), RouterEntry):
         made.is_conditional |= framework.interpreter.open_branches > 0
     return made
 
