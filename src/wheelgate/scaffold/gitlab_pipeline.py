@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import yaml
 
 from wheelgate.decoding import decode
+from wheelgate.sources.pyproject import table_at
 
 CI_FILE = ".gitlab-ci.yml"
 GITLAB_PATH = ".gitlab/wheelgate.yml"
@@ -58,7 +59,7 @@ def _pipeline_in(config: dict[Any, Any]) -> Pipeline:
     if not stages or not all(isinstance(each, str) and "$" not in each for each in stages):
         return _EITHER
     stage = "test" if "test" in stages else stages[0]
-    workflow = _mapping(config.get("workflow")).get("rules")
+    workflow = table_at(config, "workflow").get("rules")
     names = (it for it in config if isinstance(config[it], dict) and it not in _GLOBAL_KEYS)
     jobs = {str(name): _extended(config, name) for name in names if not str(name).startswith(".")}
     jobs = {name: each for name, each in jobs.items() if each.get("stage") not in (".pre", ".post")}
@@ -76,7 +77,8 @@ def _pipeline_in(config: dict[Any, Any]) -> Pipeline:
 
 def _merged(root: Path, path: Path) -> dict[Any, Any]:
     """With the files that it includes. Raises ValueError if one lies elsewhere, or has conditions."""
-    *_, own = {}, *map(_mapping, filter(None, yaml.load_all(decode(path.read_bytes()), _Loader)))
+    documents = list(filter(None, yaml.load_all(decode(path.read_bytes()), _Loader)))
+    own = documents[-1] if documents and isinstance(documents[-1], dict) else {}
     layers = []
     for each in _listed(own.get("include", [])):
         local = each.get("local") if isinstance(each, dict) and len(each) == 1 else each
@@ -88,7 +90,7 @@ def _merged(root: Path, path: Path) -> dict[Any, Any]:
 
 
 def _extended(config: dict[Any, Any], name: str) -> dict[Any, Any]:
-    job = _mapping(config.get(name))
+    job = table_at(config, name)
     return reduce(_overridden, [*(_extended(config, str(it)) for it in _listed(job.get("extends", []))), job])
 
 
@@ -146,7 +148,3 @@ def _passes(test: str) -> int:
 def _listed(value: object) -> list[Any]:
     """An anchor may put one list inside another."""
     return [it for each in value for it in _listed(each)] if isinstance(value, list) else [value]
-
-
-def _mapping(value: object) -> dict[Any, Any]:
-    return value if isinstance(value, dict) else {}

@@ -9,7 +9,7 @@ from wheelgate.python.index.called_imports import CalledImports
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.summary.conditions import Condition
-from wheelgate.python.summary.lazy_modules import LAZY_SINCE, imports_on_load
+from wheelgate.python.summary.lazy_modules import LAZY_SINCE
 from wheelgate.python.summary.model import AttributeRead, Binding, Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments, before
 from wheelgate.wheel.modules import package_of, parents_of
@@ -235,7 +235,7 @@ class LoadOrder:
         if module not in self._edges:
             space = self._index.namespace(module)
             package, edges = package_of(space.path), []
-            for each in imports_on_load(space.summary, package):
+            for each in (site.statement for site in self._index.graph.imports_of(space.path)):
                 source = each.source(package)
                 if source.partition(".")[0] not in self._index.modules:
                     continue

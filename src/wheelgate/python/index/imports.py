@@ -42,8 +42,10 @@ class ImportGraph:
         for path, summary in self._files.summaries.items():
             package = package_of(path)
             around = {package, *parents_of(package)}
-            on_load = {site.statement for site in self.imports_of(path)}
-            later = [*summary.deferred_imports, *(each for each in summary.imports if each not in on_load)]
+            later = list(summary.deferred_imports)
+            if summary.lazy_modules:  # What it lists may load at any later time too.
+                on_load = {site.statement for site in self.imports_of(path)}
+                later += [each for each in summary.imports if each not in on_load]
             deferred = [ImportSite(path, it, it.target(package), False) for it in later]
             for site in self.imports_of(path) + deferred:
                 for name in (*parents_of(site.target), site.target):

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
+from wheelgate.globs import matches_any
 from wheelgate.python.nodes import Aliases, last_part
 from wheelgate.python.summary.conditions import Condition
 from wheelgate.python.summary.signatures import Decorator, Header, KeywordUse
@@ -263,7 +263,7 @@ class LazyModules(Struct, frozen=True, eq=False):
     first_uses: dict[str, Statement]
 
     def lists(self, module: str) -> bool:
-        return any(fnmatchcase(module, each) for each in self.patterns)
+        return matches_any(module, self.patterns)
 
 
 class Summary(Block, frozen=True, eq=False):

@@ -63,11 +63,8 @@ _LIFETIMES = {
     ((3, 8), _LAST): "importlib.metadata multiprocessing.shared_memory",
     ((3, 9), _LAST): "asyncio.threads graphlib zoneinfo",
     ((3, 10), _LAST): "asyncio.mixins importlib.readers",
-    (
-        (3, 11),
-        _LAST,
-    ): """asyncio.taskgroups asyncio.timeouts importlib.resources.abc importlib.resources.readers
-        importlib.resources.simple importlib.simple tomllib wsgiref.types""",
+    ((3, 11), _LAST): """asyncio.taskgroups asyncio.timeouts importlib.resources.abc
+        importlib.resources.readers importlib.resources.simple importlib.simple tomllib wsgiref.types""",
     ((3, 13), _LAST): "dbm.sqlite3 importlib.metadata.diagnose",
     ((3, 14), _LAST): """annotationlib asyncio.graph asyncio.tools compression concurrent.futures.interpreter
         concurrent.interpreters pathlib.types string.templatelib""",

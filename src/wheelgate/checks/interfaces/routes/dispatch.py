@@ -70,7 +70,7 @@ def dispatched(routes: list[Route]) -> Iterator[Route]:
         first = next((each for each in tree.matching(route) if each.method in (route.method, MOUNT)), route)
         is_shadowed = first.place != route.place and HOLE not in route.path
         # A mounted application redirects by itself.
-        rivals = () if route.served.inherited.is_mounted else tree.matching(route.with_other_slash())
+        rivals = () if route.served.is_mounted else tree.matching(route.with_other_slash())
         rival = next((each for each in rivals if each.method != WEBSOCKET), None)
         yield route._replace(shadow=first if is_shadowed else None, slash_rival=rival)
 

@@ -7,20 +7,11 @@ from wheelgate.checks.interfaces.annotations import Declared, generic, parameter
 from wheelgate.checks.interfaces.framework import doubts_on, is_model
 from wheelgate.checks.interfaces.natives import is_text, unwrapped
 from wheelgate.checks.interfaces.routes.routers import Served
-from wheelgate.checks.interfaces.routes.shapes import Member, Shape, Shapes, names_in, without
+from wheelgate.checks.interfaces.routes.shapes import PLACES, Member, Shape, Shapes, names_in, without
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import ELLIPSIS, UNKNOWN, ClassValue, Closure, Term, Value, as_text
 
-_PLACES = {
-    "Query": "query parameter",
-    "Header": "header",
-    "Cookie": "cookie",
-    "Path": "path parameter",
-    "Form": "form field",
-    "File": "form field",
-    "Body": "body field",
-}
 _RAW = ("Request", "HTTPConnection", "WebSocket")
 _INJECTED = (*_RAW, "Response", "BackgroundTasks", "SecurityScopes")
 
@@ -88,9 +79,9 @@ class ExchangeReader:
             self._made.parameters.is_partial |= not is_scheme
             if isinstance(dependency, Term) and is_scheme:
                 place = dependency.last.name.removeprefix("APIKey")
-                name = dependency.last.get("name") if place in _PLACES else "authorization"
+                name = dependency.last.get("name") if place in PLACES else "authorization"
                 self._put(
-                    place if place in _PLACES else "Header",
+                    place if place in PLACES else "Header",
                     Member("", (as_text(name),), Shape("unknown"), None),
                 )
         elif (function.node, function.scope) not in self._seen:
@@ -117,7 +108,7 @@ class ExchangeReader:
         if (name := generic(declared.type)[0]) in _INJECTED:
             self._made.reads_request |= name in _RAW
             return
-        marker = declared.marker(*_PLACES)
+        marker = declared.marker(*PLACES)
         shape = Shape("any") if declared.type is None else self._shapes.declared(declared)
         place = "Path" if declared.name in self._in_path else marker.name if marker else _place_of(shape)
         alias = marker and (marker.get("validation_alias") or marker.get("alias"))
@@ -130,7 +121,7 @@ class ExchangeReader:
             self._add_fields(shape, place, converts=bool(converts))
         else:
             self._is_embedded |= bool(marker and marker.get("embed"))
-            is_required = declared.is_required(*_PLACES)
+            is_required = declared.is_required(*PLACES)
             self._put(place, Member("", tuple(map(str, names)), shape, is_required, variable=declared.name))
 
     def _add_fields(self, model: Shape, place: str, *, converts: bool = False) -> None:
@@ -146,11 +137,11 @@ class ExchangeReader:
     def _put(self, place: str, member: Member) -> None:
         names, shape, is_required = member.names, member.shape, member.is_required
         name = next((each for each in names if each in self._in_path and place == "Path"), names[0])
-        title = f"the {_PLACES[place]} `{name}`"
+        title = f"the {PLACES[place]} `{name}`"
         if place == "Body":
             self._body[name] = replace(member, title=title)
             return
-        keys = tuple(f"{_PLACES[place]} {each.lower() if place == 'Header' else each}" for each in names)
+        keys = tuple(f"{PLACES[place]} {each.lower() if place == 'Header' else each}" for each in names)
         if place == "Path":
             position = self._in_path.index(name) if name in self._in_path else name
             keys, is_required = (f"path {position}",), None
@@ -164,7 +155,7 @@ class ExchangeReader:
 
 
 def _may_be_marker(declared: Declared) -> bool:
-    return not declared.marker(*_PLACES) and any(each is UNKNOWN for each in declared.metadata)
+    return not declared.marker(*PLACES) and any(each is UNKNOWN for each in declared.metadata)
 
 
 def _place_of(shape: Shape) -> str | None:

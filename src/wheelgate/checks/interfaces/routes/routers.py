@@ -73,7 +73,6 @@ class Inherited(NamedTuple):
     routers: "frozenset[Router]" = frozenset()
     redirect_slashes: Value = True
     strict_slashes: Value = True
-    is_mounted: bool = False
     # The entries that lead to it, the application's first.
     trail: tuple[RouterEntry, ...] = ()
 
@@ -90,6 +89,10 @@ class Served(NamedTuple):
     @property
     def is_conditional(self) -> bool:
         return any(each.is_conditional for each in self.inherited.trail)
+
+    @property
+    def is_mounted(self) -> bool:
+        return any(isinstance(each, Inclusion) and each.how == "mount" for each in self.inherited.trail)
 
     @property
     def dependencies(self) -> list[Value]:
@@ -223,7 +226,7 @@ class Router(Builder):
     def _walk_into(self, entry: Inclusion, above: Inherited) -> Iterator[Served | tuple[str, Doubt]]:
         routers, prefix = _routers_in(entry.router), above.prefix
         if entry.how == "mount":
-            above = above._replace(prefix=prefix.rstrip("/"), dependencies=(), is_mounted=True)
+            above = above._replace(prefix=prefix.rstrip("/"), dependencies=())
         else:
             above = above._replace(dependencies=(*above.dependencies, *entry.dependencies))
         for router in (each for each in routers if each not in above.routers):

@@ -45,8 +45,17 @@ _CONSTRAINTS = {
     "MinLen": "min_length",
     "MaxLen": "max_length",
 }
-# FastAPI's markers are subclasses of pydantic's.
-_FIELDS = ("Field", "Query", "Header", "Cookie", "Path", "Body", "Form", "File")
+# FastAPI's markers, which are subclasses of pydantic's `Field`, and what each makes of a parameter.
+PLACES = {
+    "Query": "query parameter",
+    "Header": "header",
+    "Cookie": "cookie",
+    "Path": "path parameter",
+    "Form": "form field",
+    "File": "form field",
+    "Body": "body field",
+}
+_FIELDS = ("Field", *PLACES)
 _MODELS = ("BaseModel", "SQLModel", "GenericModel", "TypedDict")
 _INERT_BASES = (*_MODELS, "Generic", "ABC", "object")
 _BY_NAME = ("populate_by_name", "validate_by_name", "allow_population_by_field_name")
