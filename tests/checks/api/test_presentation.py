@@ -67,7 +67,8 @@ def test_modules_of_one_package_and_the_names_from_them(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("now", "cause"), [("    pass\n", "lost `run`."), ("    def run(self): ...\n", "changed `a` in `run`.")]
+    ("now", "cause"),
+    [("    pass\n", "lost `run`."), ("    def run(self, a, b): ...\n", "changed `b` in `run`.")],
 )
 def test_a_method_and_its_overrides(tmp_path, now, cause):
     old, new = (top("", a=f"class A:\n{each}class B(A):\n{each}class C:\n{each}") for each in (RUN, now))

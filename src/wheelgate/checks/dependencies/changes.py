@@ -11,12 +11,15 @@ from wheelgate.checks.dependencies.bounds import Bounds, bounds_of
 from wheelgate.checks.dependencies.installs import BASE, Install, Lines, own_lines, own_names, shown
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
-from wheelgate.plaintext import some_of
+from wheelgate.plaintext import count, some_of
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.facts import PinKind
 from wheelgate.wheel.markers import MAX_ENVIRONMENTS, Environment, allows, environments_for
 from wheelgate.wheel.pythons import requires_python
 from wheelgate.wheel.requirements import extras_of, is_ignored_extra, needs_of
+
+# Whoever installs an extra gets the base install too, so more names than this tell nothing.
+_EXTRAS_BESIDE_BASE = 3
 
 
 class RequirementChange(Struct, frozen=True):
@@ -47,6 +50,8 @@ class RequirementChange(Struct, frozen=True):
         if not (extras := [f"`{extra}`" for extra in self.extras if extra != BASE]):
             return what
         where = f"{'extra' if len(extras) == 1 else 'extras'} {some_of(extras, 40)}"
+        if BASE in self.extras and len(extras) > _EXTRAS_BESIDE_BASE:
+            where = count(len(extras), "extra")
         return f"{what} ({'base install and ' if BASE in self.extras else ''}{where})"
 
 

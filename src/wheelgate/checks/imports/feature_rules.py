@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from wheelgate.checks.imports.lacking import Lack, new_unavailable_features, python_lacks, soften_for_python
+from wheelgate.checks.imports.python_floor import floor_cause
 from wheelgate.plaintext import some_of
 from wheelgate.python.versions.environments import members, pythons_in
 from wheelgate.rules.comparison import Comparison
@@ -56,6 +57,7 @@ def feature_too_new(comparison: Comparison) -> Iterator[Violation]:
             tuple(others[:10]),
             uncertain=bool(doubt),
             sites=_sites(lacks),
+            cause=floor_cause(comparison, bool(doubt)) if first.since else "",
         )
 
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from wheelgate.checks.imports.changes import new_faults
 from wheelgate.checks.imports.faults import ImportFault
+from wheelgate.checks.imports.lacking import python_lacks
 from wheelgate.checks.imports.providers import providers_of
 from wheelgate.checks.imports.siblings import is_shipped_elsewhere, sibling_faults
 from wheelgate.globs import matches
+from wheelgate.model import Finding
 from wheelgate.plaintext import count, some_of
 from wheelgate.python.index.index import index_of
 from wheelgate.python.versions.environments import described, supported_environments
@@ -96,7 +100,17 @@ def import_undeclared(comparison: Comparison) -> Iterator[Violation]:
     """
     for faults in new_faults(comparison):
         if (first := faults[0]).kind == "undeclared":
-            yield _violation(comparison, faults, _lack_of_provider(comparison, first))
+            violation = _violation(comparison, faults, _lack_of_provider(comparison, first))
+            yield replace(violation, caused_by=_too_new_finding(comparison, first))
+
+
+def _too_new_finding(comparison: Comparison, fault: ImportFault) -> Finding | None:
+    """A standard module that came in a later Python is reported as too new as well."""
+    lacks = python_lacks(comparison).get(fault.path, ())
+    if not any(each.feature.since and each.feature.line == fault.line for each in lacks):
+        return None
+    too_new = (each for each in comparison.findings if each.rule == "feature-too-new")
+    return next((each for each in too_new if each.path == fault.path), None)
 
 
 def _lack_of_provider(comparison: Comparison, fault: ImportFault) -> str:

@@ -54,6 +54,7 @@ def new_unavailable_features(comparison: Comparison) -> list[Lack]:
     return [it for it in found if it.feature.since or it.feature.removed or _is_unportable(comparison, it)]
 
 
+@once
 def python_lacks(comparison: Comparison) -> dict[str, list[Lack]]:
     """By file, the one that needs the newest Python first."""
     by_path: dict[str, list[Lack]] = {}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wheelgate.checks.packaging.causes import removal_causes
+from wheelgate.checks.packaging.causes import fates_of, removal_causes
 from wheelgate.checks.packaging.lost_data import harm_of_losing
 from wheelgate.plaintext import byte_size
 from wheelgate.python.index.index import index_of
@@ -55,7 +55,6 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     `static`, that leaves out one file that nothing named, and data that left with a module. Neither error is
     given if a new requirement that is named after the project may ship the file.
     """
-    old, new = comparison.old, comparison.new
     yield from _lost_extensions(comparison)
     lost = [path for path in comparison.removed if not _is_routine(comparison, path)]
     if not lost:
@@ -63,12 +62,8 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     bundled = file_kinds.hash_named(lost, comparison.added)
     lost = [path for path in lost if path not in bundled]
     renumbered = set(map(file_kinds.without_versions, comparison.added if lost else ()))
-    homes = {_likeness(new, path): path for path in comparison.added}
-    fates = {
-        path: homes.get(_likeness(old, path)) if old.size(path) else None
-        for path in lost
-        if file_kinds.without_versions(path) not in renumbered and path not in migration_paths(old)
-    }
+    lost = [path for path in lost if file_kinds.without_versions(path) not in renumbered]
+    fates = fates_of(comparison, [path for path in lost if path not in migration_paths(comparison.old)])
     causes = removal_causes(comparison, fates)
     for path, home in fates.items():
         message = f"The {_noun(path)} `{path}` {f'moved to `{home}`' if home else 'is gone'}."
@@ -120,10 +115,6 @@ def _has_source(contents: Contents, name: str) -> bool:
 def _is_one_of_several(comparison: Comparison) -> bool:
     platforms = {tag.platform for filename in comparison.new_release for tag in tags_of(filename)}
     return len(platforms) > 1 and comparison.new.wheel.filename.endswith("-any.whl")
-
-
-def _likeness(contents: Contents, path: str) -> tuple[str, int, int]:
-    return path.rpartition("/")[2], contents.size(path), contents.wheel.members[path].CRC
 
 
 def _noun(path: str) -> str:

@@ -31,6 +31,7 @@ from wheelgate.wheel.tags import (
 )
 
 _FIELD = "Requires-Python"
+_TOO_NEW = ("syntax-too-new", "feature-too-new")
 
 
 @rule(
@@ -93,12 +94,14 @@ def python_drop_undeclared(comparison: Comparison) -> Iterator[Violation]:
     if dropped := [each for each in before if each < listed[0] and each in installable_pythons(new)]:
         stated = new.metadata.first(_FIELD)
         reason = f"`{_FIELD}` is `{stated}`" if stated else f"there is no `{_FIELD}`"
+        too_new = (each for each in comparison.findings if each.rule in _TOO_NEW and each.cause)
         yield Violation(
             dotted(dropped[0]),
             f"The classifiers no longer list Python {some_of(spans(dropped))}, "
             f"but installers still pick this wheel there, since {reason}.",
             path=METADATA,
             fix=f'Set `requires-python = ">={dotted(listed[0])}"`, or restore the classifier.',
+            caused_by=next((each for each in too_new if each.severity == "error"), None),
         )
 
 
