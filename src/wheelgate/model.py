@@ -172,6 +172,8 @@ class ComparisonResult(Struct, frozen=True, kw_only=True):
     # Set in a merged report whose parts were checked with different thresholds.
     fail_on: FailOn | None = None
     required_bump: Bump | None = None
+    # The bump that the version makes. Only `library` sets it, since `nightly` ignores versions.
+    actual_bump: Bump | None = None
     release_notes: tuple[ReleaseNote, ...] = ()
     probe: ProbeSummary | None = None
 

@@ -54,6 +54,15 @@ def test_a_range_with_nothing_to_compare_is_exit_2(flags):
     assert "internal error" not in ran.err
 
 
+def test_a_passing_nightly_says_what_it_warned_of():
+    for version, source in (("1", "def load(): ...\n"), ("2", "")):
+        OLD.but(version=version, files={"pkg/__init__.py": "", "pkg/a.py": source}).write(Path("warned"))
+
+    said = wheelgate("history", "warned").out
+
+    assert "2  pass  1 warning\n    warning: name-removed: The function `pkg.a.load` is gone.\n" in said
+
+
 @pytest.mark.published
 def test_real_nightlies(monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(FOLDER))

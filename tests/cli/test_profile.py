@@ -1,5 +1,6 @@
 """The library profile, and the bump that a change needs."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -110,11 +111,12 @@ def test_a_level_in_the_policy_wins():
         (release("2.0", "def f(a): return 1"), "patch"),
     ],
 )
-def test_every_report_gives_the_bump(profile, new, bump):
+def test_reports_give_the_bump_but_for_a_nightlys_comment(profile, new, bump):
     words = ["check", *pair(release("1.0"), new), f"--profile={profile}"]
     assert wheelgate(*words, "--format=json").json["comparisons"][0]["required_bump"] == bump
     for form in ("text", "markdown", "html"):
-        assert f"needs a {bump} version bump" in wheelgate(*words, f"--format={form}").out
+        said = re.findall(r"needs a (\w+) version bump", wheelgate(*words, f"--format={form}").out)
+        assert said == ([] if (form, profile) == ("markdown", "nightly") else [bump])
 
 
 def test_one_waiver_is_enough_and_outlasts_the_version():

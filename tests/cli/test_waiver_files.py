@@ -1,6 +1,7 @@
 """Waivers that survive a team and reach the release."""
 
 import re
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -105,7 +106,7 @@ def test_a_bad_file_is_named(text, cause):
 
 @pytest.mark.parametrize(
     ("path", "start"),
-    [("wheelgate.yml", ""), ("pyproject.toml", "[tool.wheelgate]\n"), (FOLDER / "NAME.yml", "")],
+    [("wheelgate.yml", ""), ("pyproject.toml", "[tool.wheelgate]\n")],
 )
 def test_a_pasted_waiver_is_refused_until_it_has_a_reason(path, start):
     write(path, start)
@@ -116,6 +117,29 @@ def test_a_pasted_waiver_is_refused_until_it_has_a_reason(path, start):
     assert "needs a `reason`" in wheelgate("check", *pair()).err
     write(path, start + snippet.replace('""', '"Say why this is safe to ship."'))
     assert wheelgate("check", *pair()).code == 0
+
+
+def test_the_comment_shows_the_files_that_waive_writes():
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    comment = wheelgate("check", *pair(), "--format=markdown").out
+    pasted = re.findall(r"(?s)`(\S+)`:\n\n```yaml\n(.*?)\"\" # Required", comment)
+    wheelgate("waive", *pair(), "--reason=Meant.")
+    written = sorted(FOLDER.iterdir())
+    assert [text + "Meant.\n" for _, text in pasted] == [each.read_text() for each in written]
+    assert [name.rpartition("-")[0] for name, _ in pasted] == [
+        str(each).rpartition("-")[0] for each in written
+    ]
+
+
+def test_the_comment_on_a_workspace_names_the_project_as_waive_does():
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    for name in ("one", "two"):
+        pair(OLD.but(name=name), OLD.but(name=name, version="1.1", extras=()))
+    comment = wheelgate("check", "new", "--baseline=old", "--format=markdown").out
+    snippet = re.search(r"(?s)```yaml\n(.*?)```", comment)[1]
+    wheelgate("waive", "new", "--baseline=old", "--reason=Meant.")
+    assert "project: two" in snippet
+    assert re.sub('"" # Required.*', "Meant.", snippet) in Path(".github/wheelgate.yml").read_text()
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "html"])

@@ -1,12 +1,14 @@
 """Findings that share a cause, unexported API, and the counts that open a long report."""
 
+import re
+
 import pytest
 
 from tests.report.test_html import Page
 from tests.support.reports import finding, report, result
 from wheelgate.model import ReleaseNote
 from wheelgate.report.formats import render
-from wheelgate.report.grouping import findings_in, overview_of, sections_of
+from wheelgate.report.grouping import sections_of
 from wheelgate.report.markdown import render_markdown
 
 CAUSE = "The dashboard was not built."
@@ -28,9 +30,10 @@ def subjects(items):
 def test_one_cause_is_one_item(format_name):
     files = [finding(f"web/{number}.js", "file-removed", cause=CAUSE) for number in range(28)]
     text = shown(report(result(*files)), format_name)
-    assert (text.count(CAUSE), text.count("Put it back.")) == (1, 1)
+    # The page's top table has it too.
+    assert (text.count(CAUSE), text.count("Put it back.")) == (1 + (format_name == "html"), 1)
     assert text.index(CAUSE) < text.index("28 findings", text.index(CAUSE)) < text.index("web/0.js")
-    assert "28 errors" in text
+    assert "28 errors with 1 cause" in text
     if format_name == "text":
         assert "… and 25 more" in text
         assert "`--format json` list every finding" in text
@@ -50,12 +53,10 @@ def test_a_cause_joins_rules_under_the_gravest(format_name):
     assert ("subject: pkg.Gone" in text, "subject: pkg.a.Gone" in text) == (True, False)
 
 
-@pytest.mark.parametrize("format_name", ["markdown", "html"])
-def test_counts_own_up_to_findings_that_stand_under_another_rule(format_name):
+@READABLE
+def test_a_warning_that_stands_with_an_error_is_not_counted_apart(format_name):
     joined = finding("pkg.Gone", "export-removed", cause=CAUSE), finding("a", severity="warning", cause=CAUSE)
-    text = shown(report(result(*joined, DROPPED)), format_name)
-    assert "1 finding, and 1 with the same causes" in text
-    assert "(1 more above)" in text
+    assert "failed: 1 error, 1 warning\n" in shown(report(result(*joined, DROPPED)), format_name)
 
 
 def test_a_cause_joins_neither_projects_nor_what_is_waived():
@@ -76,37 +77,24 @@ def test_exported_api_comes_first_and_the_rest_is_folded_unless_it_blocks():
 
 
 @READABLE
-def test_a_long_report_opens_with_its_rules(format_name):
+def test_a_long_report_has_a_line_on_each_rule(format_name):
     text = shown(report(result(*UNEXPORTED, DROPPED, finding())), format_name).replace("`", "")
-    opening = text[: text.index("Put it back.")]
+    opening = text[: text.index("20 in API that is not exported")]
     assert opening.index("module-removed") < opening.index("python-support-") < opening.index("name-removed")
-    assert "pkg.inner7 and 12 more." in opening
-    assert "20 in API that is not exported" in text
+    assert re.search(r"pkg.inner0 is gone. Also pkg.inner1, .* and 13 more", opening)
 
 
 @pytest.mark.parametrize(
-    ("sharing", "deprecated", "expected"),
+    ("sharing", "deprecated", "opening", "ending"),
     [
-        (4, True, "The dashboard was not built (4 of 20). All had been deprecated."),
-        (2, False, "`pkg.m0`, `pkg.m1`, `pkg.m2`"),
+        (4, True, f"{CAUSE} Also `pkg.m4`, `pkg.m5`", "more. All had been deprecated."),
+        (2, False, "`pkg.m0` is gone. Also `pkg.m1`, `pkg.m2`", "more."),
     ],
 )
-def test_a_rule_is_summed_up_by_a_cause_only_if_that_explains_much(sharing, deprecated, expected):
+def test_a_rule_is_summed_up_by_a_cause_only_if_that_explains_much(sharing, deprecated, opening, ending):
     findings = [finding(f"pkg.m{n}", cause=CAUSE * (n < sharing), deprecated=deprecated) for n in range(20)]
-    assert f"(20)\n    {expected}" in shown(report(result(*findings, DROPPED)), "text")
-
-
-def test_many_findings_without_a_main_cause_are_summed_up_by_folder():
-    findings = [finding(f"pkg.m{n}", path=f"pkg/{folder}/m{n}.py") for n, folder in enumerate("abbbbbcccdde")]
-    text = shown(report(result(*findings, DROPPED)), "text")
-    assert "In 5 folders, led by `pkg/b/` (5), `pkg/c/` (3) and `pkg/d/` (2)." in text
-
-
-def test_the_counts_by_rule_add_up_whatever_the_causes():
-    rules = ["export-removed"] * 2 + ["module-removed"] * 9
-    checked = report(result(*(finding(f"pkg.m{n}", rule, cause=CAUSE) for n, rule in enumerate(rules))))
-    counts = {group.first.rule: len(findings_in(group.items)) for group in overview_of(checked)}
-    assert counts == {"export-removed": 2, "module-removed": 9}
+    line = shown(report(result(*findings, DROPPED)), "text").partition("20 errors: module-removed\n    ")[2]
+    assert line.startswith(opening) and line.partition("\n")[0].endswith(ending)
 
 
 @READABLE
@@ -116,17 +104,11 @@ def test_shared_advice_is_given_once_and_other_advice_beside_its_finding(format_
     assert text.index("Alias it.") < text.replace("`", " ").index("cc ") < text.index("Put it back.")
 
 
-@READABLE
-def test_the_required_bump_is_shown(format_name):
-    assert "needs a minor version bump" in shown(report(result(required_bump="minor")), format_name)
-    assert "bump" not in shown(report(result()), format_name)
-
-
 def test_the_comment_folds_the_start_of_the_release_notes():
     added = [ReleaseNote(section="added", area="API", text=f"`pkg.new{n}`") for n in range(500)]
     notes = (ReleaseNote(section="removed", area="API", text="@octocat <b>"), *added)
     checked = report(result(release_notes=notes), result(release_notes=notes, tag="cp313-abi3-any"))
-    folded = render_markdown(checked).partition("<details><summary>Release notes: 500 added, 1 removed<")[2]
+    folded = render_markdown(checked).partition("release notes: 500 added, 1 removed<")[2]
     assert "- `pkg.new7`\n- … and 492 more" in folded
     assert "- `@octocat` &lt;b&gt;" in folded
 

@@ -111,7 +111,8 @@ def test_platform_wheels_show_a_shared_finding_and_change_once(tmp_path):
     diffs = [diffed(tmp_path, OLD.but(tag=tag), NEW.but(tag=tag)) for tag in tags]
     shared, own = finding(path="pkg/api.py"), finding("pkg.api.x_4", path="pkg/api.py", line=5)
     page = Page(render_html(report(result(shared, tag=tags[0]), result(shared, own, tag=tags[1])), diffs))
-    assert (page.text.count("pkg.gone is gone."), page.text.count("x_4 = four")) == (1, 1)
+    # The finding stands in the top table too.
+    assert (page.text.count("pkg.gone is gone."), page.text.count("x_4 = four")) == (2, 1)
     assert page.first_line_at(page.having("to-hunk")[1]["href"]) == "x_4 = four"
     assert not page.broken_links()
 

@@ -121,7 +121,7 @@ def test_text_adds_no_markup_to_the_overview_or_a_folded_cause(text):
     assert tags(text) == tags("plain")
 
 
-def test_errors_lead_and_the_rest_is_folded():
+def test_errors_lead_and_details_of_the_rest_are_folded():
     text = render_markdown(
         report(
             result(
@@ -139,8 +139,9 @@ def test_errors_lead_and_the_rest_is_folded():
     for part in ("`pkg.a` is gone.", "Imports of it fail.", "Put it back.", "wheelgate:allow:module-removed"):
         assert part in shown
     assert "subject: pkg.a" in shown
-    assert "pkg.b" not in shown
-    for part in ("pkg.b", "inherited from the target branch", "2 files changed", "(https://example.com/run)"):
+    assert shown.index("subject: pkg.a") < shown.index("**1 warning, `name-removed`:** `pkg.b` is gone.")
+    assert shown.count("Put it back.") == 1
+    for part in ("pkg.b", "inherited from the target branch", "(https://example.com/run)"):
         assert part in folded
 
 

@@ -17,12 +17,11 @@ from wheelgate.plaintext import count, log_line
 from wheelgate.policy.conform import nearest
 from wheelgate.policy.editing import edit_waivers
 from wheelgate.policy.loading import PolicyFile, load_policy, with_waiver_files
-from wheelgate.policy.remedies import to_waive
 from wheelgate.policy.schema import Waiver
-from wheelgate.policy.snippet import exact_waiver
 from wheelgate.policy.waivers import covers, is_expired, is_released, is_stale
 from wheelgate.report.grouping import distinct_findings
 from wheelgate.report.merge import merge_files
+from wheelgate.report.waiving import exact_waivers, to_waive
 from wheelgate.rules.registry import all_rules
 from wheelgate.sources.same_project import SUFFIX
 
@@ -138,26 +137,14 @@ def _validate(arguments: argparse.Namespace, today: date) -> None:
 
 
 def _new_waivers(report: Report, live: list[Waiver], arguments: argparse.Namespace) -> list[Waiver]:
-    several_projects = len({result.candidate.name for result in report.comparisons}) > 1
-    findings = distinct_findings(report)
-    leading = [
-        finding
-        for finding, _, blocking in findings
-        if finding.status == "active" and (blocking or finding.severity == "error")
+    active = [shared for shared in distinct_findings(report) if shared.finding.status == "active"]
+    leading = [shared for shared in active if shared.blocking or shared.finding.severity == "error"]
+    chosen = [
+        shared
+        for shared in (active if arguments.rule else to_waive(report, leading))
+        if _is_chosen(shared.finding, arguments)
+        # A saved report does not know of the waivers added since.
+        and not any(covers(waiver, shared.finding, shared.project) for waiver in live)
     ]
-    by_default = {each.fingerprint for each in to_waive(leading, report)}
-    waivers = []
-    for finding, wheels, _ in findings:
-        if (
-            finding.status == "active"
-            and (arguments.rule or finding.fingerprint in by_default)
-            and _is_chosen(finding, arguments)
-            # A saved report does not know of the waivers added since.
-            and not any(covers(waiver, finding, wheels[0].name) for waiver in live)
-        ):
-            waiver = exact_waiver(finding, arguments.reason.strip())
-            expires = arguments.expires.date() if arguments.expires else None
-            waivers.append(
-                replace(waiver, expires=expires, project=wheels[0].name if several_projects else None)
-            )
-    return list(dict.fromkeys(waivers))
+    reason, expires = arguments.reason.strip(), arguments.expires.date() if arguments.expires else None
+    return [replace(each, reason=reason, expires=expires) for each in exact_waivers(report, chosen)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from wheelgate.checks.release.versions import version_change
 from wheelgate.engine.describe import change_summary, wheel_info
 from wheelgate.engine.runner import notes_on, python_questions, release_notes_on, run_rules
 from wheelgate.model import ComparisonResult, Finding, ProbeSummary
@@ -104,6 +105,7 @@ class Checker:
             from wheelgate.checks.probe.settling import one_for_each_fault
 
             findings = one_for_each_fault(findings, comparison.probed, inherited)
+        is_library = comparison.settings.profile == "library"
         news = () if is_probe_alone else release_notes_from(findings, release_notes_on(comparison))
         result = ComparisonResult(
             baseline=wheel_info(pair.baseline),
@@ -112,6 +114,7 @@ class Checker:
             baseline_reason=pair.reason + (_IN_PARTS if pair.baseline.wheel.is_partial else ""),
             base=wheel_info(pair.base) if pair.base else None,
             changes=change_summary(comparison),
+            actual_bump=version_change(comparison).bump if is_library else None,
             release_notes=news,
             probe=probe,
         )

@@ -44,7 +44,7 @@ def annotate_report(report: Report, warnings: Sequence[str], files: RepositoryFi
         "error": [f"Could not check: {report.error}"] if report.error else [],
         "warning": warnings,
     }
-    groups = [group for section in sections_of(report) for group in section]
+    groups = sections_of(report).groups
     for level, messages in own_messages.items():
         for message in messages:
             annotate(level, [message], title="wheelgate")

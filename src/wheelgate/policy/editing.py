@@ -1,6 +1,5 @@
 """Adds and removes waivers in a policy or its folder, and refuses to write if anything else would change."""
 
-import hashlib
 import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
@@ -14,7 +13,7 @@ from wheelgate.errors import PolicyError
 from wheelgate.policy.document import PolicyTable, compose_yaml, policy_text, read_yaml
 from wheelgate.policy.loading import POLICY_PATHS, PolicyFile, is_toml, read_from_disk, read_policy
 from wheelgate.policy.schema import Waiver
-from wheelgate.policy.snippet import yaml_pairs
+from wheelgate.policy.snippet import as_file, file_name_of
 
 _LINE_END = r"\r\n|\r|\n"
 
@@ -32,7 +31,7 @@ def edit_waivers(policy_file: PolicyFile, add: Sequence[Waiver], remove: Collect
         if any(waiver in remove for waiver in waivers):
             edits[name] = _pruned_file(name, waivers, remove)
     if folder:
-        edits.update(_own_file(folder, waiver) for waiver in add)
+        edits |= {f"{folder}/{file_name_of(waiver)}": as_file(waiver) for waiver in add}
     for name, content in edits.items():
         if content is not None:
             write_atomically(Path(name), content)
@@ -41,19 +40,8 @@ def edit_waivers(policy_file: PolicyFile, add: Sequence[Waiver], remove: Collect
     return " and ".join(dict.fromkeys(name if name == path else name.rpartition("/")[0] for name in edits))
 
 
-def _own_file(folder: str, waiver: Waiver) -> tuple[str, bytes]:
-    """Named by its content, so that two branches never write different files under one name."""
-    content = _lines(yaml_pairs(waiver))
-    words = "-".join(re.findall(r"[a-z0-9]+", f"{waiver.rule} {waiver.subject}".lower()))
-    return f"{folder}/{words[:80]}-{hashlib.sha256(content).hexdigest()[:8]}.yml", content
-
-
 def _pruned_file(path: str, waivers: Sequence[Waiver], remove: Collection[Waiver]) -> bytes | None:
     return None if all(waiver in remove for waiver in waivers) else _edited_policy(path, waivers, (), remove)
-
-
-def _lines(lines: list[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _delete(path: str) -> None:

@@ -1,12 +1,12 @@
 """Waivers as the text that goes into a policy file."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable
 
 import msgspec
 
-from wheelgate.model import Finding
 from wheelgate.policy.schema import Waiver
 
 _PLAIN = re.compile(r"[A-Za-z_][\w./-]*(?: [\w./,'()-]+)*", re.ASCII)
@@ -15,9 +15,14 @@ _YAML_WORDS = frozenset({"null", "true", "false", "yes", "no", "on", "off"})
 _UNSAFE = re.compile(r"[\x7f-\x9f`<\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=##)\[")
 
 
-def exact_waiver(finding: Finding, reason: str = "") -> Waiver:
-    """Covers this change, and no later one to the same subject. Without a reason, a policy refuses it."""
-    return Waiver(rule=finding.rule, subject=finding.subject, fingerprint=finding.fingerprint, reason=reason)
+def file_name_of(waiver: Waiver) -> str:
+    """Named by its content, so that two branches never write different files under one name."""
+    words = "-".join(re.findall(r"[a-z0-9]+", f"{waiver.rule} {waiver.subject}".lower()))
+    return f"{words[:80]}-{hashlib.sha256(as_file(waiver)).hexdigest()[:8]}.yml"
+
+
+def as_file(waiver: Waiver) -> bytes:
+    return "".join(f"{line}\n" for line in yaml_pairs(waiver)).encode()
 
 
 def as_yaml(waivers: Iterable[Waiver]) -> list[str]:

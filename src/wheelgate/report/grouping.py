@@ -7,12 +7,18 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from wheelgate.model import SEVERITIES, Finding, Report, WheelInfo
+from wheelgate.policy.remedies import DEFECTS
 from wheelgate.policy.verdict import blocks
 
 # A rule with no more unexported items than this shows them like any other.
 _UNFOLDED_UNEXPORTED = 5
-# A report with more findings opens with their counts by rule.
-_WITHOUT_OVERVIEW = 10
+# Within a level, a wheel that fails comes first, then harm to data, and last what only asks for a look.
+_HARM_RANKS = {
+    **dict.fromkeys([*DEFECTS, "metadata-invalid", "script-failed", "import-undeclared"], -2),
+    **dict.fromkeys(["upgrade-failed", "migration-destructive", "migration-conflict"], -1),
+    **dict.fromkeys(["sensitive-file-added", "schema-drift", "old-version-broken"], -1),
+    **dict.fromkeys(["dependency-unpinned", "dependency-changed", "size-grew", "version-too-small"], 1),
+}
 
 
 class SharedFinding(NamedTuple):
@@ -59,6 +65,11 @@ class RuleGroup(NamedTuple):
         return self.shown + self.folded
 
     @property
+    def rules(self) -> list[str]:
+        """Its own, and those that share its causes."""
+        return list(dict.fromkeys(shared.finding.rule for shared in findings_in(self.items)))
+
+    @property
     def label(self) -> str:
         return self.first.severity if self.first.status == "active" else self.first.status
 
@@ -75,6 +86,10 @@ class Sections(NamedTuple):
     notices: list[RuleGroup]
     waived: list[RuleGroup]
     inherited: list[RuleGroup]
+
+    @property
+    def groups(self) -> list[RuleGroup]:
+        return [group for section in self for group in section]
 
 
 def distinct_findings(report: Report) -> list[SharedFinding]:
@@ -106,23 +121,6 @@ def sections_of(report: Report) -> Sections:
     return Sections(*map(_by_rule, items.values()))
 
 
-def overview_of(report: Report, beyond: int = _WITHOUT_OVERVIEW) -> list[RuleGroup]:
-    """Each rule with its own findings only, so that the counts add up to the headline's.
-
-    Empty unless there are several rules, and more findings than `beyond`.
-    """
-    rules: dict[tuple[str, ...], list[SharedFinding]] = {}
-    for shared in (findings := distinct_findings(report)):
-        rules.setdefault((_section(shared), shared.finding.rule, shared.finding.severity), []).append(shared)
-    if len(rules) < 2 or len(findings) <= beyond:
-        return []
-    return [
-        group
-        for section in Sections._fields
-        for group in _by_rule(item for key in rules if key[0] == section for item in _by_cause(rules[key]))
-    ]
-
-
 def _section(shared: SharedFinding) -> str:
     if shared.finding.status != "active":
         return shared.finding.status
@@ -141,10 +139,14 @@ def _by_cause(findings: list[SharedFinding]) -> list[Item]:
     return list(items.values())
 
 
-def _gravity(shared: SharedFinding) -> tuple[int, bool, int]:
+def _gravity(shared: SharedFinding) -> tuple[int, bool, int, int]:
     """A broken dependent, which is no API, comes before the removals that it stands with."""
     audience = (None, True, False).index(shared.finding.exported)
-    return SEVERITIES.index(shared.finding.severity), not shared.blocking, audience
+    return SEVERITIES.index(shared.finding.severity), not shared.blocking, _harm(shared.finding), audience
+
+
+def _harm(finding: Finding) -> int:
+    return _HARM_RANKS.get(finding.rule, 0)
 
 
 def _by_rule(items: Iterable[Item]) -> list[RuleGroup]:
@@ -156,7 +158,11 @@ def _by_rule(items: Iterable[Item]) -> list[RuleGroup]:
         listed.sort(key=lambda item: (item.is_unexported, -len(item.findings)))
     ordered = sorted(
         rules.values(),
-        key=lambda listed: (SEVERITIES.index(listed[0].first.severity), listed[0].is_unexported),
+        key=lambda listed: (
+            SEVERITIES.index(listed[0].first.severity),
+            _harm(listed[0].first),
+            listed[0].is_unexported,
+        ),
     )
     return list(map(_group, ordered))
 

@@ -12,17 +12,17 @@ import jinja2
 from wheelgate.diff.model import WheelDiff
 from wheelgate.model import Report
 from wheelgate.plaintext import byte_size, count, some_of
-from wheelgate.report import diff_phrases, phrases
+from wheelgate.report import diff_phrases, phrases, waiving
 from wheelgate.report.grouping import (
     Sections,
     SharedFinding,
     blocking_findings,
     findings_in,
-    overview_of,
     sections_of,
 )
 from wheelgate.report.html_diff import DiffView, views_of
 from wheelgate.report.html_overview import bars_of, tree_of
+from wheelgate.report.releases import MAX_AT_TOP, counted, releases_of, title_of
 
 
 class _Links(NamedTuple):
@@ -39,16 +39,17 @@ def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
     sections = sections_of(report)
     links = _links(sections, views)
     blocking = blocking_findings(report)
-    waivable = phrases.waivable(report, blocking)
+    waivable = waiving.waivable(report, blocking)
     return _page(
         "report.html",
         views,
         report=report,
-        overview=overview_of(report, beyond=0),
+        releases=releases_of(report),
+        overview=sections.groups,
         sections=sections,
         links=links,
-        fix_first=phrases.fix_first(blocking),
-        waivers=phrases.waiver_snippet(report, waivable)[1] if waivable else [],
+        fix_first=waiving.fix_first(blocking),
+        waivers=waiving.snippets(report, waivable) if waivable else [],
     )
 
 
@@ -118,6 +119,9 @@ def _environment() -> jinja2.Environment:
         count=count,
         some_of=some_of,
         findings_in=findings_in,
+        MAX_AT_TOP=MAX_AT_TOP,
+        counted_releases=counted,
+        title_of=title_of,
         bars_of=bars_of,
         tree_of=tree_of,
     )

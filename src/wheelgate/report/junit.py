@@ -9,6 +9,7 @@ from wheelgate.model import Report
 from wheelgate.plaintext import log_line
 from wheelgate.report import phrases, records
 from wheelgate.report.grouping import SharedFinding, distinct_findings
+from wheelgate.report.releases import releases_of, title_of
 
 # The only characters that XML forbids and `log_line` lets through.
 _NONCHARACTERS = str.maketrans({"\ufffe": r"\ufffe", "\uffff": r"\uffff"})
@@ -39,7 +40,7 @@ def _run_case(report: Report) -> Element:
     case = Element("testcase", classname="wheelgate", name=_text(name), time="0")
     if report.error:
         SubElement(case, "error", message=_text(report.error)).text = _text(report.error)
-    compared = [line for pairing in phrases.pairings(report) for line in pairing]
+    compared = [line for each in releases_of(report) for line in (title_of(each, report), each.baseline)]
     remarks = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
     SubElement(case, "system-out").text = _text(f"wheelgate {phrases.headline(report)}", *compared, *remarks)
     return case

@@ -7,23 +7,28 @@ from typing import NamedTuple, get_args
 
 from wheelgate.model import NoteSection, Report
 from wheelgate.plaintext import count, shorten, some_of
-from wheelgate.report import phrases
+from wheelgate.report import phrases, waiving
 from wheelgate.report.grouping import (
     Item,
     RuleGroup,
+    Sections,
     SharedFinding,
     blocking_findings,
     findings_in,
-    overview_of,
     sections_of,
 )
 from wheelgate.report.markup import code, inline
+from wheelgate.report.release_notes import beyond_findings
+from wheelgate.report.releases import MAX_AT_TOP, Release, counted, releases_of, title_of
 from wheelgate.rules.registry import all_rules
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
-_UNFOLDED_FINDINGS = 8
+# Errors of more rules would not fit on a screen, so they get a line for each rule, as warnings do.
+_UNFOLDED_RULES = 3
+_UNFOLDED_ITEMS = 9
 _UNFOLDED_PER_CAUSE = 3
 _UNFOLDED_WAIVERS = 2
+_UNFOLDED_NOTES = 6
 _RELEASE_NOTES_PER_SECTION = 8
 
 
@@ -78,55 +83,67 @@ class _Body:
         report, sections = self._report, sections_of(self._report)
         if report.error:
             yield f"{self._text(report.error)}\n\nThis is not a pass: the wheel has not been cleared."
-        pairings = phrases.pairings(report)
-        lines = [f"{self._text(each.versions)}<br><sub>{self._text(each.why)}</sub>" for each in pairings]
-        yield from lines if len(lines) <= 3 else self._folded(f"{len(lines)} comparisons", self._list(lines))
-        expired = [phrases.stale_line(each) for each in report.stale_waivers if each.state == "expired"]
-        yield from (f"> {self._text(note)}" for note in [*report.notes, *expired][: self._limits.items + 3])
-        yield from self._list([self._overview_line(group) for group in overview_of(report)])
-        for group in sections.leading:
-            yield from self._group(group, _UNFOLDED_FINDINGS)
-        yield from self._how_to_waive(blocking_findings(report))
-        yield from self._section(sections.warnings)
-        yield from self._section(sections.notices)
+        releases = releases_of(report)
+        headings = [self._heading(release) for release in releases]
+        yield from headings if len(releases) <= MAX_AT_TOP else [self._text(counted(releases))]
+        yield from self._findings(sections)
         yield from self._inactive(sections.waived, "waived")
         yield from self._inactive(sections.inherited, "inherited from the target branch")
         unused = [
             self._text(phrases.stale_line(each)) for each in report.stale_waivers if each.state == "unused"
         ]
         yield from self._folded(count(len(unused), "unused waiver"), self._list(unused))
-        yield from self._changes()
+        if len(releases) > MAX_AT_TOP:
+            yield from self._folded("Versions and baselines", self._list(headings))
 
-    def _overview_line(self, group: RuleGroup) -> str:
-        number = len(findings_in(group.items))
-        counted = (
-            count(number, group.label) if group.first.status == "active" else f"{number:,} {group.label}"
+    def _heading(self, release: Release) -> str:
+        facts = (release.baseline, release.changes, release.bump * release.is_judged_by_version)
+        title = self._text(title_of(release, self._report))
+        return f"{title}<br><sub>{self._text(' '.join(filter(None, facts)))}</sub>"
+
+    def _findings(self, sections: Sections) -> Iterator[str]:
+        """What happened is unfolded, once and in order of harm. The details of all but a few errors are not."""
+        report, leading = self._report, sections.leading
+        if is_long := len(leading) > _UNFOLDED_RULES:
+            yield from self._gists(leading)
+        else:
+            for group in leading:
+                yield from self._group(group, _UNFOLDED_ITEMS // len(leading))
+        yield from self._how_to_waive(blocking_findings(report))
+        others = sections.warnings or ([] if leading else sections.notices)
+        yield from ["**Not blocking:**"] * bool(leading and others) + self._gists(others)
+        expired = [phrases.stale_line(each) for each in report.stale_waivers if each.state == "expired"]
+        notes = [self._text(note) for note in [*report.notes, *expired]]
+        yield from (f"> {note}" for note in notes[:_UNFOLDED_NOTES])
+        yield from self._folded(
+            count(len(notes[_UNFOLDED_NOTES:]), "more note"), self._list(notes[_UNFOLDED_NOTES:])
         )
-        gist = self._text(phrases.gist(group, self._report))
-        return f"**{code(shorten(group.first.rule, 60))}, {counted}:** {gist}"
+        for groups in (leading if is_long else [], sections.warnings, sections.notices):
+            yield from self._section(groups)
+
+    def _gists(self, groups: list[RuleGroup]) -> list[str]:
+        return self._list(
+            [
+                f"**{phrases.tally([group])}, {code(shorten(group.first.rule, 60))}:** "
+                + self._text(phrases.gist(group, self._report))
+                for group in groups
+            ]
+        )
 
     def _section(self, groups: list[RuleGroup]) -> list[str]:
-        """Its count is of what it holds, which a shared cause can make differ from the headline's."""
-        findings = [shared.finding for group in groups for shared in findings_in(group.items)]
         # A summary is HTML, so only our own rules are named there.
         rules = [group.first.rule for group in groups if group.first.rule in all_rules()]
-        summary = (
-            phrases.tally(findings)
-            + phrases.listed_above(groups, self._report)
-            + (f": {some_of(rules, 4)}" if rules else "")
-        )
+        summary = phrases.tally(groups) + (f": {some_of(rules, 4)}" if rules else "")
         return self._folded(summary, [block for group in groups for block in self._group(group)])
 
     def _group(self, group: RuleGroup, unfolded: int | None = None) -> Iterator[str]:
         size = phrases.group_size(group)
         rule = code(shorten(group.first.rule, 60))
         yield f"#### {group.first.severity.capitalize()}: {rule}{size and f' ({size})'}"
-        if unfolded is None or min(len(group.shown), self._limits.items) <= unfolded:
-            yield from self._items(group.shown, group)
-        else:
-            rest = group.shown[unfolded:]
-            yield from self._items(group.shown[:unfolded], group)
-            yield from self._folded(f"{len(findings_in(rest)):,} more", self._items(rest, group))
+        shown = group.shown[:unfolded]
+        rest = group.shown[len(shown) :]
+        yield from self._items(shown, group)
+        yield from self._folded(f"{len(findings_in(rest)):,} more", self._items(rest, group))
         yield from self._folded(phrases.unexported_line(group), self._items(group.folded, group))
         if advice := self._advice(group.advice):
             yield "<br>".join(advice)
@@ -158,21 +175,25 @@ class _Body:
         return [f"**{name}:** {self._text(text)}" for name, text in advice.items()]
 
     def _how_to_waive(self, blocking: list[SharedFinding]) -> Iterator[str]:
-        if advice := phrases.fix_first(blocking):
+        if advice := waiving.fix_first(blocking):
             yield f"**{advice}**"
-        if not (findings := phrases.waivable(self._report, blocking)):
+        if not (findings := waiving.waivable(self._report, blocking)):
             return
-        policy = code(shorten(phrases.policy_name(self._report), 200))
-        labels = [
-            code(f"wheelgate:allow:{shorten(rule, 60)}") for rule in dict.fromkeys(f.rule for f in findings)
+        rules = dict.fromkeys(shared.finding.rule for shared in findings)
+        labels = some_of([code(f"wheelgate:allow:{shorten(rule, 60)}") for rule in rules])
+        label = f"Label this pull request {labels}. Or run" if self._label_hint else "Run"
+        opening = f"**Intended?** {label} `wheelgate waive --reason TEXT`"
+        pasted = waiving.snippets(self._report, findings[: self._limits.items])
+        blocks = [
+            block
+            for path, language, lines in pasted
+            for block in (f"{code(shorten(path, 200))}:", "\n".join([f"```{language}", *lines, "```"]))
         ]
-        label = f"Label this pull request {some_of(labels)}, or add" if self._label_hint else "Add"
-        yield f"**Intended?** {label} to {policy}:"
-        language, lines = phrases.waiver_snippet(self._report, findings[: self._limits.items])
-        blocks = ["\n".join([f"```{language}", *lines, "```"])]
-        if len(findings) > self._limits.items:
-            blocks.append(f"`wheelgate waive` writes all {len(findings):,}.")
-        yield from blocks if len(findings) <= _UNFOLDED_WAIVERS else self._folded("Waivers to paste", blocks)
+        if len(findings) <= min(self._limits.items, _UNFOLDED_WAIVERS):
+            yield from (f"{opening}, or add to {blocks[0]}", *blocks[1:])
+        else:
+            shown = f"{self._limits.items:,} of " * (len(findings) > self._limits.items)
+            yield from (f"{opening}.", *self._folded(f"Or paste {shown}{len(findings):,} waivers", blocks))
 
     def _inactive(self, groups: list[RuleGroup], title: str) -> list[str]:
         items = [(item, group) for group in groups for item in group.items]
@@ -184,12 +205,12 @@ class _Body:
         return self._folded(f"{total:,} {title}", self._list(lines, len(items)))
 
     def release_notes(self) -> list[str]:
-        """The start of each section. Platform wheels repeat each other's notes."""
+        """The start of each section, without what a finding says. Platform wheels repeat each other's notes."""
         projects = {result.candidate.name for result in self._report.comparisons}
         sections: dict[str, dict[str, None]] = {name: {} for name in get_args(NoteSection)}
         for result in self._report.comparisons:
             project = f"`{result.candidate.name}`: " if len(projects) > 1 else ""
-            for note in result.release_notes:
+            for note in beyond_findings(result):
                 sections[note.section][project + note.text] = None
         blocks = []
         for name, notes in sections.items():
@@ -197,22 +218,9 @@ class _Body:
                 blocks += [f"**{name.capitalize()}**", *self._list(shown, len(notes))]
         counts = ", ".join(f"{len(notes):,} {name}" for name, notes in sections.items() if notes)
         return self._folded(
-            f"Release notes: {counts}", blocks and [*blocks, "`wheelgate notes` writes the whole draft."]
+            f"More for the release notes: {counts}",
+            blocks and [*blocks, "`wheelgate notes` writes the whole draft."],
         )
-
-    def _changes(self) -> Iterator[str]:
-        compared = [each for each in self._report.comparisons if each.changes and each.baseline]
-        requirements = dict.fromkeys(
-            line for each in compared if each.changes for line in each.changes.requirements
-        )
-        listed = self._list([self._text(line) for line in requirements]) or ["No requirement changed."]
-        if len(compared) == 1:
-            yield from self._folded(phrases.changes_line(compared[0]), listed)
-        elif compared:
-            wheels = [
-                self._text(f"`{each.candidate.filename}`: {phrases.changes_line(each)}") for each in compared
-            ]
-            yield from self._folded("Changes", [*self._list(wheels), "**Requirements**", *listed])
 
     def _text(self, text: str) -> str:
         return inline(shorten(text, self._limits.characters))

@@ -47,6 +47,17 @@ def release_notes_from(findings: Iterable[Finding], others: Iterable[ReleaseNote
     return _in_order([*notes, *others])
 
 
+def beyond_findings(result: ComparisonResult) -> list[ReleaseNote]:
+    """The notes that say what no finding does."""
+    reported = set(release_notes_from(result.findings, ()))
+    changed = [each.message for each in result.findings if each.rule.startswith("dependency-")]
+    return [
+        note
+        for note in result.release_notes
+        if note not in reported and not any(note.text.removesuffix(".") in each for each in changed)
+    ]
+
+
 def render_release_notes(report: Report) -> str:
     """The wheels of one release share a draft."""
     releases: dict[tuple[str, str], list[ComparisonResult]] = {}

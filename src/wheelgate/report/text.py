@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wheelgate.model import Report
 from wheelgate.plaintext import log_line, printable
-from wheelgate.report import phrases
+from wheelgate.report import phrases, waiving
 from wheelgate.report.colour import styled
 from wheelgate.report.grouping import (
     Item,
@@ -13,10 +13,12 @@ from wheelgate.report.grouping import (
     SharedFinding,
     blocking_findings,
     findings_in,
-    overview_of,
     sections_of,
 )
+from wheelgate.report.releases import MAX_AT_TOP, counted, releases_of, title_of
 
+# A report with more items than fill a screen opens with a line on each rule.
+_WITHOUT_OVERVIEW = 10
 _PASTED_WAIVERS = 3
 _SHOWN_PER_CAUSE = 3
 _SHOWN_UNEXPORTED = 5
@@ -35,13 +37,21 @@ class _TextReport:
         self._is_shortened = False
 
     def lines(self) -> Iterator[str]:
-        report = self._report
-        yield from self._compared()
-        yield from self._overview()
-        for section in sections_of(report):
-            for group in section:
-                yield from self._group(group)
+        report, releases = self._report, releases_of(self._report)
+        groups = sections_of(report).groups
         remarks = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
+        if len(releases) > MAX_AT_TOP:
+            yield self._line(counted(releases), "bold")
+            remarks.append(f"Compared {', '.join(each.versions.replace('`', '') for each in releases)}.")
+        else:
+            for release in releases:
+                yield self._line(title_of(release, report).replace("`", ""), "bold")
+                yield self._line(release.baseline, "dim")
+                if facts := " ".join(filter(None, [release.changes, release.bump])):
+                    yield self._line(facts, "dim")
+        yield from self._overview(groups)
+        for group in groups:
+            yield from self._group(group)
         if self._is_shortened:
             remarks.append("`--format html` and `--format json` list every finding.")
         if remarks:
@@ -53,23 +63,12 @@ class _TextReport:
         if report.error:
             yield self._line(report.error, prefix="  ")
 
-    def _compared(self) -> Iterator[str]:
-        for pairing in phrases.pairings(self._report):
-            yield self._line(pairing.versions.replace("`", ""), "bold")
-            yield self._line(pairing.why, "dim")
-        if len(self._report.comparisons) == 1 and (
-            changes := phrases.changes_line(self._report.comparisons[0])
-        ):
-            yield self._line(f"{changes}.", "dim")
-
-    def _overview(self) -> Iterator[str]:
-        groups = overview_of(self._report)
-        titles = [f"{each.label}: {each.first.rule} ({len(findings_in(each.items)):,})" for each in groups]
-        if groups:
+    def _overview(self, groups: list[RuleGroup]) -> Iterator[str]:
+        if len(groups) > 1 and sum(len(group.items) for group in groups) > _WITHOUT_OVERVIEW:
             yield ""
-        for title, group in zip(titles, groups, strict=True):
-            yield self._line(title, _style(group))
-            yield self._line(phrases.gist(group, self._report), prefix="    ")
+            for group in groups:
+                yield self._line(f"{phrases.tally([group])}: {group.first.rule}", _style(group))
+                yield self._line(phrases.gist(group, self._report), prefix="    ")
 
     def _group(self, group: RuleGroup) -> Iterator[str]:
         yield ""
@@ -95,19 +94,22 @@ class _TextReport:
         yield self._line(phrases.cause_line(item), prefix="  - ")
         # A last finding takes no more room than a line that counts it.
         shown = _SHOWN_PER_CAUSE + (len(item.findings) == _SHOWN_PER_CAUSE + 1)
+        rest = item.findings[shown:]
         for shared in item.findings[:shown]:
-            yield from self._finding(shared, group, "    ")
-        if rest := item.findings[shown:]:
+            yield from self._finding(shared, group, "    ", is_example=bool(rest))
+        if rest:
             yield self._more(len(rest))
 
-    def _finding(self, shared: SharedFinding, group: RuleGroup, indent: str) -> Iterator[str]:
+    def _finding(
+        self, shared: SharedFinding, group: RuleGroup, indent: str, *, is_example: bool = False
+    ) -> Iterator[str]:
         finding = shared.finding
         rule = phrases.other_rule(finding, group)
         yield self._line(
             phrases.statement(shared, self._report) + (rule and f" ({rule})"), prefix=f"{indent}- "
         )
         indent += "  "
-        for line in filter(None, [*finding.details, phrases.waived_line(finding)]):
+        for line in filter(None, [*(() if is_example else finding.details), phrases.waived_line(finding)]):
             yield self._line(line, prefix=indent)
         if where := phrases.location(finding):
             yield self._line(f"at {where}", "dim", indent)
@@ -126,18 +128,18 @@ class _TextReport:
         return self._line(f"… and {number:,} more", prefix="    ")
 
     def _how_to_waive(self, blocking: list[SharedFinding]) -> Iterator[str]:
-        if advice := phrases.fix_first(blocking):
+        if advice := waiving.fix_first(blocking):
             yield from ("", self._line(advice))
-        if not (findings := phrases.waivable(self._report, blocking)):
+        if not (findings := waiving.waivable(self._report, blocking)):
             return
-        yield ""
         command = "Intended? Run `wheelgate waive --reason TEXT` with the same wheels"
         if len(findings) > _PASTED_WAIVERS:
-            yield self._line(f"{command}.")
+            yield from ("", self._line(f"{command}."))
             return
-        yield self._line(f"{command}, or add to `{phrases.policy_name(self._report)}`:")
-        yield ""
-        yield from map(log_line, phrases.waiver_snippet(self._report, findings)[1])
+        opening = f"{command}, or add"
+        for path, _, lines in waiving.snippets(self._report, findings):
+            yield from ("", self._line(f"{opening} to `{path}`:"), "", *map(log_line, lines))
+            opening = "And"
 
     def _line(self, text: str, style: str = "", prefix: str = "") -> str:
         if not self._width:

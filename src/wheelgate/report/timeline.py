@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from wheelgate.model import ComparisonResult, Finding, Report
 from wheelgate.plaintext import count, printable, some_of
 from wheelgate.policy.verdict import blocks
 from wheelgate.report.colour import styled
-from wheelgate.report.phrases import tally
+from wheelgate.report.grouping import sections_of
+from wheelgate.report.phrases import gist, tally
 
 
 def render_timeline(report: Report, *, colour: bool = False) -> str:
@@ -30,12 +33,16 @@ def render_timeline(report: Report, *, colour: bool = False) -> str:
 def _entry(result: ComparisonResult, report: Report, width: int, colour: bool) -> Iterator[str]:
     version = styled(printable(result.candidate.version).ljust(width), "", colour)
     verdict = styled(result.verdict, result.verdict, colour)
-    yield f"{version}  {verdict}  {styled(tally(result.findings), 'dim', colour)}".rstrip()
+    alone = replace(report, comparisons=(result,))
+    sections = sections_of(alone)
+    yield f"{version}  {verdict}  {styled(tally(sections.groups), 'dim', colour)}".rstrip()
     subjects: dict[str, list[str]] = {}
     for finding in result.findings:
         if blocks(finding, report.fail_on):
             subjects.setdefault(finding.rule, []).append(f"`{finding.subject}`")
     yield from (styled(f"    {rule}: {some_of(names, 4)}", "", colour) for rule, names in subjects.items())
+    for group in sections.leading + sections.warnings if result.verdict == "pass" else ():
+        yield styled(f"    {group.label}: {group.first.rule}: {gist(group, alone)}", "dim", colour)
 
 
 def _counts(report: Report) -> Iterator[str]:

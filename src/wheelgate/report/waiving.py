@@ -1,0 +1,69 @@
+"""The waivers that a report calls for: what `wheelgate waive` writes, and the same as text to paste."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wheelgate.model import Report
+from wheelgate.plaintext import some_of
+from wheelgate.policy.loading import POLICY_PATHS, is_toml
+from wheelgate.policy.remedies import is_defect
+from wheelgate.policy.schema import Waiver
+from wheelgate.policy.snippet import as_toml, as_yaml, file_name_of, yaml_pairs
+from wheelgate.report.grouping import SharedFinding, distinct_findings
+
+
+class Snippet(NamedTuple):
+    """Lines to add to the file at `path`."""
+
+    path: str
+    language: str
+    lines: list[str]
+
+
+def to_waive(report: Report, findings: Sequence[SharedFinding]) -> list[SharedFinding]:
+    """One that follows from others is cleared by waiving those, and their waivers outlast a change of version."""
+    chosen = {shared for shared in findings if not shared.finding.follows}
+    behind = {(shared.project, fingerprint) for shared in findings for fingerprint in shared.finding.follows}
+    return [
+        shared
+        for shared in distinct_findings(report)
+        if shared in chosen
+        or (shared.finding.status == "active" and (shared.project, shared.finding.fingerprint) in behind)
+    ]
+
+
+def waivable(report: Report, blocking: Sequence[SharedFinding]) -> list[SharedFinding]:
+    return to_waive(report, [shared for shared in blocking if not is_defect(shared.finding)])
+
+
+def fix_first(blocking: Sequence[SharedFinding]) -> str:
+    """What stands in place of a waiver for a wheel that is certainly broken. It holds no untrusted text."""
+    rules = dict.fromkeys(f"`{each.finding.rule}`" for each in blocking if is_defect(each.finding))
+    text = f"Fix {some_of(list(rules))} first: the wheel is broken, and a waiver would only ship it that way."
+    return text if rules else ""
+
+
+def exact_waivers(report: Report, findings: Sequence[SharedFinding]) -> list[Waiver]:
+    """Each covers one change, and no later one to its subject. A policy refuses it until it has a reason."""
+    has_several = len({result.candidate.name for result in report.comparisons}) > 1
+    waivers = (
+        Waiver(
+            rule=finding.rule,
+            subject=finding.subject,
+            project=wheels[0].name if has_several else None,
+            fingerprint=finding.fingerprint,
+            reason="",
+        )
+        for finding, wheels, _ in findings
+    )
+    return list(dict.fromkeys(waivers))
+
+
+def snippets(report: Report, findings: Sequence[SharedFinding]) -> list[Snippet]:
+    """One for the policy file, or one for each waiver if the project keeps them in a folder."""
+    waivers, policy = exact_waivers(report, findings), report.policy or POLICY_PATHS[0]
+    if folder := report.waiver_folder:
+        return [Snippet(f"{folder}/{file_name_of(each)}", "yaml", yaml_pairs(each)) for each in waivers]
+    if is_toml(policy):
+        return [Snippet(policy, "toml", as_toml(waivers)[1:])]
+    return [Snippet(policy, "yaml", ["waivers:", *as_yaml(waivers)])]
