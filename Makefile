@@ -40,7 +40,7 @@ screenshot: $(VENV)/.has-dev ## Retake docs/comment.png on those parts
 bench: $(VENV)/.has-test ## Measure speed against other tools
 	$(BIN)/python -m benchmarks.speed
 
-docs: $(VENV)/.has-test ## Rewrite docs/rules.md and the JSON Schemas
+docs: $(VENV)/.has-test ## Rewrite docs/reference/rules.md and the JSON Schemas
 	$(BIN)/python -m tests.generated
 
 lock: $(VENV)/.has-uv ## Lock the actions' dependencies; UPGRADE=1 takes the newest versions

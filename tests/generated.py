@@ -30,7 +30,7 @@ def generated_files():
         f"| [`{rule.id}`](#{rule.id}) | {rule.severity} | {summary_of(rule)} |\n" for rule in rules
     )
     return {
-        DOCS / "rules.md": "\n".join([RULES_OPENING + table, *map(section_of, rules)]),
+        DOCS / "reference/rules.md": "\n".join([RULES_OPENING + table, *map(section_of, rules)]),
         DOCS / "schemas/policy.schema.json": render_schema("policy"),
         DOCS / "schemas/report.schema.json": render_schema("report"),
     }

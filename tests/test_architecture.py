@@ -9,7 +9,7 @@ from tests.support.wheels import WheelSpec
 from wheelgate.engine.runner import run_rules
 from wheelgate.rules import registry
 
-PAGE = Path(__file__).parents[1] / "docs/architecture.md"
+PAGE = Path(__file__).parents[1] / "docs/reference/architecture.md"
 
 
 def test_the_example_rule_finds_a_class_that_is_sealed(tmp_path, monkeypatch):

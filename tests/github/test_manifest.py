@@ -13,7 +13,7 @@ DECLARED = {name: each["default"] for name, each in MANIFEST["inputs"].items()}
 
 
 def table(heading):
-    section = (ROOT / "docs/action.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    section = (ROOT / "docs/reference/action.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
     return dict(re.findall(r"^\| `([\w-]+)` \| ?(.*?) ?\|", section, re.MULTILINE))
 
 

@@ -157,7 +157,7 @@ def test_an_example_package_is_noted_when_it_changes():
 
 
 def test_the_manual_has_every_row():
-    page = (DOCS / "levels.md").read_text(encoding="utf-8")
+    page = (DOCS / "reference/levels.md").read_text(encoding="utf-8")
     rows = [*levels.RAISED.values(), *levels.FOR_LIBRARIES.values(), *levels.CEILINGS.values()]
     for row in (*rows, levels.UNCERTAIN, levels.INTERNAL, levels.DISPROVED):
         assert f"| {row.severity} | {row.reason} |" in page

@@ -24,7 +24,7 @@ RELEASED = {"pkg/__init__.py": "", "pkg/lost_here.py": "a = 1\n", "pkg/lost_on_m
 
 def recipe(filename):
     """Writes the manual's example of that file, and returns it."""
-    manual = (ROOT / "docs/recipes.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/recipes.md").read_text(encoding="utf-8")
     (text,) = re.findall(rf"(?s)^# {re.escape(filename)}\n(.*?)```", manual, re.MULTILINE)
     Path(filename).write_text(text)
     return text
