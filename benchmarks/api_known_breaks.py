@@ -1,6 +1,6 @@
 """Counts the known breaking changes in `api_known_breaks.txt` that a finding names.
 
-Run it as `python benchmarks/api_known_breaks.py [PROJECT...]`. A row without two wheels is left out.
+Run it as `python -m benchmarks.api_known_breaks [PROJECT...]`. A row without two wheels is left out.
 """
 
 import os

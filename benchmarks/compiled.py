@@ -1,6 +1,6 @@
 """Checks pairs of healthy compiled releases, and prints what the rules about binaries say of them.
 
-Run it as `python benchmarks/compiled.py [PROJECT...]`. The pairs are in `compiled_releases.txt`. It exits 1 on
+Run it as `python -m benchmarks.compiled [PROJECT...]`. The pairs are in `compiled_releases.txt`. It exits 1 on
 an error that the list does not mark as true.
 """
 

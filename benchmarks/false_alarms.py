@@ -1,6 +1,6 @@
 """Checks adjacent patch releases of well-known projects, and counts the errors and warnings that are true.
 
-Run it as `python benchmarks/false_alarms.py [PROJECT...]`. The releases are in `false_alarms_releases.txt`
+Run it as `python -m benchmarks.false_alarms [PROJECT...]`. The releases are in `false_alarms_releases.txt`
 and the labels in `false_alarms_labels.csv`. It exits 1 if a finding has no label, an error is false, or
 under 95% of the warnings are true. A finding with no label is printed as a row to read, label and add.
 """

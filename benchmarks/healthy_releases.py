@@ -1,6 +1,6 @@
 """How often each profile blocks healthy stable releases of well-known projects.
 
-Run it as `python benchmarks/healthy_releases.py [LIST.txt] [PROJECT...]`. The default list is
+Run it as `python -m benchmarks.healthy_releases [LIST.txt] [PROJECT...]`. The default list is
 `healthy_releases.txt`. It exits 1 if `library` blocks a release that the list has no label for.
 """
 

@@ -1,13 +1,13 @@
 """Prints the errors and warnings on a list of healthy releases, to be read for false alarms.
 
-Run it as `python benchmarks/list_findings.py LIST [RULE...]`. Each line of the list has a project and versions.
+Run it as `python -m benchmarks.list_findings LIST [RULE...]`. Each line of the list has a project and versions.
 """
 
 import os
 import sys
 from pathlib import Path
 
-from false_alarms import HERE, findings
+from benchmarks.false_alarms import HERE, findings
 
 if __name__ == "__main__":
     lines, rules = Path(sys.argv[1]).read_text().splitlines(), sys.argv[2:]

@@ -1,6 +1,6 @@
 """Measures how many of the steps in published migrations are understood.
 
-    python benchmarks/migration_steps.py [--list] [WHEEL ...]
+    python -m benchmarks.migration_steps [--list] [WHEEL ...]
 
 Every migration in each wheel is read. A step is one phrase of a migration's description, so a statement
 that a loop or two branches repeat counts once. Exits 1 if any wheel is under the target.

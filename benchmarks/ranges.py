@@ -1,6 +1,6 @@
 """How much of a large baseline a check fetches from an index that serves ranges.
 
-Run it as `python benchmarks/ranges.py [MEGABYTES]`.
+Run it as `python -m benchmarks.ranges [MEGABYTES]`.
 """
 
 import base64

@@ -1,6 +1,6 @@
 """Counts the yanked releases in `yanked_releases.txt` whose cause an error or a warning names.
 
-Run it as `python benchmarks/yanked_releases.py`. It prints those that are missed.
+Run it as `python -m benchmarks.yanked_releases`. It prints those that are missed.
 """
 
 import os

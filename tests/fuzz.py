@@ -3,7 +3,6 @@
 Whatever the bytes, a reader gives a result or a WheelgateError. Anything else is a finding.
 """
 
-import ast
 import sys
 import tempfile
 import warnings
@@ -13,7 +12,6 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["wheelgate"]):
-    from tests.analysis.test_source import assert_shortcut_is_faithful
     from tests.policy.test_loading import PLAIN, TOML
     from tests.rules.test_tables import CASES
     from tests.support.comparing import compared
@@ -59,14 +57,6 @@ def content_of(*paths):
     return target
 
 
-def outline(data):
-    try:
-        ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    assert_shortcut_is_faithful(data)
-
-
 def policy(data):
     for path in (SCRATCH / "wheelgate.yml", SCRATCH / "pyproject.toml"):
         path.write_bytes(data)
@@ -98,7 +88,6 @@ def samples_of(suffix):
 TARGETS = {
     "wheel": (wheel, [WheelSpec().write(SCRATCH).read_bytes()]),
     "python": (content_of("pkg/m.py", "pkg/migrations/0001_a.py"), samples_of(".py")),
-    "outline": (outline, (sample.partition(DIVIDER)[2] for sample in samples_of(".py"))),
     "sql": (content_of("pkg/migrations/001_a.sql"), samples_of(".sql")),
     "metadata": (content_of(".dist-info/METADATA"), samples_of("METADATA")),
     "entry-points": (content_of(".dist-info/entry_points.txt"), samples_of("entry_points.txt")),

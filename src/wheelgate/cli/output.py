@@ -18,7 +18,8 @@ _ASCII = str.maketrans({"→": "->", "…": "...", "·": "-", "✓": "+", "✗":
 def print_error(message: str) -> None:
     """A log on a full disk must not change the exit code."""
     try:
-        print(log_line(f"wheelgate: {redact(message)}"), file=sys.stderr, flush=True)
+        # One write, so that the lines of two threads do not run together.
+        print(log_line(f"wheelgate: {redact(message)}") + "\n", end="", file=sys.stderr, flush=True)
     except OSError:
         _redirect_to_null(sys.stderr)
 
