@@ -212,6 +212,8 @@ def test_notices_are_unfolded_only_if_nothing_is_graver():
     assert "small" not in unfolded(render(report(result(notice, finding(severity="warning"))), "markdown"))
 
 
-def test_many_notes_are_folded():
-    comment = render(report(result(), notes=tuple(f"Note {number}." for number in range(20))), "markdown")
+def test_long_or_many_notes_are_folded():
+    notes = ("Long. " * 100, *(f"Note {number}." for number in range(20)))
+    comment = render(report(result(), notes=notes), "markdown")
     assert (unfolded(comment).count("Note "), comment.count("Note ")) == (6, 20)
+    assert ("Long." in unfolded(comment), "Long." in comment) == (False, True)

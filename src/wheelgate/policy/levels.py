@@ -1,4 +1,4 @@
-"""The one place that decides a finding's level, and says why. docs/levels.md has the same table."""
+"""The one place that decides a finding's level, and says why. The manual has the same table."""
 
 from typing import NamedTuple
 

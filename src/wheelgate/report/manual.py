@@ -1,4 +1,4 @@
-"""The rules' own descriptions, as `wheelgate rules` prints them and docs/rules.md holds them."""
+"""The rules' own descriptions, as `wheelgate rules` prints them and the manual holds them."""
 
 import inspect
 import textwrap

@@ -28,7 +28,7 @@ _UNFOLDED_RULES = 3
 _UNFOLDED_ITEMS = 9
 _UNFOLDED_PER_CAUSE = 3
 _UNFOLDED_WAIVERS = 2
-_UNFOLDED_NOTES = 6
+_UNFOLDED_NOTES, _UNFOLDED_NOTE_LENGTH = 6, 400
 _RELEASE_NOTES_PER_SECTION = 8
 
 
@@ -112,14 +112,17 @@ class _Body:
         yield from self._how_to_waive(blocking_findings(report))
         others = sections.warnings or ([] if leading else sections.notices)
         yield from ["**Not blocking:**"] * bool(leading and others) + self._gists(others)
-        expired = [phrases.stale_line(each) for each in report.stale_waivers if each.state == "expired"]
-        notes = [self._text(note) for note in [*report.notes, *expired]]
-        yield from (f"> {note}" for note in notes[:_UNFOLDED_NOTES])
-        yield from self._folded(
-            count(len(notes[_UNFOLDED_NOTES:]), "more note"), self._list(notes[_UNFOLDED_NOTES:])
-        )
+        yield from self._notes()
         for groups in (leading if is_long else [], sections.warnings, sections.notices):
             yield from self._section(groups)
+
+    def _notes(self) -> list[str]:
+        expired = [phrases.stale_line(each) for each in self._report.stale_waivers if each.state == "expired"]
+        notes = [*self._report.notes, *expired]
+        shown = [note for note in notes if len(note) <= _UNFOLDED_NOTE_LENGTH][:_UNFOLDED_NOTES]
+        rest = [self._text(note) for note in notes if note not in shown]
+        summary = count(len(rest), "more note" if shown else "note")
+        return [*(f"> {self._text(note)}" for note in shown), *self._folded(summary, self._list(rest))]
 
     def _gists(self, groups: list[RuleGroup]) -> list[str]:
         return self._list(
@@ -181,8 +184,8 @@ class _Body:
             return
         rules = dict.fromkeys(shared.finding.rule for shared in findings)
         labels = some_of([code(f"wheelgate:allow:{shorten(rule, 60)}") for rule in rules])
-        label = f"Label this pull request {labels}. Or run" if self._label_hint else "Run"
-        opening = f"**Intended?** {label} `wheelgate waive --reason TEXT`"
+        label = f"Label this pull request {labels}, " * self._label_hint
+        command = f"{'run' if label else 'Run'} `wheelgate waive --reason TEXT`"
         pasted = waiving.snippets(self._report, findings[: self._limits.items])
         blocks = [
             block
@@ -190,10 +193,11 @@ class _Body:
             for block in (f"{code(shorten(path, 200))}:", "\n".join([f"```{language}", *lines, "```"]))
         ]
         if len(findings) <= min(self._limits.items, _UNFOLDED_WAIVERS):
-            yield from (f"{opening}, or add to {blocks[0]}", *blocks[1:])
+            yield from (f"**Intended?** {label}{command}, or add to {blocks[0]}", *blocks[1:])
         else:
             shown = f"{self._limits.items:,} of " * (len(findings) > self._limits.items)
-            yield from (f"{opening}.", *self._folded(f"Or paste {shown}{len(findings):,} waivers", blocks))
+            yield f"**Intended?** {label and f'{label}or '}{command}."
+            yield from (self._folded(f"Or paste {shown}{len(findings):,} waivers", blocks))
 
     def _inactive(self, groups: list[RuleGroup], title: str) -> list[str]:
         items = [(item, group) for group in groups for item in group.items]

@@ -79,8 +79,8 @@ def name_removed(comparison: Comparison) -> Iterator[Violation]:
     base, a metaclass or a `__getattr__` may still supply is never an error.
 
     It is a notice if the module's `__all__` leaves out a name that is not otherwise
-    [exported](levels.md#exported-and-public), or if it is an undocumented attribute on `self` that something else
-    may still supply.
+    [exported](../guide/libraries.md#what-counts-as-exported), or if it is an undocumented attribute on `self` that
+    something else may still supply.
     """
     for change, loss in _losses(comparison):
         if not _is_export(change):
