@@ -54,7 +54,7 @@ def dependency_unpinned(comparison: Comparison) -> Iterator[Violation]:
     A requirement counts as added when it reaches the base install from an extra, or a users' extra from one of
     `dependencies.ignore-extras`, also by way of `mypkg[extra]` or a marker with `or`. So it does when a wider
     marker brings it to a Python or system that did not get it before.
-    There is one finding per name, listing its extras. `dependencies.ignore` takes globs of names to overlook.
+    There is one finding per name, with its extras. `dependencies.ignore` takes globs of names to overlook.
     """
     for change in requirement_changes(comparison):
         if change.kind:
