@@ -12,7 +12,8 @@ import jinja2
 from wheelgate.diff.model import WheelDiff
 from wheelgate.model import Report
 from wheelgate.plaintext import byte_size, count, some_of
-from wheelgate.report import diff_phrases, phrases, waiving
+from wheelgate.policy.remedies import is_defect
+from wheelgate.report import diff_phrases, phrases
 from wheelgate.report.grouping import (
     Sections,
     SharedFinding,
@@ -39,7 +40,6 @@ def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
     sections = sections_of(report)
     links = _links(sections, views)
     blocking = blocking_findings(report)
-    waivable = waiving.waivable(report, blocking)
     return _page(
         "report.html",
         views,
@@ -48,8 +48,9 @@ def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
         overview=sections.groups,
         sections=sections,
         links=links,
-        fix_first=waiving.fix_first(blocking),
-        waivers=waiving.snippets(report, waivable) if waivable else [],
+        fix_first=phrases.fix_first(blocking),
+        broken=[links[shared].anchor for shared in blocking if is_defect(shared.finding)],
+        waivers=_waivers(report, blocking, links),
     )
 
 
@@ -71,6 +72,24 @@ def _links(sections: Sections, views: list[DiffView]) -> dict[SharedFinding, _Li
             _Links(anchor, file.anchor, file.link(shared.finding)) if file else _Links(anchor, "", "")
         )
     return links
+
+
+def _waivers(
+    report: Report, blocking: Sequence[SharedFinding], links: dict[SharedFinding, _Links]
+) -> list[tuple[list[str], list[str]]]:
+    """The snippet in parts: the lines of each, and the anchors of the findings that it is shown with."""
+    anchors: dict[str, list[str]] = {}
+    for shared, link in links.items():
+        for fingerprint in (shared.finding.fingerprint, *shared.finding.follows):
+            anchors.setdefault(fingerprint, []).append(link.anchor)
+    _, heading = phrases.waiver_snippet(report, [])
+    # Without a heading, the waivers are TOML tables, which a blank line sets apart.
+    gap = [] if heading else [""]
+    parts = [
+        (phrases.waiver_snippet(report, [each])[1][len(heading) :] + gap, anchors[each.fingerprint])
+        for each in phrases.waivable(report, blocking)
+    ]
+    return [(heading, [anchor for _, some in parts for anchor in some]), *parts] if parts else []
 
 
 def _page(template: str, views: list[DiffView], **context: object) -> str:

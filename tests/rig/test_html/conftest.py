@@ -18,17 +18,15 @@ def browser():
 
 
 @pytest.fixture
-def opened(browser, tmp_path):
-    """Opens the report on two wheels.
+def shown(browser, tmp_path):
+    """Opens a page, given as its source.
 
     Any error, dialog, refusal by the page's policy or further request fails the test.
     """
     path, trouble, pages = tmp_path / "report.html", [], []
 
-    def open_report(old, new, **options):
-        if not isinstance(old, Path):
-            old, new = built(tmp_path, old, new)
-        assert wheelgate("check", new, "--baseline", old, "--format", "html", "--output", path).code == 1
+    def open_page(source, **options):
+        path.write_text(source, "utf-8")
         pages.append(page := browser.new_page(**options))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(what))
@@ -36,7 +34,21 @@ def opened(browser, tmp_path):
         page.goto(path.as_uri())
         return page
 
-    yield open_report
+    yield open_page
     for page in pages:
         page.close()
     assert trouble == []
+
+
+@pytest.fixture
+def opened(shown, tmp_path):
+    """Opens the report on two wheels."""
+    path = tmp_path / "written.html"
+
+    def open_report(old, new, **options):
+        if not isinstance(old, Path):
+            old, new = built(tmp_path, old, new)
+        assert wheelgate("check", new, "--baseline", old, "--format", "html", "--output", path).code == 1
+        return shown(path.read_text("utf-8"), **options)
+
+    return open_report

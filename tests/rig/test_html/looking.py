@@ -18,6 +18,10 @@ def shown_subjects(page):
     return page.locator(".finding:visible").evaluate_all("(all) => all.map((each) => each.dataset.subject)")
 
 
+def texts(page, selector):
+    return [" ".join(text.split()) for text in page.locator(f"{selector} >> visible=true").all_inner_texts()]
+
+
 def height_of(locator):
     """How far down the screen the element starts."""
     return round(locator.bounding_box()["y"])

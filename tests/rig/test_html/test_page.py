@@ -135,7 +135,6 @@ def test_copying_side_by_side_takes_one_column(opened, start, kept):
 
 def test_the_copy_button_copies_and_then_resets(opened):
     page = opened(OLD, NEW, permissions=["clipboard-read", "clipboard-write"])
-    page.get_by_text("Intended?").click()
     button = page.locator("#copy")
     button.evaluate(
         """(button) => new MutationObserver(() => (button.title += `${button.innerText};`))

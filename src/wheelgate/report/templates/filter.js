@@ -6,7 +6,17 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const filter = document.getElementById("filter");
 const files = all(".file");
 const findings = all(".finding");
-const treeLinks = new Map(all("nav li > a").map((link) => [link.hash.slice(1), link]));
+
+// A group is shown while one of its members is. They are the findings and files inside it, or those that it names.
+const named = (ids) => ids?.split(" ").map((id) => document.getElementById(id));
+const membersOf = (group) =>
+  named(group.dataset.for) ?? (group.matches(".folder") ? all("li[data-for]", group).flatMap(membersOf) : all(".finding, .file", group));
+const groups = new Map(all(".fold, .kind, .wheel-files, .folder, #changes, [data-for]").map((group) => [group, membersOf(group)]));
+const counts = all(".count").map((element) => ({
+  element,
+  whole: element.textContent,
+  members: named(element.dataset.of) ?? groups.get(element.closest(".fold, .kind")),
+}));
 
 // What a word of the filter is compared with, for each file and finding.
 const entries = new Map([...files, ...findings].map((element) => [element, entryOf(element)]));
@@ -71,35 +81,38 @@ let unfolded = [];
 // Returns the row that `path:line` asks for, if it does.
 function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean).map(parseWord);
-  root.toggleAttribute("data-filtered", words.length > 0);
+  const isFiltered = root.toggleAttribute("data-filtered", words.length > 0);
   for (const finding of findings) finding.hidden = !words.every((word) => word.finding(entries.get(finding)));
-  for (const file of files) {
-    file.hidden = !words.every((word) => word.file(entries.get(file)));
-    treeLinks.get(file.id).parentNode.hidden = file.hidden;
-  }
-  for (const kind of all(".kind")) kind.hidden = !kind.querySelector(".file:not([hidden])");
-  for (const fold of all(".fold")) fold.hidden = !fold.querySelector(".finding:not([hidden])");
-  for (const folder of all("nav .folder")) folder.hidden = !folder.querySelector("li:not(.folder, [hidden])");
+  for (const file of files) file.hidden = !words.every((word) => word.file(entries.get(file)));
+  for (const [group, members] of groups) group.hidden = isFiltered && members.every((each) => each.hidden);
+  for (const summary of all(".unfiltered")) summary.hidden = isFiltered;
   for (const fold of unfolded) fold.open = false;
-  unfolded = words.length ? all("details.fold:not([hidden], [open]), nav .folder:not([hidden]) > :not([open])") : [];
+  unfolded = isFiltered ? all("details.fold:not([hidden], [open]), .folder:not([hidden]) > details:not([open])") : [];
   // A whole rule's findings stay grouped by cause. Only a search for text looks inside the groups.
   const isWhole = (fold) => fold.matches(".shared-cause") && !fold.querySelector("[hidden]");
   if (words.every((word) => word.isTag)) unfolded = unfolded.filter((fold) => !isWhole(fold));
   for (const fold of unfolded) fold.open = true;
-  showCounts(words.length > 0);
+  showCounts(isFiltered);
   return markLine(words.find((word) => word.line)?.line);
 }
 
+const numbers = new Intl.NumberFormat("en");
+const shownOf = (list) => [list.filter((each) => !each.hidden), list].map((each) => numbers.format(each.length));
+
 function showCounts(isFiltered) {
+  for (const { element, whole, members } of counts) {
+    const [shown, total] = shownOf(members);
+    const text = shown === total ? whole : `${shown} of ${whole.startsWith(total) ? whole : `${total} findings`}`;
+    if (element.textContent !== text) element.textContent = text;
+  }
   const lists = [[findings, "finding", "#findings"], [files, "file", "#changes"]];
-  const counts = lists.filter(([list]) => isFiltered && list.length).map(([list, noun, hash]) => {
-    const shown = list.filter((each) => !each.hidden).length;
-    const element = document.createElement(shown ? "a" : "span");
-    if (shown) element.href = hash;
-    element.textContent = `${shown.toLocaleString("en")} of ${list.length.toLocaleString("en")} ${noun}${list.length === 1 ? "" : "s"}`;
+  const links = lists.filter(([list]) => isFiltered && list.length).map(([list, noun, hash]) => {
+    const element = document.createElement(list.some((each) => !each.hidden) ? "a" : "span");
+    element.href = hash;
+    element.textContent = `${shownOf(list).join(" of ")} ${noun}${list.length === 1 ? "" : "s"}`;
     return element;
   });
-  document.getElementById("matches").replaceChildren(...counts.flatMap((each, index) => (index ? [" ", each] : [each])));
+  document.getElementById("matches").replaceChildren(...links.flatMap((each, index) => (index ? [" ", each] : [each])));
 }
 
 // Marks that line of the first file. If no hunk holds it, the nearest row is returned unmarked.

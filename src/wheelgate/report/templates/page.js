@@ -37,6 +37,8 @@ function step(direction) {
   chooseHome(next);
 }
 
+const treeLinks = new Map(all("#tree li > a").map((link) => [link.hash.slice(1), link]));
+
 // The tree follows the file that is passing under the toolbar.
 function markInTree({ target, isIntersecting }) {
   const link = treeLinks.get(target.id);
@@ -58,7 +60,7 @@ async function copyWaivers(button) {
   const snippet = document.getElementById("waivers");
   getSelection().selectAllChildren(snippet);
   // Where the browser refuses, the text is at least selected.
-  button.textContent = await (navigator.clipboard?.writeText(snippet.textContent).then(() => "Copied", () => "Selected") ?? "Selected");
+  button.textContent = await (navigator.clipboard?.writeText(snippet.innerText).then(() => "Copied", () => "Selected") ?? "Selected");
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
