@@ -115,3 +115,35 @@ def test_headings_with_nothing_under_them_go(shown, tmp_path):
     assert (texts(page, "h2"), shown_paths(page)) == (["Changes"], ["pkg/windows.txt"])
     page.get_by_role("searchbox").fill("rule:module-removed")
     assert (texts(page, ":is(h2, h3, .letters, #tree)"), shown_subjects(page)) == (["Findings"], ["pkg.gone"])
+
+
+def test_a_bare_level_or_status_filters(page):
+    for query, subjects, paths in [
+        ("error", ["pkg.one", "pkg.two", "pkg.bad", "1.1"], ["pkg/core.py"]),
+        ("Warnings core", ["pkg.core.b"], ["pkg/core.py"]),
+        ("notice", ["pkg.minor"], []),
+        ("inherited", ["pkg.older"], []),
+        ("renamed", [], ["pkg/was.txt → pkg/now.txt"]),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        assert (shown_subjects(page), shown_paths(page)) == (subjects, paths), query
+
+
+def test_a_path_filters_as_it_is_pasted(page):
+    def filtered(query):
+        page.get_by_role("searchbox").fill(query)
+        return page.locator(".file:visible").evaluate_all("(all) => all.map((each) => each.dataset.path)")
+
+    for start in ("./", "a/", "b/", "src/", "/venv/lib/site-packages/", "/home/pkg/"):
+        assert filtered(f"{start}pkg/core.py") == ["pkg/core.py"], start
+        assert shown_subjects(page) == ["pkg.one", "pkg.core.b"], start
+    for query in ("./pkg/core.py:2", r"C:\work\pkg\core.py:2:5:", "`pkg/core.py:2`,", "b/pkg/core.py#L2-L4"):
+        assert (filtered(query), texts(page, ".wanted")) == (["pkg/core.py"], ["b = 2"]), query
+    for query, paths in [
+        (r".\pkg\web", ["pkg/web/view.py"]),
+        ('"b/pkg/*/*.py"', ["pkg/web/view.py"]),
+        ("a/pkg/was.txt", ["pkg/now.txt"]),
+        ("b/pkg-1.1.dist-info/METADATA", [".dist-info/METADATA"]),
+        ("other/core.py", []),
+    ]:
+        assert filtered(query) == paths, query

@@ -3,6 +3,7 @@
 
 const root = document.documentElement;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const plain = (text) => text.toLowerCase().replaceAll("\\", "/");
 const filter = document.getElementById("filter");
 const files = all(".file");
 const findings = all(".finding");
@@ -28,14 +29,14 @@ for (const finding of findings) {
 
 function entryOf(element) {
   const { rule = "", subject = "", line, is } = element.dataset;
-  const path = element.dataset.path.toLowerCase();
+  const path = plain(element.dataset.path);
   const said = rule ? [element.firstElementChild, element.closest(".shared-cause")?.querySelector("span")] : all(".path", element);
   return {
     path,
     line: Number(line),
     module: path.replace(/(\/__init__)?\.pyi?$/, "").replaceAll("/", "."),
-    subject: subject.toLowerCase(),
-    text: [rule, subject, ...said.map((each) => each?.textContent)].join("\n").toLowerCase(),
+    subject: plain(subject),
+    text: plain([rule, subject, ...said.map((each) => each?.textContent)].join("\n")),
     tags: [`rule:${rule}`, ...is.split(" ").map((tag) => `is:${tag}`)],
     findings: [],
   };
@@ -54,24 +55,40 @@ function holds({ path, module }, name) {
   return !path.includes("__init__.") || !name.slice(module.length + 1).includes(".");
 }
 
+// A renamed file's label holds both of its paths.
+const paths = [...entries.values()].map(({ path }) => path).concat(all(".path").flatMap((label) => plain(label.textContent).split(" → ")));
+
+// A pasted path may start above the wheel's root, as in `./`, a diff's `b/` or a checkout's folders.
+function fromWheelRoot(name) {
+  const parts = name.replace(/^\.\/(?=.)/, "").replace(/[^/]*(?=\.dist-info\/)/, "").split("/");
+  const tails = parts.map((_, start) => parts.slice(start).join("/"));
+  const startsAtRoot = (tail) => {
+    const [literal] = tail.split(/[*?]/);
+    return paths.some((path) => (literal.includes("/") ? path.startsWith(literal) : path && path === tail));
+  };
+  return tails.find(startsAtRoot) ?? tails[0];
+}
+
 // A word of the filter, as a test for files and one for findings.
 function parseWord(word) {
-  const [, name, line] = word.match(/^(.+?)(?::(\d*))?(?::\d*)?$/);
+  const [, pasted, line] = word.match(/^["'`]?(.+?)["'`]?(?:(?::|#l)(\d+)(?:[:-].*)?)?["'`]?[:,]?$/);
+  const name = fromWheelRoot(pasted);
   const isTag = /^(is|rule):./.test(word);
+  // A bare level or status is a tag as well as text, so `error` still finds errors.py.
+  const tag = isTag ? word : word.replace(/^(error|warning|notice|waived|inherited|added|removed|changed|renamed)s?$/, "is:$1");
   const pattern = /[*?]/.test(name) && globPattern(name);
   const matches = (entry) =>
-    isTag
-      ? entry.tags.includes(word)
-      : pattern
-        ? [entry.path, entry.module, entry.subject].some((text) => pattern.test(text))
-        : [entry.path, entry.module, entry.text].some((text) => text.includes(name));
+    entry.tags.includes(tag) ||
+    (pattern
+      ? [entry.path, entry.module, entry.subject].some((text) => pattern.test(text))
+      : !isTag && [entry.path, entry.module, entry.text].some((text) => text.includes(name)));
   const isModule = files.some((file) => `${entries.get(file).module}.`.startsWith(`${name}.`));
   return {
     isTag,
     line: Number(line),
     file: (entry) => matches(entry) || entry.findings.some(matches) || (!isModule && holds(entry, name)),
     finding: (entry) =>
-      (matches(entry) || (word.startsWith("is:") && entry.file?.tags.includes(word))) && (!line || entry.line === Number(line)),
+      (matches(entry) || (tag.startsWith("is:") && entry.file?.tags.includes(tag))) && (!line || entry.line === Number(line)),
   };
 }
 
@@ -80,7 +97,7 @@ let unfolded = [];
 
 // Returns the row that `path:line` asks for, if it does.
 function applyFilter() {
-  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean).map(parseWord);
+  const words = plain(filter.value).split(/\s+/).filter(Boolean).map(parseWord);
   const isFiltered = root.toggleAttribute("data-filtered", words.length > 0);
   for (const finding of findings) finding.hidden = !words.every((word) => word.finding(entries.get(finding)));
   for (const file of files) file.hidden = !words.every((word) => word.file(entries.get(file)));
