@@ -136,3 +136,81 @@ def test_clearing_the_filter_stays_on_the_file_that_it_found(page):
     page.get_by_role("searchbox").fill("")
     # The findings above it come back at a fraction of a pixel, and the page scrolls by whole ones.
     assert height_of(file_named(page, "m22")) == pytest.approx(height, abs=1)
+
+
+def tabbed_to(page):
+    """Presses Tab. What takes the focus must be on screen without any scrolling."""
+    scrolled = page.evaluate("scrollY")
+    page.keyboard.press("Tab")
+    assert page.evaluate("scrollY") == scrolled
+    return page.locator(":focus")
+
+
+def test_focus_comes_back_to_the_finding_and_goes_forward_to_the_change(page):
+    page.locator(".rule > summary", has_text="name-removed").click()
+    read(page.locator(".finding", has_text="m09_run"))
+    page.locator(".finding", has_text="m10_run").get_by_role("link").press("Enter")
+    page.go_back()
+    assert "m11_run" in tabbed_to(page).locator("xpath=../..").inner_text()
+    page.go_forward()
+    assert "m10_run" in page.locator(":focus").inner_text()
+    page.keyboard.press("Tab")
+    assert "pkg/m11.py" in page.locator(":focus").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("link", "following"),
+    [
+        (".rules a:text('name-removed')", "Warnings"),
+        (".kinds a:text('1 removed')", "Files"),
+        (".kinds a:text-is('Data')", "pkg/sub/notes.txt"),
+        ("#tree a:has-text('m07.py')", "pkg.m07.m07_run"),
+        (".flags a:has-text('m07_run')", "Show the change"),
+    ],
+)
+def test_focus_follows_a_link_and_the_history(page, link, following):
+    page.locator(link).press("Enter")
+    page.go_back()
+    assert page.locator(f"{link}:focus").count() == 1
+    page.go_forward()
+    assert following in tabbed_to(page).inner_text()
+    page.go_back()
+    page.keyboard.press("Enter")
+    assert following in tabbed_to(page).inner_text()
+
+
+def test_a_file_collapsed_from_its_stuck_heading_stays_on_screen(page):
+    file = file_named(page, "m10")
+    read(file.locator(".add").first)
+    heading = file.locator("summary")
+    height = height_of(heading)
+    page.mouse.click(heading.bounding_box()["x"] + 100, height + 10)
+    assert not file.locator(".hunks").is_visible()
+    assert (height_of(heading), is_uncovered(heading)) == (pytest.approx(height, abs=1), True)
+
+
+def press_in_place(page, name):
+    """Playwright's own click may scroll first, to where a stuck control would lie."""
+    box = page.locator(f":is(button, summary):text-is('{name}')").bounding_box()
+    page.mouse.click(box["x"] + 10, box["y"] + 10)
+
+
+def test_a_file_that_was_jumped_to_stays_through_changes_of_layout(page):
+    page.locator("#tree").get_by_role("link", name="m15.py").click()
+    heading = file_named(page, "m15").locator("summary")
+    height = height_of(heading)
+    for control in ("Side by side", "Unified", "Files", "Collapse all", "Expand all"):
+        press_in_place(page, control)
+        assert (height_of(heading), is_uncovered(heading)) == (pytest.approx(height, abs=2), True), control
+
+
+def test_a_line_being_read_stays_through_changes_of_layout(page):
+    row = file_named(page, "m15").locator(".add").nth(10)
+    read(row)
+    following = file_named(page, "m15").locator(".add").nth(12)
+    height = height_of(following)
+    for control in ("Side by side", "Unified"):
+        press_in_place(page, control)
+        assert height_of(following) == pytest.approx(height, abs=1), control
+    press_in_place(page, "Collapse all")
+    assert is_uncovered(file_named(page, "m15").locator("summary"))

@@ -32,7 +32,7 @@ function step(direction) {
   const current = shown.indexOf(document.activeElement.closest(".file"));
   const next = current < 0 ? shown.find((file) => file.getBoundingClientRect().bottom > 60) : shown[current + direction];
   if (!next) return;
-  next.firstElementChild.focus({ preventScroll: true });
+  focusOn(next);
   scrollToSettled(next.querySelector(".wanted") ?? next);
   chooseHome(next);
 }
@@ -65,23 +65,38 @@ async function copyWaivers(button) {
 }
 
 function follow(link, event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  // Safari does not focus a link that is clicked.
+  focusOn(link);
   saveView();
   const query = link.dataset.filter;
-  // The browser makes the history's entry for a new target, and `popstate` then reveals that.
-  if (!query && link.hash !== location.hash) return;
+  if (query || link.hash === location.hash) history.pushState(null, "");
+  else location.hash = link.hash;
+  if (query) {
+    filter.value = query;
+    applyFilter();
+  }
+  reveal(!query ? link.hash : link.closest("#changes") ? "#changes" : "#findings");
+  saveView();
+}
+
+// A file's heading may be stuck far below the file's start, and folding the tree changes the width of every line.
+function toggle(summary, event) {
   event.preventDefault();
-  history.pushState(null, "");
-  if (!query) return reveal(link.hash);
-  filter.value = query;
-  applyFilter();
-  reveal(link.closest(".rules") ? "#findings" : "#changes");
+  const fold = summary.parentNode;
+  const isBeside = fold.id === "tree" && topOf(summary) > topOf(document.querySelector(".files")) + 20;
+  keepInPlace(isBeside ? beingRead() : summary, () => (fold.open = !fold.open));
+  chooseHome(summary);
 }
 
 document.addEventListener("click", (event) => {
-  const control = event.target.closest("a, button");
+  const control = event.target.closest("a, button, :is(.file, #tree) > summary");
   if (control?.hash) follow(control, event);
+  else if (control?.matches("summary")) toggle(control, event);
+  else if (control?.dataset.set === "layout") keepInPlace(beingRead(), () => choose(control));
   else if (control?.dataset.set) choose(control);
-  else if (control?.id === "collapse") toggleAll(control);
+  else if (control?.id === "collapse") keepInPlace(beingRead(), () => toggleAll(control));
   else if (control?.id === "copy") copyWaivers(control);
   else if (event.target.closest(".file, .finding")) chooseHome(event.target);
   saveViewSoon();
@@ -112,6 +127,7 @@ filter?.addEventListener("input", () => {
   saveViewSoon();
 });
 addEventListener("scroll", saveViewSoon);
+addEventListener("focusin", saveViewSoon);
 addEventListener("beforeunload", saveView);
 addEventListener("popstate", () => restoreView(history.state));
 

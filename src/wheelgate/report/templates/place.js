@@ -1,9 +1,11 @@
-// Keeps the reader's place through filtering, Back and reloading. A place is an element and its height on the screen.
+// Keeps the reader's place and focus through filtering, folding, Back and reloading.
+// A place is an element and its height on the screen.
 
 const toolbar = document.querySelector(".toolbar");
 const main = document.getElementById("top");
 const landmarks = all(".finding, .fold > summary, #changes, .file");
 const folds = all("details");
+const focusStops = all("a, button, summary, [id]");
 const initiallyOpen = folds.map((fold) => fold.open);
 const topOf = (element) => element.getBoundingClientRect().top;
 const placeOf = (element) => ({ index: landmarks.indexOf(element), top: topOf(element) });
@@ -37,11 +39,42 @@ function unfoldAround(element) {
   for (let fold = inner.parentNode.closest("details"); fold; fold = fold.parentNode.closest("details")) fold.open = true;
 }
 
-function returnTo(place) {
-  const element = elementAt(place);
+function returnTo(place, element = elementAt(place)) {
   unfoldAround(element);
   settleAround(element);
   scrollBy(0, topOf(element) - place.top);
+}
+
+// Side by side, two lines share a height. Keeping to the same one lets a second switch undo the first.
+let lastRead;
+
+// What the reader went to, while that is on screen, or else the first line under the toolbar.
+function beingRead() {
+  const isOnScreen = (element) => element?.checkVisibility() && topOf(element) >= toolbar.offsetHeight - 1 && topOf(element) < innerHeight;
+  const first = elementAt(currentPlace());
+  const rows = first.matches(".file") ? all(".run > :not(.twin)", first) : [];
+  lastRead = [...all(".wanted, .run > :target"), home && elementAt(home), lastRead, first, ...rows].find(isOnScreen);
+  return lastRead ?? first;
+}
+
+// Holds the element at its height through a change of layout. If the change folds it away, its heading stands in.
+function keepInPlace(element, change) {
+  const place = placeOf(element);
+  change();
+  const closed = all("details:not([open])").find((fold) => fold.contains(element));
+  if (closed) place.top = Math.max(place.top, toolbar.offsetHeight);
+  returnTo(place, closed?.firstElementChild ?? element);
+}
+
+// Tab then goes on from the element, even if it is no control.
+function focusOn(element) {
+  const stop = element.matches("details") ? element.firstElementChild : element;
+  if (stop.tabIndex < 0) {
+    // With -1, Chromium's Tab goes back to the first link of the enclosing fold when none follows in it.
+    stop.tabIndex = 0;
+    stop.addEventListener("blur", () => stop.removeAttribute("tabindex"), { once: true });
+  }
+  stop.focus({ preventScroll: true });
 }
 
 function scrollToSettled(target) {
@@ -85,6 +118,7 @@ function reveal(hash) {
   }
   if (target.matches("details")) target.open = true;
   scrollToSettled(target);
+  focusOn(target);
   chooseHome(target);
 }
 
@@ -95,7 +129,8 @@ function saveView() {
   clearTimeout(pendingSave);
   const toggled = folds.flatMap((fold, index) => (fold.open === initiallyOpen[index] ? [] : [index]));
   const { theme, layout } = chosen;
-  history.replaceState({ query: filter?.value ?? "", toggled, place: currentPlace(), theme, layout }, "");
+  const focus = focusStops.findLastIndex((stop) => stop.contains(document.activeElement));
+  history.replaceState({ query: filter?.value ?? "", toggled, place: currentPlace(), focus, theme, layout }, "");
 }
 
 // Browsers limit how often the history may be written.
@@ -114,5 +149,6 @@ function restoreView(view) {
   const toggled = new Set(view.toggled);
   folds.forEach((fold, index) => (fold.open = initiallyOpen[index] !== toggled.has(index)));
   returnTo(view.place);
+  focusOn(focusStops[view.focus] ?? elementAt(view.place));
   landed = null;
 }
