@@ -171,4 +171,11 @@ def test_a_very_deep_path(tmp_path):
 
 def test_the_chart_keeps_a_small_folder_that_grew_and_sums_the_rest():
     folders = [*(FolderSize(f"f{number}", 1000, 1000) for number in range(12)), FolderSize("small", 0, 30)]
-    assert bars_of(folders)[-2:] == [("small/", 0, 30, 0, 1), ("3 other folders", 3000, 3000, 100, 100)]
+    *_, small, rest = bars_of(folders)
+    assert (small, rest[:-1]) == (("small/", 0, 30, 0, 1, ()), ("3 other folders", 3000, 3000, 100, 100))
+    assert [bar.label for bar in rest.parts] == ["f9/", "f10/", "f11/"]
+
+
+def test_the_chart_sums_the_smallest_of_very_many_folders():
+    parts = bars_of([FolderSize(f"f{number}", 1, 1) for number in range(600)])[-1].parts
+    assert (len(parts), parts[-1][:3]) == (501, ("90 smaller folders", 90, 90))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -25,13 +26,16 @@ from wheelgate.report.html_diff import DiffView, views_of
 from wheelgate.report.html_overview import bars_of, tree_of
 from wheelgate.report.releases import MAX_AT_TOP, counted, releases_of, title_of
 
+_MORE = re.compile(r"(and [\d,]+ more)")
+
 
 class _Links(NamedTuple):
-    """A finding's anchor, and those of its file and its line if the page has them."""
+    """A finding's anchor, and those of its file, its line and its wheel's chart if the page has them."""
 
     anchor: str
     file: str
     change: str
+    chart: str
 
 
 def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
@@ -65,12 +69,13 @@ def _links(sections: Sections, views: list[DiffView]) -> dict[SharedFinding, _Li
     for number, shared in enumerate(findings_in(items), 1):
         anchor, path = f"finding-{number}", shared.finding.path
         wheels = {wheel.filename for wheel in shared.wheels}
-        places = (view.file_at(path) for view in views if path and view.diff.new.filename in wheels)
-        if file := next(filter(None, places), None):
+        own = [view for view in views if view.diff.new.filename in wheels]
+        chart = f"{own[0].anchor}-sizes" if own and shared.finding.rule == "size-grew" else ""
+        if file := next(filter(None, (view.file_at(path) for view in own if path)), None):
             file.findings.append((anchor, shared.finding))
-        links[shared] = (
-            _Links(anchor, file.anchor, file.link(shared.finding)) if file else _Links(anchor, "", "")
-        )
+            links[shared] = _Links(anchor, file.anchor, file.link(shared.finding), chart)
+        else:
+            links[shared] = _Links(anchor, "", "", chart)
     return links
 
 
@@ -137,6 +142,8 @@ def _environment() -> jinja2.Environment:
         byte_size=byte_size,
         count=count,
         some_of=some_of,
+        split_at_more=_MORE.split,
+        is_defect=is_defect,
         findings_in=findings_in,
         MAX_AT_TOP=MAX_AT_TOP,
         counted_releases=counted,

@@ -9,6 +9,7 @@ from wheelgate.plaintext import count
 from wheelgate.report.html_diff import FileView
 
 _MAX_BARS = 10
+_MAX_OTHER_BARS = 500
 # Below this, the rest of a path counts as the file's name, so that the template's recursion is bounded.
 _MAX_DEPTH = 12
 
@@ -27,13 +28,14 @@ class Folder:
 
 
 class Bar(NamedTuple):
-    """A folder's sizes, in bytes and as percentages of the largest on the chart."""
+    """A folder's sizes, in bytes and as percentages of the largest on the chart. It may sum `parts`."""
 
     label: str
     old: int
     new: int
     old_width: float
     new_width: float
+    parts: Sequence["Bar"]
 
 
 def tree_of(views: Iterable[FileView]) -> Folder:
@@ -63,11 +65,22 @@ def bars_of(folders: Sequence[FolderSize]) -> list[Bar]:
         (each for each in folders if each.old != each.new), key=lambda each: -abs(each.new - each.old)
     )
     chosen = set(list(dict.fromkeys([*movers[: _MAX_BARS // 2], *folders]))[:_MAX_BARS])
-    rows = [(_label(each.folder, folders), each.old, each.new) for each in folders if each in chosen]
-    if rest := [each for each in folders if each not in chosen]:
-        rows.append((count(len(rest), "other folder"), sum(e.old for e in rest), sum(e.new for e in rest)))
-    scale = 100 / max([1, *(max(old, new) for _, old, new in rows)])
-    return [Bar(label, old, new, round(old * scale, 2), round(new * scale, 2)) for label, old, new in rows]
+    rest = [each for each in folders if each not in chosen]
+    total = _sum(rest)
+    scale = 100 / max(1, *(max(each.old, each.new) for each in (*chosen, total)))
+
+    def bar(label: str, size: FolderSize, parts: Sequence[Bar] = ()) -> Bar:
+        return Bar(label, size.old, size.new, round(size.old * scale, 2), round(size.new * scale, 2), parts)
+
+    bars = [bar(_label(each.folder, folders), each) for each in folders if each in chosen]
+    others = [bar(_label(each.folder, folders), each) for each in rest[:_MAX_OTHER_BARS]]
+    if smallest := rest[_MAX_OTHER_BARS:]:
+        others.append(bar(count(len(smallest), "smaller folder"), _sum(smallest)))
+    return [*bars, bar(count(len(rest), "other folder"), total, others)] if rest else bars
+
+
+def _sum(folders: Sequence[FolderSize]) -> FolderSize:
+    return FolderSize("", sum(each.old for each in folders), sum(each.new for each in folders))
 
 
 def _label(folder: str, folders: Sequence[FolderSize]) -> str:

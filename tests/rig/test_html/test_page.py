@@ -214,7 +214,7 @@ def test_two_nightlies(opened):
     assert "Failed: 1 error" in page.locator("h1").inner_text()
     page.locator(".rule", has_text="migration-added").get_by_role("link").click()
     assert is_uncovered(page.locator(".path", has_text="009_last_activity_and_launched_at.py"))
-    for link in page.locator(".to-hunk, nav a:visible").all()[::5]:
+    for link in page.locator(".to-hunk, #tree li a:visible").all()[::5]:
         link.click()
         assert is_uncovered(page.locator(":target > :first-child"))
     assert len(page.content()) < 1_000_000

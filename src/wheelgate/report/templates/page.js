@@ -77,6 +77,7 @@ function follow(link, event) {
     filter.value = query;
     applyFilter();
   }
+  if (link.matches(".more")) for (const cause of all(".shared-cause:not([hidden])")) cause.open = true;
   reveal(!query ? link.hash : link.closest("#changes") ? "#changes" : "#findings");
   saveView();
 }
