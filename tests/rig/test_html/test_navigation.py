@@ -214,3 +214,17 @@ def test_a_line_being_read_stays_through_changes_of_layout(page):
         assert height_of(following) == pytest.approx(height, abs=1), control
     press_in_place(page, "Collapse all")
     assert is_uncovered(file_named(page, "m15").locator("summary"))
+
+
+def test_a_filter_that_matches_nothing_stays_on_a_phones_screen(opened):
+    page = opened(OLD, NEW, viewport={"width": 320, "height": 400})
+    read(file_named(page, "m10"))
+    page.get_by_role("searchbox").fill("absent")
+    assert is_uncovered(page.get_by_role("searchbox"))
+
+
+def test_filtering_from_the_chart_starts_at_the_first_file(opened):
+    page = opened(OLD, NEW, viewport={"width": 320, "height": 400})
+    read(page.get_by_role("heading", name="Size by folder"))
+    page.get_by_role("searchbox").fill("m10")
+    assert is_uncovered(file_named(page, "m10").locator(".path"))

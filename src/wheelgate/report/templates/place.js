@@ -101,7 +101,12 @@ function filterInPlace() {
     chooseHome(row);
   } else if (element.closest("[hidden]")) {
     const lists = element.matches(".file") ? [files, findings] : [findings, files];
-    scrollToSettled(lists.flat().find((each) => !each.hidden)?.closest(".rule, .file") ?? main);
+    // From the top, since a stuck toolbar counts as in view already.
+    scrollTo(0, 0);
+    scrollToSettled(lists.flat().find((each) => !each.hidden)?.closest(".rule, .file") ?? toolbar);
+  } else if (element.id === "changes" && home.top < 0 && filter.value) {
+    // The filter has hidden the summary that was being read.
+    scrollToSettled(element);
   } else {
     returnTo(home);
   }
