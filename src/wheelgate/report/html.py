@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from wheelgate.diff.model import WheelDiff
 from wheelgate.model import Report
 from wheelgate.plaintext import byte_size, count, some_of
 from wheelgate.policy.remedies import is_defect
-from wheelgate.report import diff_phrases, phrases
+from wheelgate.report import diff_phrases, phrases, waiving
 from wheelgate.report.grouping import (
     Sections,
     SharedFinding,
@@ -49,12 +49,12 @@ def render_html(report: Report, diffs: Sequence[WheelDiff] = ()) -> str:
         views,
         report=report,
         releases=releases_of(report),
-        overview=sections.groups,
         sections=sections,
         links=links,
-        fix_first=phrases.fix_first(blocking),
+        fix_first=waiving.fix_first(blocking),
         broken=[links[shared].anchor for shared in blocking if is_defect(shared.finding)],
-        waivers=_waivers(report, blocking, links),
+        snippets=waiving.snippets(report, waiving.waivable(report, blocking)),
+        cleared_by=_cleared_by(links),
     )
 
 
@@ -65,7 +65,7 @@ def render_diff_html(diff: WheelDiff) -> str:
 def _links(sections: Sections, views: list[DiffView]) -> dict[SharedFinding, _Links]:
     """Also tells each file of its findings."""
     links = {}
-    items = (item for section in sections for group in section for item in group.items)
+    items = (item for group in sections.groups for item in group.items)
     for number, shared in enumerate(findings_in(items), 1):
         anchor, path = f"finding-{number}", shared.finding.path
         wheels = {wheel.filename for wheel in shared.wheels}
@@ -79,22 +79,13 @@ def _links(sections: Sections, views: list[DiffView]) -> dict[SharedFinding, _Li
     return links
 
 
-def _waivers(
-    report: Report, blocking: Sequence[SharedFinding], links: dict[SharedFinding, _Links]
-) -> list[tuple[list[str], list[str]]]:
-    """The snippet in parts: the lines of each, and the anchors of the findings that it is shown with."""
-    anchors: dict[str, list[str]] = {}
+def _cleared_by(links: dict[SharedFinding, _Links]) -> Callable[[Iterable[SharedFinding]], str]:
+    """Gives the anchors of some findings and of those that follow from them, with which their waivers show."""
+    anchors: dict[tuple[str, str], list[str]] = {}
     for shared, link in links.items():
         for fingerprint in (shared.finding.fingerprint, *shared.finding.follows):
-            anchors.setdefault(fingerprint, []).append(link.anchor)
-    _, heading = phrases.waiver_snippet(report, [])
-    # Without a heading, the waivers are TOML tables, which a blank line sets apart.
-    gap = [] if heading else [""]
-    parts = [
-        (phrases.waiver_snippet(report, [each])[1][len(heading) :] + gap, anchors[each.fingerprint])
-        for each in phrases.waivable(report, blocking)
-    ]
-    return [(heading, [anchor for _, some in parts for anchor in some]), *parts] if parts else []
+            anchors.setdefault((shared.project, fingerprint), []).append(link.anchor)
+    return lambda some: " ".join(" ".join(anchors[each.project, each.finding.fingerprint]) for each in some)
 
 
 def _page(template: str, views: list[DiffView], **context: object) -> str:

@@ -189,8 +189,11 @@ class _Body:
         pasted = waiving.snippets(self._report, findings[: self._limits.items])
         blocks = [
             block
-            for path, language, lines in pasted
-            for block in (f"{code(shorten(path, 200))}:", "\n".join([f"```{language}", *lines, "```"]))
+            for each in pasted
+            for block in (
+                f"{code(shorten(each.path, 200))}:",
+                "\n".join([f"```{each.language}", *each.lines, "```"]),
+            )
         ]
         if len(findings) <= min(self._limits.items, _UNFOLDED_WAIVERS):
             yield from (f"**Intended?** {label}{command}, or add to {blocks[0]}", *blocks[1:])

@@ -137,8 +137,8 @@ class _TextReport:
             yield from ("", self._line(f"{command}."))
             return
         opening = f"{command}, or add"
-        for path, _, lines in waiving.snippets(self._report, findings):
-            yield from ("", self._line(f"{opening} to `{path}`:"), "", *map(log_line, lines))
+        for snippet in waiving.snippets(self._report, findings):
+            yield from ("", self._line(f"{opening} to `{snippet.path}`:"), "", *map(log_line, snippet.lines))
             opening = "And"
 
     def _line(self, text: str, style: str = "", prefix: str = "") -> str:

@@ -13,11 +13,18 @@ from wheelgate.report.grouping import SharedFinding, distinct_findings
 
 
 class Snippet(NamedTuple):
-    """Lines to add to the file at `path`."""
+    """What to add to the file at `path`: a heading, and then the lines of each finding's waiver."""
 
     path: str
     language: str
-    lines: list[str]
+    heading: list[str]
+    waivers: dict[SharedFinding, list[str]]
+
+    @property
+    def lines(self) -> list[str]:
+        """Without the blank line that sets the first TOML table apart."""
+        lines = [*self.heading, *(line for waiver in self.waivers.values() for line in waiver)]
+        return lines if lines[0] else lines[1:]
 
 
 def to_waive(report: Report, findings: Sequence[SharedFinding]) -> list[SharedFinding]:
@@ -43,27 +50,31 @@ def fix_first(blocking: Sequence[SharedFinding]) -> str:
     return text if rules else ""
 
 
-def exact_waivers(report: Report, findings: Sequence[SharedFinding]) -> list[Waiver]:
+def exact_waivers(report: Report, findings: Sequence[SharedFinding]) -> dict[Waiver, SharedFinding]:
     """Each covers one change, and no later one to its subject. A policy refuses it until it has a reason."""
     has_several = len({result.candidate.name for result in report.comparisons}) > 1
-    waivers = (
+    return {
         Waiver(
-            rule=finding.rule,
-            subject=finding.subject,
-            project=wheels[0].name if has_several else None,
-            fingerprint=finding.fingerprint,
+            rule=shared.finding.rule,
+            subject=shared.finding.subject,
+            project=shared.wheels[0].name if has_several else None,
+            fingerprint=shared.finding.fingerprint,
             reason="",
-        )
-        for finding, wheels, _ in findings
-    )
-    return list(dict.fromkeys(waivers))
+        ): shared
+        for shared in findings
+    }
 
 
 def snippets(report: Report, findings: Sequence[SharedFinding]) -> list[Snippet]:
     """One for the policy file, or one for each waiver if the project keeps them in a folder."""
-    waivers, policy = exact_waivers(report, findings), report.policy or POLICY_PATHS[0]
-    if folder := report.waiver_folder:
-        return [Snippet(f"{folder}/{file_name_of(each)}", "yaml", yaml_pairs(each)) for each in waivers]
+    waivers, policy = exact_waivers(report, findings).items(), report.policy or POLICY_PATHS[0]
+    if report.waiver_folder or not waivers:
+        return [
+            Snippet(
+                f"{report.waiver_folder}/{file_name_of(waiver)}", "yaml", [], {shared: yaml_pairs(waiver)}
+            )
+            for waiver, shared in waivers
+        ]
     if is_toml(policy):
-        return [Snippet(policy, "toml", as_toml(waivers)[1:])]
-    return [Snippet(policy, "yaml", ["waivers:", *as_yaml(waivers)])]
+        return [Snippet(policy, "toml", [], {shared: as_toml([waiver]) for waiver, shared in waivers})]
+    return [Snippet(policy, "yaml", ["waivers:"], {shared: as_yaml([waiver]) for waiver, shared in waivers})]

@@ -88,12 +88,23 @@ def test_copy_takes_the_waivers_that_are_shown(opened_with, policy, read):
         assert [each["subject"] for each in read(copied)["waivers"]] == subjects
 
 
+def test_each_file_of_a_waiver_folder_is_copied_alone(opened_with):
+    page = opened_with(waiver_folder="wheelgate.d")
+    page.get_by_role("searchbox").fill("pkg.two")
+    page.get_by_role("button", name="Copy").click()
+    assert yaml.safe_load(page.evaluate("navigator.clipboard.readText()"))["subject"] == "pkg.two"
+    assert "In wheelgate.d/extra-removed-pkg-two-" in page.inner_text("#waive")
+
+
 def test_counts_say_what_the_filter_shows(page):
     headings = ":is(.fold:not(#waive) > summary, .kind > h3, #tree .pill)"
     unfiltered = texts(page, headings)
     for query, said in [
         ("two_a", ["error extra-removed 1 of 3 findings", "A move. 1 of 3 findings"]),
-        ("pkg.core.b", ["Warnings 1 of 8", "warning type-changed 1 of 8 findings", "1 of 2", "Code 1 of 2"]),
+        (
+            "pkg.core.b",
+            ["Warnings 1 of 8 findings", "warning type-changed 1 of 8 findings", "1 of 2", "Code 1 of 2"],
+        ),
         ("RECORD", ["Folded as noise 1"]),
         ("", unfiltered),
     ]:
@@ -119,7 +130,7 @@ def test_headings_with_nothing_under_them_go(shown, tmp_path):
 
 def test_a_bare_level_or_status_filters(page):
     for query, subjects, paths in [
-        ("error", ["pkg.one", "pkg.two", "pkg.bad", "1.1"], ["pkg/core.py"]),
+        ("error", ["pkg.bad", "pkg.one", "pkg.two", "1.1"], ["pkg/core.py"]),
         ("Warnings core", ["pkg.core.b"], ["pkg/core.py"]),
         ("notice", ["pkg.minor"], []),
         ("inherited", ["pkg.older"], []),

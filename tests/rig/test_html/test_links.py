@@ -89,8 +89,12 @@ def test_the_rest_of_what_to_fix_first_is_a_link(opened_with):
     assert shown_subjects(page) == sorted(DEFECTS)
 
 
-def test_the_warnings_that_stand_with_an_error_are_a_link(opened_with):
-    warnings = removals(severity="warning", cause="A move.")
-    page = opened_with(finding(cause="A move."), *warnings, finding("pkg.alone", severity="warning"))
-    page.get_by_role("link", name="8 more above").click()
-    assert shown_subjects(page) == [*NAMES, "pkg.alone"]
+def test_a_row_of_the_top_table_leads_to_all_that_shares_its_causes(opened_with):
+    others = removals(rule="name-removed", cause="A move.")
+    page = opened_with(
+        finding(cause="A move."), *others, finding("pkg.alone", "name-removed", fingerprint="own")
+    )
+    page.locator(".rules").get_by_role("link", name="module-removed").click()
+    page.locator(".shared-cause > summary").click()
+    assert shown_subjects(page) == ["pkg.gone", *NAMES]
+    assert page.inner_text("#waivers").count("subject:") == 9

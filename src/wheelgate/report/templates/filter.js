@@ -28,7 +28,7 @@ for (const finding of findings) {
 }
 
 function entryOf(element) {
-  const { rule = "", subject = "", line, is } = element.dataset;
+  const { rule = "", subject = "", under, line, is } = element.dataset;
   const path = plain(element.dataset.path);
   const said = rule ? [element.firstElementChild, element.closest(".shared-cause")?.querySelector("span")] : all(".path", element);
   return {
@@ -37,7 +37,7 @@ function entryOf(element) {
     module: path.replace(/(\/__init__)?\.pyi?$/, "").replaceAll("/", "."),
     subject: plain(subject),
     text: plain([rule, subject, ...said.map((each) => each?.textContent)].join("\n")),
-    tags: [`rule:${rule}`, ...is.split(" ").map((tag) => `is:${tag}`)],
+    tags: [`rule:${rule}`, under, ...is.split(" ").map((tag) => `is:${tag}`)],
     findings: [],
   };
 }
@@ -73,7 +73,7 @@ function fromWheelRoot(name) {
 function parseWord(word) {
   const [, pasted, line] = word.match(/^["'`]?(.+?)["'`]?(?:(?::|#l)(\d+)(?:[:-].*)?)?["'`]?[:,]?$/);
   const name = fromWheelRoot(pasted);
-  const isTag = /^(is|rule):./.test(word);
+  const isTag = /^(is|rule|error|warning|notice|waived|inherited):./.test(word);
   // A bare level or status is a tag as well as text, so `error` still finds errors.py.
   const tag = isTag ? word : word.replace(/^(error|warning|notice|waived|inherited|added|removed|changed|renamed)s?$/, "is:$1");
   const pattern = /[*?]/.test(name) && globPattern(name);

@@ -57,7 +57,7 @@ function toggleAll(button) {
 }
 
 async function copyWaivers(button) {
-  const snippet = document.getElementById("waivers");
+  const snippet = button.nextElementSibling;
   getSelection().selectAllChildren(snippet);
   // Where the browser refuses, the text is at least selected.
   button.textContent = await (navigator.clipboard?.writeText(snippet.innerText).then(() => "Copied", () => "Selected") ?? "Selected");
@@ -98,7 +98,7 @@ document.addEventListener("click", (event) => {
   else if (control?.dataset.set === "layout") keepInPlace(beingRead(), () => choose(control));
   else if (control?.dataset.set) choose(control);
   else if (control?.id === "collapse") keepInPlace(beingRead(), () => toggleAll(control));
-  else if (control?.id === "copy") copyWaivers(control);
+  else if (control?.matches(".snippet button")) copyWaivers(control);
   else if (event.target.closest(".file, .finding")) chooseHome(event.target);
   saveViewSoon();
 });
