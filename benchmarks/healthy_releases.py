@@ -14,7 +14,8 @@ from wheelgate.model import Finding
 from wheelgate.policy.loading import PolicyFile
 from wheelgate.settings import Profile
 from wheelgate.sources.found import Pair
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 HERE = Path(__file__).parent
 

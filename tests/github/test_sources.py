@@ -9,7 +9,8 @@ import wheelgate
 from tests.support.fake_github import TOKEN, Answer
 from tests.support.wheels import WheelSpec, write_zip
 from wheelgate.net import ranges
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 RELEASE = "github-release:acme/pkg@nightly"
 ARTIFACT = "github-artifact:acme/pkg/nightly.yml/wheels"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from tests.support.wheels import WheelSpec
 from wheelgate.dates import parse_moment
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 # What a pull request builds: a placeholder version, and bytes that no index has.
 CANDIDATE = WheelSpec({"pkg/__init__.py": "proposed = True"}, version="0.0.dev0")

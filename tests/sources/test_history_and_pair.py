@@ -5,7 +5,8 @@ import pytest
 from tests.sources.resolving import release
 from tests.support.index import status
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 from wheelgate.wheel.archive import METADATA
 
 LINUX, NEWER, WINDOWS = "cp312-cp312-linux_x86_64", "cp313-cp313-linux_x86_64", "cp312-cp312-win_amd64"

@@ -8,7 +8,8 @@ from tests.sources.resolving import CANDIDATE, candidates, meets, meets_each, re
 from tests.support.running import pair
 from tests.support.wheels import WheelSpec
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 A, B = release("1.0", "a"), release("1.0", "b")
 

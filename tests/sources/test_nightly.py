@@ -9,7 +9,8 @@ from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.dates import parse_moment
 from wheelgate.errors import SourceError
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 
 def guessed_project():

@@ -10,7 +10,8 @@ from tests.support.running import wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.errors import SourceError
 from wheelgate.net import ranges
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 NOISE = random.Random(0).randbytes(4_000_000)
 OLD = WheelSpec({"pkg/__init__.py": "a = 1", "pkg/b.py": "b = 1", "pkg/blob.bin": NOISE}, requires=("kept",))

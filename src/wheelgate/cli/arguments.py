@@ -7,7 +7,7 @@ from typing import get_args
 from wheelgate.dates import parse_moment
 from wheelgate.engine.run import DEFAULT_CANDIDATE, Request
 from wheelgate.settings import Profile
-from wheelgate.sources.resolver import SourceOptions
+from wheelgate.sources.options import SourceOptions
 
 SOURCES = (
     "A SOURCE is a wheel file, a folder or glob of wheels, a URL, a requirement (pkg==1.2, pkg~=1.4.0), "

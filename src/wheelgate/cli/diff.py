@@ -13,7 +13,8 @@ from wheelgate.report.diff_patch import render_patch
 from wheelgate.report.diff_text import patch_on_screen, render_diff_text
 from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Settings
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from wheelgate.model import FailOn, Report
 from wheelgate.policy.loading import load_policy
 from wheelgate.policy.schema import IfNoBaseline
 from wheelgate.settings import Profile
-from wheelgate.sources.resolver import SourceOptions
+from wheelgate.sources.options import SourceOptions
 
 StrPath = str | os.PathLike[str]
 

@@ -10,7 +10,8 @@ from wheelgate.policy.verdict import judged
 from wheelgate.report.masking import without_secrets
 from wheelgate.settings import Profile
 from wheelgate.sources.found import Pair
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 
 
 def run_history(

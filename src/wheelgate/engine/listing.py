@@ -10,7 +10,8 @@ from wheelgate.plaintext import some_of
 from wheelgate.python.index.index import index_of
 from wheelgate.roles.examples import example_packages
 from wheelgate.settings import Settings
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.contents import Contents, FactCache
 from wheelgate.wheel.entry_points import entry_points_of

@@ -18,7 +18,8 @@ from wheelgate.rules.comparison import Comparison
 from wheelgate.settings import Profile
 from wheelgate.sources.baseline import later_series_note, reused_version_note
 from wheelgate.sources.found import BaselineChoice, Found, Pair
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 from wheelgate.sources.sdist import split_sdists
 from wheelgate.wheel.metadata import metadata_of
 

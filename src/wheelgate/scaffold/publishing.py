@@ -11,7 +11,8 @@ from wheelgate.plaintext import some_of
 from wheelgate.scaffold.checkout import GitCheckout
 from wheelgate.settings import Profile
 from wheelgate.sources.nightly import Published
-from wheelgate.sources.resolver import SourceOptions, SourceResolver
+from wheelgate.sources.options import SourceOptions
+from wheelgate.sources.resolver import SourceResolver
 from wheelgate.sources.same_project import SUFFIX
 
 

@@ -22,7 +22,7 @@ from wheelgate.wheel.archive import Wheel
 from wheelgate.wheel.zip import Zip
 
 if TYPE_CHECKING:
-    from wheelgate.sources.index import Index
+    from wheelgate.sources.index import PackageIndex
 
 
 class Fetcher:
@@ -36,10 +36,10 @@ class Fetcher:
             self._index_url = self._session.log_in(self._index_url, *login)
 
     @cached_property
-    def index(self) -> "Index":
-        from wheelgate.sources.index import Index
+    def index(self) -> "PackageIndex":
+        from wheelgate.sources.index import PackageIndex
 
-        return Index(self._session, self._index_url, may_be_private=self._options.lacks_secrets)
+        return PackageIndex(self._session, self._index_url, may_be_private=self._options.lacks_secrets)
 
     @cached_property
     def _github(self) -> GitHubClient:

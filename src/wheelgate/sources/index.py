@@ -35,7 +35,7 @@ _HEADERS = {
 }
 
 
-class Index:
+class PackageIndex:
     """`may_be_private` says that credentials may be needed, although none were given."""
 
     def __init__(self, session: Session, url: str | None, *, may_be_private: bool = False) -> None:

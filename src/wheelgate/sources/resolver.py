@@ -27,8 +27,6 @@ from wheelgate.sources.same_project import matching_project, share_a_package, sh
 from wheelgate.wheel.archive import DigestMemo, Wheel
 from wheelgate.workers import is_memory_capped
 
-__all__ = ["SourceOptions", "SourceResolver"]
-
 HISTORY_BATCH = 50
 _CONCURRENT_DOWNLOADS = 4
 

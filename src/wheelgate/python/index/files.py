@@ -25,7 +25,7 @@ def summary_questions(contents: Contents) -> Iterator[Question]:
     return ((contents, path, summarise, (path.endswith(".pyi"),)) for path in source_paths(contents))
 
 
-class Files:
+class PythonFiles:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.modules = contents.modules

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wheelgate.memo import once_each
-from wheelgate.python.index.files import Files
+from wheelgate.python.index.files import PythonFiles
 from wheelgate.python.summary.lazy_modules import imports_on_load
 from wheelgate.python.summary.model import Import
 from wheelgate.python.versions.environments import EVERYWHERE, Environments
@@ -22,7 +22,7 @@ class ImportSite(NamedTuple):
 
 
 class ImportGraph:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: PythonFiles) -> None:
         self._files = files
 
     @once_each

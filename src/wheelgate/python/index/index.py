@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Iterator
 
 from wheelgate.memo import once
-from wheelgate.python.index.files import Files, source_paths
+from wheelgate.python.index.files import PythonFiles, source_paths
 from wheelgate.python.index.imports import ImportGraph
 from wheelgate.python.index.namespaces import Namespace
 from wheelgate.python.index.stars import Stars
@@ -30,7 +30,7 @@ class Index:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.modules = contents.modules
-        self.files = Files(contents)
+        self.files = PythonFiles(contents)
         self.summary = self.files.summary
         self.graph = ImportGraph(self.files)
         self.stars = Stars(self.files, lambda module: self.namespace(module).is_plain)

@@ -11,7 +11,7 @@ from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError
 from wheelgate.python.evaluator.values import HOLE, Closure, Link, Term, Value, items_of
-from wheelgate.python.index.files import Files
+from wheelgate.python.index.files import PythonFiles
 
 
 class Listing(NamedTuple):
@@ -54,7 +54,7 @@ class _NearCalls(Library):
 class Stars:
     """With `promised`, a question is about the imports that only a type checker sees."""
 
-    def __init__(self, files: Files, is_plain: Callable[[str], bool]) -> None:
+    def __init__(self, files: PythonFiles, is_plain: Callable[[str], bool]) -> None:
         """`is_plain` tells whether a module's statements show every name that it has."""
         self.files = files
         self._is_plain: Callable[[str], bool] = lambda module: module in files.modules and is_plain(module)

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wheelgate.python.index.files import Files
+from wheelgate.python.index.files import PythonFiles
 from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Alternatives, Assignment, Class, Function, Import, Nested
 from wheelgate.python.summary.signatures import Decorator, Header
@@ -21,7 +21,7 @@ _CHANCES: tuple[Chance, ...] = ("submodule", "stub", "possible", "likely")
 class Resolver(Protocol):
     """What the parts of the index ask of the whole. `Index` explains each method."""
 
-    files: Files
+    files: PythonFiles
 
     def lookup(self, module: str, name: str) -> "Target": ...
 

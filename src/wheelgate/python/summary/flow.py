@@ -21,7 +21,7 @@ _EXITS = frozenset({"sys.exit", "exit", "quit", "os._exit"})
 FORGIVING_CONTEXT = r"(?i)suppress|import|optional|lazy|ignore|raises|extra|depend"
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     """A simple statement, a definition, or the head of a compound statement with the `targets` that it binds."""
 
     node: ast.stmt | ast.expr
@@ -48,9 +48,9 @@ def imports_in(node: ast.Import | ast.ImportFrom, statement: Statement) -> list[
     ]
 
 
-def steps_in_function(body: list[ast.stmt], condition: Condition, guards: Guards) -> list[Step]:
+def steps_in_function(body: list[ast.stmt], condition: Condition, guards: Guards) -> list[FlowStep]:
     """`condition` is that of the definition. Whoever calls the function decides what becomes of a failure."""
-    steps: list[Step] = []
+    steps: list[FlowStep] = []
     inside = condition._replace(placement="top", failure="raised", caught=frozenset())
     Flow(guards, steps.append).run(body, inside)
     return steps
@@ -59,7 +59,7 @@ def steps_in_function(body: list[ast.stmt], condition: Condition, guards: Guards
 class Flow:
     """Calls `visit` with each step as it comes, so that a later test can use a flag that the step sets."""
 
-    def __init__(self, guards: Guards, visit: Callable[[Step], None]) -> None:
+    def __init__(self, guards: Guards, visit: Callable[[FlowStep], None]) -> None:
         self._guards = guards
         self._visit = visit
         self._outer: Statement | None = None
@@ -81,7 +81,7 @@ class Flow:
         return condition
 
     def _step(self, node: ast.stmt | ast.expr, condition: Condition, *targets: ast.AST | None) -> None:
-        self._visit(Step(node, condition, self._outer, [*filter(None, targets)] if targets else ()))
+        self._visit(FlowStep(node, condition, self._outer, [*filter(None, targets)] if targets else ()))
 
     def _simple(self, node: ast.stmt, condition: Condition) -> Condition:
         self._step(node, condition)

@@ -21,7 +21,7 @@ from wheelgate.python.source_text import SourceText, end_of
 from wheelgate.python.summary import side_effects
 from wheelgate.python.summary.bodies import instance_attributes, keyword_use, uses_in
 from wheelgate.python.summary.conditions import Condition, Guards
-from wheelgate.python.summary.flow import Flow, Step, imports_in
+from wheelgate.python.summary.flow import Flow, FlowStep, imports_in
 from wheelgate.python.summary.model import (
     Alternatives,
     Assignment,
@@ -115,7 +115,7 @@ class BlockReader:
         is_promise = placement == "checker" or (type(binding) is Assignment and binding.kind == "declaration")
         return placement != "main" and (self._file.is_stub or not is_promise)
 
-    def _visit(self, step: Step) -> None:
+    def _visit(self, step: FlowStep) -> None:
         node, text = step.node, self._file.text
         nodes, free = walk(outer_parts(node) if type(node) is ast.ClassDef else [node, *step.targets])
         if isinstance(node, DefinitionNode):

@@ -10,7 +10,7 @@ from wheelgate.python.parsing import parse
 from wheelgate.python.summary.conditions import ALWAYS, Condition
 from wheelgate.python.summary.evaluation import Evaluation
 from wheelgate.python.summary.file import IMPORTERS
-from wheelgate.python.summary.flow import Step, imports_in
+from wheelgate.python.summary.flow import FlowStep, imports_in
 from wheelgate.python.summary.model import Import, Statement
 from wheelgate.python.usage.frames import Frame
 from wheelgate.python.usage.handling import FailedUse, HandlingFlow
@@ -56,7 +56,7 @@ class DryRun:
                 except RecursionError:
                     self.is_whole = False
 
-    def _evaluate(self, step: Step) -> None:
+    def _evaluate(self, step: FlowStep) -> None:
         frame, root = self._tests.frame, step.node
         if isinstance(root, ast.Import | ast.ImportFrom):
             for each in imports_in(root, Statement(step.condition, "simple", root.lineno)):

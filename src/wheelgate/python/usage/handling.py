@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, get_args
 
 from wheelgate.python.summary.conditions import CATCH_ALL, Condition, Guards, catches
-from wheelgate.python.summary.flow import FORGIVING_CONTEXT, Flow, Step, caught_by
+from wheelgate.python.summary.flow import FORGIVING_CONTEXT, Flow, FlowStep, caught_by
 from wheelgate.python.usage.references import Error, Fault, Reference
 from wheelgate.python.versions.environments import EVERYWHERE
 
@@ -28,7 +28,7 @@ class FailedUse(NamedTuple):
 class HandlingFlow(Flow):
     """`visit` counts what is `asked` of the upstream and adds the `failures`. Those that are handled go again."""
 
-    def __init__(self, guards: Guards, visit: Callable[[Step], None]) -> None:
+    def __init__(self, guards: Guards, visit: Callable[[FlowStep], None]) -> None:
         super().__init__(guards, visit)
         self.asked = 0
         self.failures: list[FailedUse] = []
