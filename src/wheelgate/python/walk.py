@@ -8,8 +8,8 @@ from typing import Any
 Nodes = defaultdict[type, list[Any]]
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-SCOPES = frozenset({*_COMPREHENSIONS, *_DEFINITIONS, ast.Lambda})
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SCOPES = frozenset({*_COMPREHENSIONS, *DEFINITIONS, ast.Lambda})
 _PLAIN_FIELDS = {"ctx", "op", "ops", "arg", "name", "asname", "module", "level", "type_comment", "simple"}
 _PLAIN_FIELDS |= {"conversion", "is_async", "is_lazy", "rest", "kwd_attrs", "str"}
 _OTHER_BINDERS = {ast.alias, ast.NamedExpr, ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping}

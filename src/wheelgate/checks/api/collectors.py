@@ -3,7 +3,7 @@
 import ast
 
 from wheelgate.python.nodes import dotted, string_of
-from wheelgate.python.summary.signatures import Parameter, Signature
+from wheelgate.python.summary.signatures import Parameter, Signature, positional_in
 
 
 def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -> tuple[Signature, Signature]:
@@ -20,7 +20,7 @@ def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -
     used = {kind for kind, name in collectors.items() if name in unpacked}
     # Parameters that arrive before an unused `*args` take its arguments.
     by_position = "*" in used or ("**" in used and "*" not in collectors)
-    names, width = {each.name for each in old}, len(_positional(old))
+    names, width = {each.name for each in old}, len(positional_in(old))
     gained = [(n, each) for n, each in enumerate(new) if each.name not in names and "*" not in each.kind]
     spelled_out = {each for _, each in gained if each.kind == "keyword" and "**" in used}
     spelled_out |= {each for n, each in gained if each.kind != "keyword" and by_position and n >= width}
@@ -32,7 +32,7 @@ def without_passed_on(old: Signature, new: Signature, old_body: list[ast.AST]) -
 def with_shims(old: Signature, new: Signature, new_body: list[ast.AST]) -> Signature:
     """Old calls still work if the body picks their argument from a collector, or hands it to its successor."""
     collectors = {each.kind: each.name for each in new if "*" in each.kind}
-    before, after = _positional(old), _positional(new)
+    before, after = positional_in(old), positional_in(new)
     familiar, names = ({each.name for each in side} for side in (old, new))
     quoted = set(map(string_of, new_body))
     handed = {
@@ -52,9 +52,5 @@ def with_shims(old: Signature, new: Signature, new_body: list[ast.AST]) -> Signa
             if was.name not in keywords:
                 break
             after.append(Parameter(was.name, "either", keywords[was.name].optional))
-    placed = {each.name for each in (*after, *_positional(new))}
+    placed = {each.name for each in (*after, *positional_in(new))}
     return (*after, *(each for each in new if each.name not in placed))
-
-
-def _positional(signature: Signature) -> list[Parameter]:
-    return [each for each in signature if each.kind in ("positional", "either")]

@@ -15,7 +15,7 @@ from wheelgate.python.index.classes import ancestors_of, class_around, declared_
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition
 from wheelgate.python.summary.model import is_decorated
-from wheelgate.python.summary.signatures import Forwarding, KeywordUse, opaque
+from wheelgate.python.summary.signatures import Forwarding, KeywordUse, opaque, positional_in
 
 # Forwarding may go in circles, or fan out at each step.
 _MAX_STEPS = 24
@@ -165,7 +165,7 @@ def _callee(index: Index, caller: Definition, call: Forwarding) -> Definition | 
 def _supplied(call: Forwarding, callee: Definition) -> frozenset[str]:
     """The parameters that the call fills itself."""
     signature = callee.functions[-1].signature if callee.functions else ()
-    positional = [each.name for each in signature if each.kind in ("positional", "either")]
+    positional = [each.name for each in positional_in(signature)]
     is_bound = positional[:1] in (["self"], ["cls"]) and not call.passes_self
     return frozenset([*positional[: call.positional + is_bound], *call.keywords])
 

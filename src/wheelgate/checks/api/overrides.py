@@ -11,6 +11,7 @@ from wheelgate.python.index.targets import Definition
 from wheelgate.python.nodes import dotted, last_part
 from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Block
+from wheelgate.python.summary.signatures import positional_in
 from wheelgate.roles.tests import is_test_code
 
 
@@ -35,7 +36,7 @@ def _newly_passed(new: Index, before: Definition, after: Definition) -> list[str
         return []
     passed: set[str] = set()
     if "*" not in known:
-        positional = [each.name for each in now.signature if each.kind in ("positional", "either")]
+        positional = [each.name for each in positional_in(now.signature)]
         for call in _calls(after.source, code.block, name, receivers=("self", "cls")):
             passed.update(positional[: len(call.args) + (not now.has("staticmethod"))])
     for keyword in gained - passed if "**" not in known else ():

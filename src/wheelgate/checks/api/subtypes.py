@@ -5,7 +5,7 @@ from inspect import isabstract
 from typing import NamedTuple
 
 from wheelgate.python.index.annotations import ANYTHING, NONE, TypeOption, annotation_of
-from wheelgate.python.index.classes import ancestors_of, standard_class
+from wheelgate.python.index.classes import COMPUTED_BASE, ancestors_of, standard_class
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import last_part
@@ -104,7 +104,7 @@ class TypeComparer:
         ancestors = ancestors_of(self._new, given) if isinstance(given, Definition) else [given]
         if taken.dotted in {each.dotted for each in ancestors}:
             return True
-        if Outside("?") in ancestors:
+        if COMPUTED_BASE in ancestors:
             return None
         if isinstance(taken, Definition):
             return None if is_structural(self._new, taken) else False

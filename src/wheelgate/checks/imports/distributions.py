@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from wheelgate.graphs import reachable
+
 # Names that are only a shared prefix: `google.protobuf` and `google.auth` come from different projects.
 NAMESPACES = frozenset({"azure", "backports", "google", "jaraco", "ruamel", "sphinxcontrib", "zope"})
 
@@ -196,11 +198,10 @@ def well_known_imports() -> frozenset[str]:
 
 def with_companions(project: str) -> set[str]:
     """The distribution and those that it is sure to install."""
-    found, pending = set(), [project]
-    while pending:
-        if (each := pending.pop()) not in found:
-            found.add(each)
-            words = each.split("-")
-            for key in (each, f"{words[0]}-*", f"{'-'.join(words[:2])}-*"):
-                pending += _brings().get(key, ())
-    return found
+
+    def brought_by(name: str) -> list[str]:
+        words = name.split("-")
+        keys = (name, f"{words[0]}-*", f"{'-'.join(words[:2])}-*")
+        return [each for key in keys for each in _brings().get(key, ())]
+
+    return set(reachable([project], brought_by))

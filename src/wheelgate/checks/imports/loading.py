@@ -15,7 +15,7 @@ from wheelgate.roles.migrations import is_migration
 from wheelgate.roles.visibility import is_public
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import entry_points_of
-from wheelgate.wheel.modules import module_name
+from wheelgate.wheel.modules import module_name, parents_of
 
 # The interpreters on which an import statement counts as loading its module.
 Measure = Callable[[Condition], Environments]
@@ -67,11 +67,9 @@ class Loading:
 
     def is_root(self, path: str) -> bool:
         """Whether it is a top-level package or module, or the first real one inside a namespace."""
-        parent = (module_name(path) or "").rpartition(".")[0]
-        while parent and self.is_namespace(parent):
-            parent = parent.rpartition(".")[0]
+        in_package = not all(map(self.is_namespace, reversed(parents_of(module_name(path) or ""))))
         in_folder = "/" in path and not path.endswith("/__init__.py")
-        return not (parent or in_folder or is_auxiliary_file(self._contents, path))
+        return not (in_package or in_folder or is_auxiliary_file(self._contents, path))
 
     def is_reached(self, path: str) -> bool:
         """Whether it is a root, or something in the wheel imports it."""

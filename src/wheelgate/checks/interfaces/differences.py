@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from wheelgate.plaintext import some_of
 from wheelgate.python.index.index import index_of
@@ -15,7 +15,7 @@ from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 # The weights in rising order. A `likely` break is never an error.
 Weight = Literal["notice", "likely", "certain"]
 Place = tuple[str, int]
-_WEIGHTS: tuple[Weight, ...] = ("notice", "likely", "certain")
+_WEIGHTS: tuple[Weight, ...] = get_args(Weight)
 _DATA = (".txt", ".json", ".toml", ".yml", ".yaml")
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from wheelgate.checks.interfaces.differences import TOO_LONG, Doubt, add_doubt
-from wheelgate.checks.interfaces.natives import Method, is_text, modelled
+from wheelgate.checks.interfaces.natives import Method, modelled
 from wheelgate.checks.interfaces.sources import Markers, applied_at_top, is_building, may_be_loaded
 from wheelgate.checks.interfaces.standard import result_of
 from wheelgate.memo import once_each
@@ -23,7 +23,9 @@ from wheelgate.python.evaluator.values import (
     Native,
     Term,
     Value,
+    class_of,
     is_certain,
+    is_text,
     items_of,
     options_of,
 )
@@ -207,8 +209,8 @@ def doubts_on(function: Closure) -> set[Doubt]:
 
 def is_model(value: Value) -> bool:
     """A pydantic model or an instance of one. Its constructor fills in values, and is no part of its schema."""
-    kind = value.origin if isinstance(value, Term) else value
-    return isinstance(kind, ClassValue) and any(each.last.name == "BaseModel" for each in kind.foreign)
+    kind = class_of(value)
+    return kind is not None and any(each.last.name == "BaseModel" for each in kind.foreign)
 
 
 def _registers(function: Function) -> bool:

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from wheelgate.checks.interfaces.differences import Place
 from wheelgate.python.evaluator.values import (
-    HOLE,
     UNKNOWN,
     Closure,
     Link,
     Native,
     Term,
     Value,
+    is_text,
     items_of,
     options_of,
 )
@@ -37,12 +37,8 @@ def modelled(value: Value, kind: type[Kind]) -> list[Kind]:
     return [each for each in found if isinstance(each, kind)]
 
 
-def is_text(value: Value) -> bool:
-    return isinstance(value, str) and HOLE not in value
-
-
 def texts_of(value: Value) -> list[str]:
-    return [each for each in items_of(value) if isinstance(each, str) and HOLE not in each]
+    return [each for each in items_of(value) if is_text(each)]
 
 
 def function_in(value: Value) -> Value:

@@ -32,7 +32,7 @@ def is_building(summary: Summary, markers: Markers) -> bool:
 
 @once_each
 def uses_framework(summary: Summary, markers: Markers) -> bool:
-    modules = (each.module for each in (*summary.imports, *summary.deferred_imports))
+    modules = (each.module for each in summary.all_imports)
     return markers.packages.search(" ".join([*modules, *summary.uses.names])) is not None
 
 

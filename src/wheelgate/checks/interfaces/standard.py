@@ -3,7 +3,7 @@
 from functools import reduce
 from typing import NamedTuple
 
-from wheelgate.checks.interfaces.natives import Method, is_text, modelled
+from wheelgate.checks.interfaces.natives import Method, modelled
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.values import (
     Choice,
@@ -14,6 +14,7 @@ from wheelgate.python.evaluator.values import (
     Term,
     Value,
     either,
+    is_text,
     items_of,
 )
 from wheelgate.wheel.contents import Contents

@@ -12,7 +12,7 @@ from wheelgate.roles.visibility import is_public
 from wheelgate.rules.comparison import Comparison
 from wheelgate.rules.registry import Violation, all_rules
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.modules import Module, lineage
+from wheelgate.wheel.modules import Module, parents_of
 
 REMOVAL_RULES = ("module-removed", "export-removed", "name-removed")
 
@@ -30,7 +30,9 @@ def suspects_of(comparison: Comparison) -> dict[str, str]:
     """The target for each subject that `check` is unsure of."""
     suspects = {}
     for subject, (rule, violation) in _read_removals(comparison).items():
-        module = next((each for each in list(lineage(subject))[1:] if each in comparison.new.modules), None)
+        module = next(
+            (each for each in reversed(parents_of(subject)) if each in comparison.new.modules), None
+        )
         if violation.uncertain and rule == "module-removed":
             suspects[subject] = subject
         elif violation.uncertain and module:

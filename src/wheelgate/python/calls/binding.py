@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from wheelgate.python.summary.signatures import Parameter, Signature
+from wheelgate.python.summary.signatures import Parameter, Signature, positional_in
 
 # Trying a call costs a step for each parameter. This many steps cover about 500 parameters in full.
 _MAX_STEPS = 1_000_000
@@ -36,7 +36,7 @@ class _Shape:
 
     def __init__(self, signature: Signature) -> None:
         self.named = {each.name: each for each in signature if each.kind not in ("*", "**")}
-        self.positional = [each for each in signature if each.kind in ("positional", "either")]
+        self.positional = positional_in(signature)
         self.position = {each.name: n for n, each in enumerate(self.positional)}
         self.keywords = {each.name: each for each in signature if each.kind in ("either", "keyword")}
         self.rest = next((each.name for each in signature if each.kind == "*"), None)

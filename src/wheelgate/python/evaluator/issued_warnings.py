@@ -84,7 +84,7 @@ class WarningListener(Interpreter):
             run(self.load(source, path).child())
         return self._heard
 
-    def on_call(self, source: Source, path: str, function: Function, tracked: str = "") -> Heard:
+    def on_call(self, source: Source, path: str, function: Function, tracked: str) -> Heard:
         """Calls that are handed the `tracked` parameter are followed too."""
 
         def run(scope: Scope) -> None:

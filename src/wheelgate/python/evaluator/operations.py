@@ -20,6 +20,7 @@ from wheelgate.python.evaluator.values import (
     either,
     is_certain,
     is_plain,
+    is_text,
     items_of,
 )
 
@@ -117,7 +118,7 @@ def item(owner: Value, key: Value) -> Value:
 def part(owner: Value, lower: Value, upper: Value) -> Value:
     if not (isinstance(lower, int | None) and isinstance(upper, int | None)):
         return item(owner, UNKNOWN)
-    if isinstance(owner, list | tuple) or (isinstance(owner, str) and is_certain(owner)):
+    if isinstance(owner, list | tuple) or is_text(owner):
         return owner[lower:upper]
     return item(owner, UNKNOWN)
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 from copy import copy
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from wheelgate.graphs import method_resolution_order
 from wheelgate.python.nodes import FunctionNode
@@ -228,6 +228,16 @@ def is_plain(value: Value) -> bool:
 
 def is_certain(value: Value) -> bool:
     return is_plain(value) and not (isinstance(value, str) and HOLE in value)
+
+
+def is_text(value: Value) -> TypeGuard[str]:
+    """A string of which every part is known."""
+    return isinstance(value, str) and HOLE not in value
+
+
+def class_of(value: Value) -> ClassValue | None:
+    """The wheel's class that the value is, or that its chain starts at."""
+    return value if isinstance(value, ClassValue) else value.origin if isinstance(value, Term) else None
 
 
 def options_of(value: Value) -> list[Value]:

@@ -23,7 +23,7 @@ _INSPECTED = frozenset(
 )
 # Bases that add no member worth knowing, and no constructor.
 MARKERS = frozenset({"object", "ABC", "Generic", "Protocol"})
-_COMPUTED = Outside("?")
+COMPUTED_BASE = Outside("?")
 _ORDERING = frozenset({"__lt__", "__le__", "__gt__", "__ge__"})
 
 
@@ -36,8 +36,8 @@ def ancestors_of(index: Index, owner: Definition, depth: int = 0) -> list[Ancest
     """The class and its ancestors in method resolution order."""
     known = _ancestries(index)
     if (ancestors := known.get(owner)) is None:
-        known[owner] = [_COMPUTED]  # What a base of the class's own name stands for.
-        bases = _bases(index, owner) if depth < _MAX_DEPTH else [_COMPUTED]
+        known[owner] = [COMPUTED_BASE]  # What a base of the class's own name stands for.
+        bases = _bases(index, owner) if depth < _MAX_DEPTH else [COMPUTED_BASE]
         lines: list[list[Ancestor]] = [
             ancestors_of(index, base, depth + 1) if isinstance(base, Definition) else [base] for base in bases
         ]
@@ -59,7 +59,7 @@ def _bases(index: Index, owner: Definition) -> list[Ancestor]:
         if isinstance(target := as_record(index, target), Outside):
             found += [] if last_part(target.dotted) in MARKERS else [target]
         else:
-            found.append(target if isinstance(target, Definition) and target.as_class else _COMPUTED)
+            found.append(target if isinstance(target, Definition) and target.as_class else COMPUTED_BASE)
     return found
 
 
@@ -101,7 +101,9 @@ def member_of(index: Index, owner: Definition, name: str) -> Target:
             if name in ancestor.members:
                 return ancestor.member(name)
         elif (standard := standard_class(ancestor)) is None:
-            supplier = "a computed base class" if ancestor == _COMPUTED else f"its base `{ancestor.dotted}`"
+            supplier = (
+                "a computed base class" if ancestor == COMPUTED_BASE else f"its base `{ancestor.dotted}`"
+            )
             candidates.append(Unknown("possible", supplier))
         elif any(name in vars(each) for each in standard.__mro__[:-1]):
             return Outside(f"{ancestor.dotted}.{name}")

@@ -10,6 +10,7 @@ from wheelgate.python.parsing import parse
 from wheelgate.python.source import Source
 from wheelgate.python.summary.model import Assignment, Binding, Block, Class, Import
 from wheelgate.wheel.contents import Contents, UnreadableError
+from wheelgate.wheel.modules import parents_of
 
 _MAX_HOPS = 4
 _MAX_SUBSTITUTIONS = 20
@@ -25,9 +26,7 @@ class Constant(NamedTuple):
 
 def constant_of(contents: Contents, dotted_name: str, hops: int = _MAX_HOPS) -> Constant | None:
     """None if nothing in the wheel assigns it."""
-    parts = dotted_name.split(".")
-    modules = (contents.modules.get(".".join(parts[:length])) for length in range(len(parts) - 1, 0, -1))
-    module = next(filter(None, modules), None)
+    module = next(filter(None, map(contents.modules.get, reversed(parents_of(dotted_name)))), None)
     if module is None or module.source is None or hops < 0:
         return None
     space, name = index_of(contents).namespace(module.name), dotted_name.removeprefix(f"{module.name}.")

@@ -55,7 +55,7 @@ class PythonFiles:
         """The files that use the word as a name, in an import, or anywhere in a string."""
         pattern = re.compile(rf"\b{re.escape(word)}\b")
         for path, summary in self.summaries.items():
-            modules = (each.module for each in (*summary.imports, *summary.deferred_imports))
+            modules = (each.module for each in summary.all_imports)
             if word in summary.uses.names or pattern.search(" ".join([summary.uses.strings, *modules])):
                 yield path
 

@@ -14,7 +14,7 @@ from wheelgate.python.summary.model import Assignment, Import
 from wheelgate.wheel.archive import DIST_INFO
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.entry_points import ENTRY_POINTS, SCRIPTS
-from wheelgate.wheel.modules import module_name
+from wheelgate.wheel.modules import lineage, module_name
 
 _MAX_HOPS = 50
 # Enough for a baseline, a candidate and a base, and for the next pair to take one of them over.
@@ -49,9 +49,7 @@ class Index:
         """What `import name` finds."""
         if name in self.modules:
             return OwnModule(name)
-        parent = name
-        while parent and parent not in self.modules:
-            parent = parent.rpartition(".")[0]
+        parent = next((each for each in lineage(name) if each in self.modules), "")
         if not parent or (space := self.namespace(parent)).is_shared:
             return Outside(name)
         if space.opaque or space.is_stub or not space.module.is_package or space.dynamic_means:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from wheelgate.memo import once
+from wheelgate.python.evaluator.bodies import nodes_in
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import ExactTables
 from wheelgate.python.evaluator.operations import TooMuchWorkError
@@ -23,6 +24,7 @@ from wheelgate.python.evaluator.values import (
     Value,
     either,
     is_certain,
+    is_text,
     items_of,
     options_of,
 )
@@ -154,7 +156,7 @@ def _tables_in(hook: Closure) -> Iterator[ast.expr]:
     """What it compares its argument with, or looks it up in."""
     arguments = hook.node.args
     asked = next((each.arg for each in [*arguments.posonlyargs, *arguments.args][len(hook.args) :]), None)
-    for node in (node for statement in hook.body for node in ast.walk(statement)):
+    for node in nodes_in(hook.body):
         match node:
             case (
                 ast.Compare(ast.Name(name), [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], [table])
@@ -174,4 +176,4 @@ def _items_in(value: Value) -> list[Value]:
 
 
 def _names_in(value: Value) -> list[str]:
-    return [item for item in _items_in(value) if isinstance(item, str) and HOLE not in item]
+    return [item for item in _items_in(value) if is_text(item)]

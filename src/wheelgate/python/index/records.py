@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wheelgate.memo import once_each
 from wheelgate.python.evaluator.operations import TooMuchWorkError
-from wheelgate.python.evaluator.values import Link, Term, Value, is_certain
+from wheelgate.python.evaluator.values import Link, Term, Value, is_certain, is_text
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Target
 from wheelgate.python.nodes import last_part
@@ -75,7 +75,7 @@ def _fields(call: Link) -> list[tuple[str, str, str]]:
 
 
 def _is_name(name: Value) -> bool:
-    return isinstance(name, str) and is_certain(name) and name.isidentifier() and not keyword.iskeyword(name)
+    return is_text(name) and name.isidentifier() and not keyword.iskeyword(name)
 
 
 def _annotation(kind: Value) -> str:

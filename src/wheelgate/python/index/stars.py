@@ -10,7 +10,7 @@ from wheelgate.memo import once_each
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.library import Library
 from wheelgate.python.evaluator.operations import TooMuchWorkError
-from wheelgate.python.evaluator.values import HOLE, Closure, Link, Term, Value, items_of
+from wheelgate.python.evaluator.values import Closure, Link, Term, Value, is_text, items_of
 from wheelgate.python.index.files import PythonFiles
 
 
@@ -214,4 +214,4 @@ def _results(steps: list[_Step], known: Mapping[str, list[Origin]]) -> Iterator[
 def _name_in(value: Value) -> str | None:
     if isinstance(value, Term) and value.last.name == "__name__":
         return value.owner.last.name or None
-    return value if isinstance(value, str) and HOLE not in value else None
+    return value if is_text(value) else None

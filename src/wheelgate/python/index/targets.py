@@ -2,7 +2,7 @@
 
 import ast
 from operator import attrgetter
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from wheelgate.python.summary.signatures import Decorator, Header
 # Why a name may exist, the weakest reason first: another distribution can add a submodule, a stub can be
 # incomplete, dynamic code can supply any name, or something shows that it supplies this one.
 Chance = Literal["submodule", "stub", "possible", "likely"]
-_CHANCES: tuple[Chance, ...] = ("submodule", "stub", "possible", "likely")
+_CHANCES: tuple[Chance, ...] = get_args(Chance)
 
 
 class Resolver(Protocol):

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from wheelgate.python.nodes import FunctionNode, dotted, string_of
 from wheelgate.python.summary.model import ANY_NAME, InstanceAttribute, Uses
 from wheelgate.python.summary.signatures import Forwarding, KeywordUse
-from wheelgate.python.walk import Nodes
+from wheelgate.python.walk import DEFINITIONS, Nodes
 
 _CONTAINERS = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 _DATA = (ast.Name, ast.JoinedStr, ast.UnaryOp, *_CONTAINERS)
 _DATA_MAKERS = ("len", "int", "str", "list", "dict")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NAME_FIELDS = {ast.Name: "id", ast.Attribute: "attr", ast.keyword: "arg", ast.alias: "name"}
 _NAMED = [(kind, attrgetter(field)) for kind, field in _NAME_FIELDS.items()]
 # They set only the attributes that other code has given an instance.
@@ -34,7 +33,7 @@ def uses_in(nodes: Nodes) -> Uses:
     names.pop(None, None)
     called = [node.func for node in nodes.get(ast.Call, ())]
     calls = [getattr(node, "attr", None) or getattr(node, "id", "") for node in called]
-    applied = [node for kind in _DEFINITIONS for each in nodes.get(kind, ()) for node in each.decorator_list]
+    applied = [node for kind in DEFINITIONS for each in nodes.get(kind, ()) for node in each.decorator_list]
     decorators = [dotted(getattr(node, "func", node)) or "?" for node in applied]
     strings = [node.value for node in nodes.get(ast.Constant, ()) if type(node.value) is str]
     joined = "\0".join(["", *dict.fromkeys(strings), ""]) if strings else ""
@@ -80,7 +79,7 @@ def instance_attributes(parts: Iterable[tuple[ast.AST, Nodes]]) -> dict[str, Ins
             continue
         values = {node.targets[0]: node.value for node in nodes[ast.Assign]}
         values |= {node.target: node.value for node in nodes[ast.AnnAssign]}
-        inner = [node for kind in (*_DEFINITIONS, ast.Lambda) for node in nodes[kind] if node is not root]
+        inner = [node for kind in (*DEFINITIONS, ast.Lambda) for node in nodes[kind] if node is not root]
         for owner, name, node in sorted(writes, key=lambda write: write.node.lineno):
             if name == ANY_NAME and getattr(root, "name", "") in _RESTORERS:
                 continue

@@ -4,7 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Set
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from wheelgate.python.nodes import dotted, last_part, unsubscripted
 from wheelgate.python.versions.environments import (
@@ -21,7 +21,7 @@ Failure = Literal["raised", "explained", "handled"]
 # Where a statement lies in its block, from the most to the least visible: at the top, in some branch, in one
 # for old versions, in a loop, in a branch for type checkers, or in one for `__main__`.
 Placement = Literal["top", "branch", "legacy", "loop", "checker", "main"]
-_PLACEMENTS: tuple[Placement, ...] = ("top", "branch", "legacy", "loop", "checker", "main")
+_PLACEMENTS: tuple[Placement, ...] = get_args(Placement)
 
 # An expression's value in each of ENVIRONMENTS.
 _Values = list[Any]

@@ -317,6 +317,10 @@ class Summary(Block, frozen=True, eq=False):
     # Its submodules may lie in other folders too.
     extends_path: bool = False
 
+    @property
+    def all_imports(self) -> tuple[Import, ...]:
+        return self.imports + self.deferred_imports
+
     @cached_property
     def quoted(self) -> frozenset[str]:
         """The words that fill a string, or end one after a dot or colon, as the keys of a lazy table do."""

@@ -204,4 +204,4 @@ class UseFinder:
 
 
 def _origin(binding: Binding) -> str:
-    return ".".join(filter(None, [binding.origin, binding.member])) if isinstance(binding, Import) else ""
+    return binding.bound_to("") if isinstance(binding, Import) else ""

@@ -114,3 +114,7 @@ def decorator_of(node: ast.expr) -> Decorator:
 def opaque(decorators: tuple[Decorator, ...]) -> set[str]:
     """The names of the decorators that may do anything."""
     return {each.last for each in decorators if each.last not in TRANSPARENT}
+
+
+def positional_in(signature: Signature) -> list[Parameter]:
+    return [each for each in signature if each.kind in ("positional", "either")]

@@ -33,7 +33,7 @@ class DryRun:
         self._flow = HandlingFlow(self._tests, self._evaluate)
         self._upstream, self._is_quick = upstream, is_quick
         self._evaluation = Evaluation(self._tests, summary.imports)
-        imports = (each for each in summary.imports + summary.deferred_imports if each.condition.possible)
+        imports = (each for each in summary.all_imports if each.condition.possible)
         self._modules = {name for each in imports if not each.member for name in lineage(each.module)}
         # Working out what a name means is slow, so only those that may lead to the upstream are looked up.
         self._leads = {

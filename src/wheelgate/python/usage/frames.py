@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wheelgate.graphs import method_resolution_order
 from wheelgate.memo import once_each
-from wheelgate.python.index.classes import MARKERS, Ancestor, ancestors_of
+from wheelgate.python.index.classes import COMPUTED_BASE, MARKERS, Ancestor, ancestors_of
 from wheelgate.python.index.index import Index
 from wheelgate.python.index.targets import Definition, Outside, OwnModule, Target
 from wheelgate.python.nodes import DefinitionNode, dotted, last_part, unsubscripted
@@ -20,7 +20,6 @@ from wheelgate.wheel.modules import lineage, module_name, package_of
 
 # What a failed import is replaced with.
 _STAND_INS = ("None", "object")
-_UNKNOWN_BASE = Outside("?")
 
 
 class Frame:
@@ -87,11 +86,11 @@ class Frame:
         lines: list[list[Ancestor]] = [
             ancestors_of(self.index, base)
             if isinstance(base, Definition) and base.as_class
-            else [base if isinstance(base, Outside) else _UNKNOWN_BASE]
+            else [base if isinstance(base, Outside) else COMPUTED_BASE]
             for base in bases
             if not (isinstance(base, Outside) and last_part(base.dotted) in MARKERS)
         ]
-        _, *order = method_resolution_order(_UNKNOWN_BASE, lines)
+        _, *order = method_resolution_order(COMPUTED_BASE, lines)
         for each in order:
             if isinstance(each, Outside):
                 return each.dotted, each != order[-1]

@@ -44,6 +44,6 @@ def _imports(index: Index) -> list[tuple[Import, Reference]]:
     return [
         (each, reference)
         for path, summary in index.files.summaries.items()
-        for each in (*summary.imports, *summary.deferred_imports)
+        for each in summary.all_imports
         if (reference := import_reference(index, path, each))
     ]

@@ -10,6 +10,7 @@ from wheelgate.python.evaluator.values import (
     Term,
     Value,
     as_text,
+    class_of,
     is_plain,
     items_of,
     options_of,
@@ -158,7 +159,7 @@ def table_of(value: Value, depth: int = 4) -> str:
     """The table that a `Table`, a mapped class or a statement built on either is about."""
     if is_plain(value) or not depth:
         return value if isinstance(value, str) else HOLE
-    origin = value if isinstance(value, ClassValue) else value.origin if isinstance(value, Term) else None
+    origin = class_of(value)
     if origin and isinstance(name := origin.get("__tablename__"), str):
         return name
     for index, link in enumerate(links := value.links if isinstance(value, Term) else ()):

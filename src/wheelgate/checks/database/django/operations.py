@@ -8,6 +8,7 @@ from wheelgate.checks.database.django.models import App
 from wheelgate.checks.database.effects import CONNECTION, Recorder, statement_steps
 from wheelgate.checks.database.frameworks import global_of
 from wheelgate.checks.database.steps import Reading, Step
+from wheelgate.python.evaluator.bodies import nodes_in
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.scopes import BlockScope
 from wheelgate.python.evaluator.values import (
@@ -117,7 +118,7 @@ class DjangoReader:
         """A subclass that decides for itself what happens in the database."""
         forwards = self._interpreter.attribute(term, "database_forwards")
         body = forwards.body if isinstance(forwards, Closure) else []
-        if any(getattr(node, "attr", "") == "database_forwards" for each in body for node in ast.walk(each)):
+        if any(getattr(node, "attr", "") == "database_forwards" for node in nodes_in(body)):
             yield from inherited
         yield from Recorder(self._interpreter).follow(forwards, HOLE, CONNECTION)
 

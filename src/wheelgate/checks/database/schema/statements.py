@@ -20,7 +20,7 @@ def holds_ddl(text: str) -> bool:
 @once
 def table_statements(summary: Summary) -> list[Statement]:
     """A class stands for its attributes, and its methods count apart."""
-    is_django = any("django" in each.module for each in (*summary.imports, *summary.deferred_imports))
+    is_django = any("django" in each.module for each in summary.all_imports)
     suffixes = _COLUMNS + _DJANGO_FIELDS * is_django
     makers = {name for name in summary.uses.calls if name.endswith(suffixes)}
     makers |= {"Mapped"} if "Mapped" in summary.uses.names else set()

@@ -15,9 +15,19 @@ from wheelgate.checks.interfaces.commands.tree import (
 )
 from wheelgate.checks.interfaces.differences import Doubt, Place
 from wheelgate.checks.interfaces.framework import Builder, Framework
-from wheelgate.checks.interfaces.natives import is_text, modelled
+from wheelgate.checks.interfaces.natives import modelled
 from wheelgate.python.evaluator.operations import truth
-from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Link, Term, Value, items_of
+from wheelgate.python.evaluator.values import (
+    HOLE,
+    UNKNOWN,
+    ClassValue,
+    Link,
+    Term,
+    Value,
+    class_of,
+    is_text,
+    items_of,
+)
 
 _ARITIES: dict[Value, Arity] = {None: ONE, "?": (0, 1), "*": ANY, "+": (1, inf), "...": ANY}
 _CONSTANTS = {"OPTIONAL": "?", "ZERO_OR_MORE": "*", "ONE_OR_MORE": "+", "REMAINDER": "..."}
@@ -64,7 +74,7 @@ class ArgumentParser(Program):
     on_parse_intermixed_args = on_parse_args
 
     def on_parse_known_args(self, call: Link) -> Value:
-        kind = self.instance.origin if isinstance(self.instance, Term) else None
+        kind = class_of(self.instance)
         is_checked = kind and kind.defines("parse_args")  # That is how a subclass words its own error.
         (self.framework.invoked if is_checked else self.framework.previewed).append(self)
         return UNKNOWN, UNKNOWN
@@ -99,7 +109,7 @@ class _Subparsers(Builder):
     def __init__(self, parser: ArgumentParser, call: Link) -> None:
         super().__init__(parser.framework)
         self._parser = parser
-        self._kind = call.get("parser_class", None, getattr(parser.instance, "origin", None))
+        self._kind = call.get("parser_class", None, class_of(parser.instance))
         self._parsers: dict[Value, Value] = {}
         self.attributes = {"required": call.get("required"), "choices": self._parsers}
 
@@ -119,7 +129,7 @@ class _Subparsers(Builder):
             (made := ArgumentParser(self.framework)).on_init(Link("", (), settings))
         for alias in [name, *items_of(call.get("aliases"))]:
             if is_text(alias):
-                self._parser.subparsers[str(alias)] = self._parsers[alias] = made
+                self._parser.subparsers[alias] = self._parsers[alias] = made
             else:
                 self.doubt("it gets commands at run time")
         return made

@@ -12,7 +12,8 @@ from wheelgate.checks.interfaces.commands.tree import (
 )
 from wheelgate.checks.interfaces.differences import Doubt, add_doubt
 from wheelgate.checks.interfaces.framework import Builder, Framework, doubts_on
-from wheelgate.checks.interfaces.natives import decorator, is_text, modelled, place_of, texts_of
+from wheelgate.checks.interfaces.natives import decorator, modelled, place_of, texts_of
+from wheelgate.python.evaluator.bodies import nodes_in
 from wheelgate.python.evaluator.operations import entries_of, truth
 from wheelgate.python.evaluator.values import (
     HOLE,
@@ -23,6 +24,8 @@ from wheelgate.python.evaluator.values import (
     Term,
     Value,
     as_text,
+    class_of,
+    is_text,
     items_of,
 )
 from wheelgate.python.nodes import dotted
@@ -150,12 +153,12 @@ class ClickCommand(Program):
             found = modelled(value, Program)
             unread = {Doubt("it is loaded at run time")}
             child = Command(self.place, needs_command=None, parameter_doubts=unread, command_doubts=unread)
-            made.commands[str(name)] = child = found[0].command(seen) if found else child
+            made.commands[name] = child = found[0].command(seen) if found else child
             made.commands |= dict.fromkeys(
                 texts_of(found[0].attributes.get("aliases")) if found else (), child
             )
             if found and isinstance(found[0], ClickCommand) and name == found[0].attributes["name"]:
-                made.respelled[str(name)] = found[0].full_name or str(name)
+                made.respelled[name] = found[0].full_name or name
 
         if method:
             split_aliases(made)
@@ -179,7 +182,7 @@ class ClickCommand(Program):
         """Those of the module's and the instance's dicts that the method uses."""
         interpreter, scope = self.framework.interpreter, method.scope.child()
         scope.names = dict.fromkeys((each.arg for each in method.node.args.args[:1]), self.instance)
-        nodes = (node for each in method.body for node in ast.walk(each) if dotted(node))
+        nodes = filter(dotted, nodes_in(method.body))
         tables = (
             each
             for node in nodes
@@ -189,7 +192,7 @@ class ClickCommand(Program):
         return [key for each in tables for key in texts_of(each)]
 
     def _overridden(self, *methods: str) -> str | None:
-        kind = self.instance.origin if isinstance(self.instance, Term) else None
+        kind = class_of(self.instance)
         return next((each for each in methods if kind and kind.defines(each)), None)
 
 

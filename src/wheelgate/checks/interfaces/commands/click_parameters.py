@@ -11,7 +11,6 @@ from wheelgate.checks.interfaces.commands.tree import (
     choices_of,
 )
 from wheelgate.checks.interfaces.differences import Place
-from wheelgate.checks.interfaces.natives import is_text
 from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import (
     UNKNOWN,
@@ -19,6 +18,7 @@ from wheelgate.python.evaluator.values import (
     Link,
     Term,
     Value,
+    is_text,
     items_of,
 )
 
@@ -35,7 +35,7 @@ def flags_in(declarations: list[str]) -> tuple[str, ...]:
 
 
 def parameter_of(call: Link, place: Place, *, is_option: bool) -> Value:
-    declarations = [each for each in call.args if isinstance(each, str) and is_text(each)]
+    declarations = [each for each in call.args if is_text(each)]
     if not declarations or len(declarations) < len(call.args):
         return UNKNOWN
     made = CommandParameter(declarations[0], flags_in(declarations) if is_option else (), place)

@@ -10,10 +10,10 @@ from wheelgate.checks.interfaces.commands.click_parameters import accepted, flag
 from wheelgate.checks.interfaces.commands.tree import FLAG, Command, CommandParameter, accepted_by, choices_of
 from wheelgate.checks.interfaces.differences import Doubt, Place, add_doubt
 from wheelgate.checks.interfaces.framework import Framework, doubts_on
-from wheelgate.checks.interfaces.natives import decorator, is_text, modelled, place_of, unwrapped
+from wheelgate.checks.interfaces.natives import decorator, modelled, place_of, unwrapped
 from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import entries_of, truth
-from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value
+from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value, is_text
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.requirements import needs_of
 
@@ -110,7 +110,7 @@ class TyperApp(Program):
 
 def _add(group: Command, name: Value, command: Command) -> None:
     if is_text(name):
-        group.commands[str(name)] = command
+        group.commands[name] = command
     else:
         add_doubt(group.command_doubts, "it gets commands at run time")
 

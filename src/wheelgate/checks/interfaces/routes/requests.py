@@ -5,12 +5,21 @@ from dataclasses import dataclass, field, replace
 
 from wheelgate.checks.interfaces.annotations import Declared, generic, parameters_of
 from wheelgate.checks.interfaces.framework import doubts_on, is_model
-from wheelgate.checks.interfaces.natives import is_text, unwrapped
+from wheelgate.checks.interfaces.natives import unwrapped
 from wheelgate.checks.interfaces.routes.routers import Served
 from wheelgate.checks.interfaces.routes.shapes import PLACES, Member, Shape, Shapes, names_in, without
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.operations import truth
-from wheelgate.python.evaluator.values import ELLIPSIS, UNKNOWN, ClassValue, Closure, Term, Value, as_text
+from wheelgate.python.evaluator.values import (
+    ELLIPSIS,
+    UNKNOWN,
+    ClassValue,
+    Closure,
+    Term,
+    Value,
+    as_text,
+    is_text,
+)
 
 _RAW = ("Request", "HTTPConnection", "WebSocket")
 _INJECTED = (*_RAW, "Response", "BackgroundTasks", "SecurityScopes")

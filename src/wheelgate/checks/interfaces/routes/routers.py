@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 from wheelgate.checks.interfaces.differences import Doubt, Place
 from wheelgate.checks.interfaces.framework import Builder, Framework
-from wheelgate.checks.interfaces.natives import Method, decorator, is_text, modelled, place_of
+from wheelgate.checks.interfaces.natives import Method, decorator, modelled, place_of
 from wheelgate.python.evaluator.operations import truth
 from wheelgate.python.evaluator.values import (
     HOLE,
     UNKNOWN,
-    ClassValue,
     Closure,
     Link,
     Native,
     Term,
     Value,
     as_text,
+    class_of,
+    is_text,
     items_of,
     options_of,
 )
@@ -242,7 +243,7 @@ class Router(Builder):
             yield prefix, Doubt("it includes routes that are made at run time")
 
     def _joined(self, prefix: str, part: Value) -> str:
-        text = str(part) if is_text(part) else as_text(part)
+        text = as_text(part)
         if self.package == "flask" and prefix and text:
             return f"{prefix.rstrip('/')}/{text.lstrip('/')}"
         return prefix + text
@@ -261,10 +262,7 @@ def _routers_in(value: Value) -> list[Router]:
 
 def _methods_of(handler: Value) -> Value:
     """A class serves the methods that it defines."""
-    kind = (
-        handler if isinstance(handler, ClassValue) else handler.origin if isinstance(handler, Term) else None
-    )
-    if kind:
+    if kind := class_of(handler):
         return kind.get("methods") or [each for each in VERBS if kind.defines(each)] or ["GET"]
     return [UNKNOWN] if isinstance(handler, Term) and handler.last.name == "as_view" else ["GET"]
 

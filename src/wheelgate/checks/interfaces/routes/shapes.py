@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field, replace
 
 from wheelgate.checks.interfaces.annotations import Declared, bare, generic, known, values_of
-from wheelgate.checks.interfaces.natives import is_text
 from wheelgate.memo import once_each
 from wheelgate.python.evaluator.interpreter import Interpreter
 from wheelgate.python.evaluator.values import (
@@ -17,6 +16,7 @@ from wheelgate.python.evaluator.values import (
     Scope,
     Term,
     Value,
+    is_text,
     items_of,
 )
 
@@ -230,7 +230,7 @@ class Shapes:
             tuple(map(str, names)) if all(map(is_text, names)) else (),
             self.declared(declared),
             declared.is_required(*_FIELDS, "field"),
-            None if settings.get("exclude") is True else str(written) if is_text(written) else declared.name,
+            None if settings.get("exclude") is True else written if is_text(written) else declared.name,
             declared.name,
         )
 
