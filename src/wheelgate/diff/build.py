@@ -123,7 +123,7 @@ class _FileDiffer:
         old, new = record_of(self._old.wheel), record_of(self._new.wheel)
         if old is None or new is None:
             return False
-        explained = {*self._comparison.added, *self._comparison.removed, *self._comparison.changed}
+        explained = set(self._comparison.touched)
         return all(old.get(path) == new.get(path) for path in (old.keys() | new.keys()) - explained)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from wheelgate.diff.build_ids import ids_in
 from wheelgate.diff.long_lines import is_minified
 from wheelgate.diff.model import Kind
-from wheelgate.wheel.archive import DATA, DIST_INFO
+from wheelgate.wheel.archive import DIST_INFO
+from wheelgate.wheel.entry_points import SCRIPTS
 
 _PYTHON = (".py", ".pyi", ".pyx", ".pxd", ".pth")
 _CODE = (
@@ -42,4 +43,4 @@ def kind_of(path: str, lines: list[str], migrations: Collection[str]) -> Kind:
         return "generated"
     if not path.endswith(_PYTHON) and (ids_in(path) or is_minified(lines)):
         return "generated"
-    return "code" if path.endswith(_CODE) or path.startswith(DATA + "scripts/") else "data"
+    return "code" if path.endswith(_CODE) or path.startswith(SCRIPTS) else "data"

@@ -40,8 +40,7 @@ def _listing(wheel: Wheel, settings: Settings) -> ApiListing:
         commands=listed_commands(contents),
         routes=listed_routes(contents),
         entry_points=sorted(
-            f"{each.group}: {each.name} = {each.target or each.path}"
-            for each in entry_points_of(contents) or ()
+            f"{each.group}: {each.name} = {each.target or each.path}" for each in entry_points_of(contents)
         ),
         migration_heads=sorted(node.path for nodes in heads for node in nodes),
         notes=[*notes, *unread_parts(contents)],

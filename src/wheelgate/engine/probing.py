@@ -39,7 +39,7 @@ def run_probe(
     baseline_wheels, baseline_sdists = split_sdists([baseline] if baseline else [])
     with ExitStack() as cleanup:
         workspace = cleanup.enter_context(closing(Workspace()))
-        uv = Uv(workspace, request.sources.index_url, request.sources.before)
+        uv = Uv(workspace, request.sources.chosen_index, request.sources.before)
         sdists = Sdists(workspace, uv, settings, progress, cleanup, sdist_files)
         # An sdist that comes without a wheel stands for the wheel that it builds.
         lone = _without_a_wheel(sdist_files, wheels)

@@ -36,7 +36,7 @@ class Uv:
     def __init__(
         self,
         workspace: Workspace,
-        index_url: str | None,
+        index_url: str,
         before: datetime | None,
         *,
         is_own_build: bool = False,
@@ -49,7 +49,6 @@ class Uv:
             ) from None
         self._program = find_uv_bin()
         self._workspace = workspace
-        index_url = (index_url or os.environ.get("PIP_INDEX_URL", "")).strip()
         self._for_tools = _with_settings(for_tools(), workspace)
         self._config: list[str] = []
         if is_own_build:

@@ -15,7 +15,7 @@ from wheelgate.errors import SourceError
 from wheelgate.net.failures import display_url
 from wheelgate.net.session import RETRIED_STATUSES, Session, read_body, timeout_seconds
 from wheelgate.plaintext import shorten
-from wheelgate.redaction import redact
+from wheelgate.redaction import MASK, redact
 
 API_VERSION = "2022-11-28"
 MAX_WAIT_SECONDS = 90
@@ -181,7 +181,7 @@ class GitHubClient:
     def _message_in(self, body: bytes) -> str:
         with suppress(GitHubError):
             message = redact(_decoded(body, _ErrorBody).message)
-            return shorten(message.replace(self.token, "***") if self.token else message, 200)
+            return shorten(message.replace(self.token, MASK) if self.token else message, 200)
         return ""
 
 

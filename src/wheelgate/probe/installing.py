@@ -9,6 +9,7 @@ from packaging.markers import default_environment
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from wheelgate.errors import WheelgateError
 from wheelgate.execution.uv import PackageError, Uv
@@ -17,7 +18,7 @@ from wheelgate.probe.pythons import fits
 from wheelgate.probe_results import Setup
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.pythons import requires_python
-from wheelgate.wheel.requirements import extras_of, needs_of
+from wheelgate.wheel.requirements import extras_of, floor_of, needs_of
 
 
 class Package(NamedTuple):
@@ -92,11 +93,7 @@ def _install_floors(uv: Uv, environment: Environment, named: list[str]) -> None:
 
 def has_floor(specifier: SpecifierSet) -> bool:
     """An exact pin leaves nothing to lower, and `>=0` would give the first release ever."""
-    return any(
-        (each.operator in (">=", ">", "~=") or (each.operator == "==" and each.version.endswith("*")))
-        and each.version.strip("0.*")
-        for each in specifier
-    )
+    return any(floor != Version("0") for floor, _ in filter(None, map(floor_of, specifier)))
 
 
 def requirements_of(

@@ -218,7 +218,7 @@ class Prober:
         if not (found := _NOT_ON_INDEX.search(new_error)):
             return
         project = canonicalize_name(found[1] or found[2])
-        if self._sources.index_url or os.environ.get("PIP_INDEX_URL"):
+        if self._sources.chosen_index:
             with ExitStack() as cleanup:
                 Catalogue(self._sources, cleanup).listing(OnIndex(project))  # Raises unless it is an index.
         if any(Need(each).name == project for each in self._settings.probe.requires):

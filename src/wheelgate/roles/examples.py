@@ -28,7 +28,7 @@ def example_packages(contents: Contents) -> set[str]:
     others = (module.path for name, module in tops.items() if name not in named | _SIDE_FOLDERS)
     if not named or all(is_test_code(contents, path) for path in others):
         return set()
-    started = {re.split("[.:]", entry.target)[0] for entry in entry_points_of(contents) or ()}
+    started = {re.split("[.:]", entry.target)[0] for entry in entry_points_of(contents)}
     return {name for name in named - started if not _is_used(contents, name, named | _SIDE_FOLDERS)}
 
 

@@ -1,6 +1,7 @@
 """Tells which Python files Alembic, Django or yoyo would load. One with a syntax error is found too."""
 
 from collections import defaultdict
+from posixpath import basename
 from typing import Literal
 
 from wheelgate.memo import once, once_each
@@ -47,7 +48,7 @@ def tools_in(contents: Contents, folder: str) -> dict[str, Tool]:
             elif is_alembic and (is_open or _is_revision(summary, name)):
                 found[path] = "alembic"
     # Django's loader passes over these names.
-    return {path: tool for path, tool in found.items() if tool != "django" or _filename(path)[0] not in "_~"}
+    return {path: tool for path, tool in found.items() if tool != "django" or basename(path)[0] not in "_~"}
 
 
 def _runs_alembic(contents: Contents, folder: str) -> bool:
@@ -111,8 +112,4 @@ def _packages(summary: Summary) -> set[str]:
 
 
 def _is_numbered(path: str) -> bool:
-    return _filename(path)[0].isdigit()
-
-
-def _filename(path: str) -> str:
-    return path.rpartition("/")[2]
+    return basename(path)[0].isdigit()

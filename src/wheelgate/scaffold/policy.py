@@ -61,7 +61,7 @@ def draft_policy(build: Build, root: Path, publishing: Publishing, *, is_complet
         )
     text = render(
         "policy.yml.jinja",
-        name=(projects[0].name or "mypkg").removesuffix("-nightly"),
+        name=(projects[0].name or "mypkg").removesuffix(SUFFIX),
         profile=publishing.profile,
         baselines={name: on_index(project, build.folder, root) for name, project in guessed.items()},
         is_workspace=bool(build.members),

@@ -1,6 +1,5 @@
 """How a project publishes, as far as the index and the repository tell."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -81,6 +80,6 @@ def _doubt(repository: GitCheckout, index: SourceOptions, has_siblings: bool) ->
     """Why a project that the index does not show may be published all the same."""
     if has_siblings:
         return None
-    if "@" in urlsplit(index.index_url or os.environ.get("PIP_INDEX_URL", "")).netloc:
+    if "@" in urlsplit(index.chosen_index).netloc:
         return "it may hide the project from these credentials"
     return "the repository's tags suggest releases elsewhere" if repository.has_version_tags else None

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packaging.tags import Tag, parse_tag
-from packaging.utils import BuildTag, canonicalize_name, parse_wheel_filename
+from packaging.utils import BuildTag, parse_wheel_filename
 from packaging.version import Version
 
 from wheelgate.net.remote import RemoteFile
-from wheelgate.wheel.archive import DIST_INFO, Wheel
+from wheelgate.wheel.archive import WHEEL, Wheel
 from wheelgate.wheel.metadata import header_fields, metadata_of
 
 
@@ -51,9 +51,13 @@ class WheelListing(NamedTuple):
         return self._replace(entries=[entry for entry in self.entries if entry.name.project == project])
 
     @property
+    def unyanked(self) -> list[AvailableWheel]:
+        return [entry for entry in self.entries if not entry.yanked]
+
+    @property
     def installable(self) -> list[AvailableWheel]:
         """A yanked wheel counts only if its version was named."""
-        return [entry for entry in self.entries if self.exact or not entry.yanked]
+        return self.entries if self.exact else self.unyanked
 
     @property
     def projects(self) -> list[str]:
@@ -76,12 +80,11 @@ def name_of(wheel: Wheel) -> WheelName:
         version = Version(metadata.version)
     except ValueError:
         version = Version("0")
-    return WheelName(canonicalize_name(metadata.name), version, (), _declared_tags(wheel))
+    return WheelName(metadata.project, version, (), _declared_tags(wheel))
 
 
 def _declared_tags(wheel: Wheel) -> frozenset[Tag]:
-    path = DIST_INFO + "WHEEL"
-    lines = header_fields(wheel, path).get("tag", []) if path in wheel.members else []
+    lines = header_fields(wheel, WHEEL).get("tag", []) if WHEEL in wheel.members else []
     try:
         tags = frozenset(tag for line in lines[:20] if len(line) < 128 for tag in parse_tag(line))
     except ValueError:

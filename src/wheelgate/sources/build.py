@@ -29,7 +29,7 @@ def build_wheels(source: Built, options: SourceOptions, cleanup: ExitStack) -> d
             "build the wheel in a job without a token that can write, and name the file"
         )
     workspace = cleanup.enter_context(closing(Workspace()))
-    uv = Uv(workspace, options.index_url, None, is_own_build=True)
+    uv = Uv(workspace, options.chosen_index, None, is_own_build=True)
     kind, _, rest = source.text.partition(":")
     copier = _Copier(workspace, source.text)
     project = (

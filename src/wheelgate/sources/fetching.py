@@ -1,6 +1,5 @@
 """Lists and opens wheels that are on a server. Only a remote source loads this, and the HTTP libraries."""
 
-import os
 import tempfile
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -30,7 +29,7 @@ class Fetcher:
         self._options = options
         self._cleanup = cleanup
         self._session = cleanup.enter_context(Session())
-        self._index_url = (options.index_url or os.environ.get("PIP_INDEX_URL") or "").strip()
+        self._index_url = options.chosen_index
         if self._index_url:  # So that credentials are never sent to the default index.
             login = options.index_username, options.index_password
             self._index_url = self._session.log_in(self._index_url, *login)

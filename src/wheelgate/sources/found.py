@@ -38,10 +38,6 @@ class Pair(NamedTuple):
     reason: str
     base: Found | None = None
 
-    @property
-    def wheels(self) -> list[Wheel]:
-        return [found.wheel for found in (self.baseline, self.candidate, self.base) if found]
-
     def release(self) -> None:
-        for wheel in self.wheels:
-            wheel.release()
+        for found in filter(None, (self.baseline, self.candidate, self.base)):
+            found.wheel.release()

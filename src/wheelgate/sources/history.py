@@ -20,7 +20,7 @@ def consecutive(
     lowest, highest = _version(first), _version(final)
     if lowest and highest and Version(lowest.public) > Version(highest.public):
         raise SourceError(f"--from {lowest} comes after --to {highest}")
-    entries = [entry for entry in listing.entries if not entry.yanked]
+    entries = listing.unyanked
     found = releases(same_variant(newest(entries)[0].name, entries)) if entries else []
     versions = [release[0].name.version for release in found]
     start = _position(versions, lowest) if lowest else 0

@@ -11,6 +11,7 @@ from packaging.utils import canonicalize_name, parse_sdist_filename
 from packaging.version import Version
 
 from wheelgate.errors import SourceError
+from wheelgate.memo import once_each
 from wheelgate.net.failures import AccessError, BrokenTransferError, display_url, status_error
 from wheelgate.net.session import Session, body_chunks, read_body, retrying
 from wheelgate.sources.available_wheels import AvailableWheel, WheelListing, parse_name
@@ -44,7 +45,6 @@ class PackageIndex:
         self._url = url or _default_index()
         self._session = session
         self._may_be_private = may_be_private and bool(url)
-        self._pages: dict[str, list[AvailableWheel] | None] = {}
         # The files of each page that are no wheels.
         self._others: dict[str, list[ListedFile]] = {}
         # Projects whose 404 may be the index's way of refusing the credentials.
@@ -68,10 +68,9 @@ class PackageIndex:
         why_empty = f"the index has no wheel of {wanted}"
         return WheelListing(entries, wanted.is_exact, why_empty, str(wanted), sdists=sdists & versions)
 
+    @once_each
     def _page(self, project: str) -> list[AvailableWheel] | None:
-        if project not in self._pages:
-            self._pages[project] = retrying(lambda: self._wheels(project))
-        return self._pages[project]
+        return retrying(lambda: self._wheels(project))
 
     def _address(self, path: str) -> str:
         root, mark, query = self._url.partition("?")

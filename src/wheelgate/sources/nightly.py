@@ -63,12 +63,12 @@ def last_nightly(catalogue: Catalogue, candidate: Wheel, before: datetime | None
 def published_as(catalogue: Catalogue, project: str, *, for_library: bool) -> Published | None:
     """Judged by the newest release as there is no candidate yet."""
     own = catalogue.listing(OnIndex(project))
-    if not (release := _newest_release(own)):
+    if not (release := newest(own.unyanked)):
         return None
     nightlies = (
         WheelListing([]) if for_library or project.endswith(SUFFIX) else _nightlies(catalogue, project)
     )
-    if (nightly := _newest_release(nightlies)) and not is_abandoned(nightlies, own, None):
+    if (nightly := newest(nightlies.unyanked)) and not is_abandoned(nightlies, own, None):
         ours = _one_of(catalogue, release)
         # The README is what the next wheel's metadata will hold.
         is_named = mentions_nightly(catalogue, project, ours, Path.cwd().glob("README*"))
@@ -81,7 +81,7 @@ def published_as(catalogue: Catalogue, project: str, *, for_library: bool) -> Pu
 
 def _published(catalogue: Catalogue, project: str, *, is_nightly: bool) -> Published:
     listing = catalogue.listing(OnIndex(project))
-    release = _newest_release(listing)
+    release = newest(listing.unyanked)
     wheel = _one_of(catalogue, release)
     return Published(
         project,
@@ -89,12 +89,8 @@ def _published(catalogue: Catalogue, project: str, *, is_nightly: bool) -> Publi
         wheels=[each.filename for each in release],
         requirements=metadata_of(wheel).all("Requires-Dist"),
         paths=list(wheel.members),
-        versions={each.name.version for each in listing.entries if not each.yanked},
+        versions={each.name.version for each in listing.unyanked},
     )
-
-
-def _newest_release(listing: WheelListing) -> Release:
-    return newest([entry for entry in listing.entries if not entry.yanked])
 
 
 def _one_of(catalogue: Catalogue, release: Release) -> Wheel:
@@ -115,5 +111,5 @@ def _nightlies(catalogue: Catalogue, project: str) -> WheelListing:
 
 
 def _last_upload(listing: WheelListing, before: datetime | None) -> datetime | None:
-    moments = filter(None, (publication_time(entry) for entry in listing.entries if not entry.yanked))
+    moments = filter(None, map(publication_time, listing.unyanked))
     return max((moment for moment in moments if before is None or moment < before), default=None)

@@ -1,5 +1,6 @@
 """How to reach remote sources."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -23,6 +24,11 @@ class SourceOptions:
     built: Mapping[Path, Wheel] = field(default_factory=dict)
     # The run was given no secrets, as Dependabot's is not, so an index may be hiding its projects.
     lacks_secrets: bool = False
+
+    @property
+    def chosen_index(self) -> str:
+        """The index's address, else pip's. Empty for the default index."""
+        return (self.index_url or os.environ.get("PIP_INDEX_URL", "")).strip()
 
     def __post_init__(self) -> None:
         remember_index(self.index_url)

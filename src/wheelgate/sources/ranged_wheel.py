@@ -6,7 +6,8 @@ from typing import BinaryIO, cast
 from wheelgate.errors import BadWheelError
 from wheelgate.net.ranges import RangeFile
 from wheelgate.net.remote import RemoteFile
-from wheelgate.wheel.archive import DIST_INFO, METADATA, RECORD, Wheel
+from wheelgate.wheel.archive import METADATA, RECORD, WHEEL, Wheel
+from wheelgate.wheel.entry_points import ENTRY_POINTS
 from wheelgate.wheel.record import record_of
 from wheelgate.wheel.zip import sha256_of
 
@@ -18,7 +19,7 @@ class RangedWheel(Wheel):
         self._file = file
         self._checked = {RECORD}
         super().__init__(remote.filename, cast("BinaryIO", file), remote.sha256 or "")
-        self.prefetch([METADATA, RECORD, DIST_INFO + "WHEEL", DIST_INFO + "entry_points.txt"])
+        self.prefetch([METADATA, RECORD, WHEEL, ENTRY_POINTS])
 
     @property
     def is_partial(self) -> bool:  # type: ignore[override]

@@ -18,9 +18,10 @@ DIST_INFO = ".dist-info/"
 DATA = ".data/"
 METADATA = DIST_INFO + "METADATA"
 RECORD = DIST_INFO + "RECORD"
+WHEEL = DIST_INFO + "WHEEL"
 
 # These are read whole before any rule can choose not to.
-SIZE_LIMITS = {METADATA: 16_000_000, DIST_INFO + "WHEEL": 1_000_000, RECORD: 64_000_000}
+SIZE_LIMITS = {METADATA: 16_000_000, WHEEL: 1_000_000, RECORD: 64_000_000}
 
 # The SHA-256 of a content, by its `Zip.stored_key`.
 DigestMemo = dict[Hashable, bytes]

@@ -22,6 +22,10 @@ class EntryPoint(NamedTuple):
     path: str = ENTRY_POINTS
 
     @property
+    def module(self) -> str:
+        return self.target.partition(":")[0]
+
+    @property
     def is_script(self) -> bool:
         return self.group in _SCRIPT_GROUPS
 
@@ -35,14 +39,18 @@ class EntryPoint(NamedTuple):
         return f"command `{self.name}`" if self.is_script else f"`{self.group}` entry point `{self.name}`"
 
 
+def entry_points_text(contents: Contents) -> str:
+    return contents.read(ENTRY_POINTS).decode("utf-8-sig", "replace") if ENTRY_POINTS in contents else ""
+
+
 @once
-def entry_points_of(contents: Contents) -> list[EntryPoint] | None:
-    """Read as `importlib.metadata` reads them. None if the file is too large to read."""
+def entry_points_of(contents: Contents) -> list[EntryPoint]:
+    """Read as `importlib.metadata` reads them. Empty if the file is too large, which `unreadable` notes."""
     try:
-        text = contents.read(ENTRY_POINTS).decode("utf-8-sig", "replace") if ENTRY_POINTS in contents else ""
+        text = entry_points_text(contents)
     except UnreadableError as error:
         contents.unreadable[ENTRY_POINTS] = error
-        return None
+        return []
     found = []
     group = None
     for line in map(str.strip, text.splitlines()):

@@ -7,7 +7,9 @@ from functools import cached_property
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import Specifier
 from packaging.utils import NormalizedName, canonicalize_name
+from packaging.version import Version
 
 from wheelgate.globs import matches_any
 from wheelgate.memo import once
@@ -93,3 +95,25 @@ def extras_of(contents: Contents) -> frozenset[str]:
 
 def is_ignored_extra(contents: Contents, extra: str) -> bool:
     return matches_any(extra, map(canonicalize_name, contents.settings.dependencies.ignore_extras))
+
+
+def floor_of(specifier: Specifier) -> tuple[Version, bool] | None:
+    """The version, and whether it is excluded. None for an exact pin, which leaves no range."""
+    if specifier.operator[0] == ">" or _is_series(specifier):
+        return Version(specifier.version.removesuffix(".*")), specifier.operator == ">"
+    return None
+
+
+def cap_of(specifier: Specifier) -> tuple[Version, bool] | None:
+    """The version, and whether it is included. None for an exact pin too."""
+    if specifier.operator[0] == "<":
+        return Version(specifier.version), specifier.operator == "<="
+    if not _is_series(specifier):
+        return None
+    start = Version(specifier.version.removesuffix(".*"))
+    *series, last = start.release[:-1] if specifier.operator == "~=" else start.release
+    return Version(f"{start.epoch}!{'.'.join(map(str, [*series, last + 1]))}"), False
+
+
+def _is_series(specifier: Specifier) -> bool:
+    return specifier.operator == "~=" or (specifier.operator == "==" and specifier.version.endswith(".*"))

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from posixpath import dirname
 
 from wheelgate.checks.database.alembic.chains import alembic_chains
 from wheelgate.checks.database.django.chains import django_chains
-from wheelgate.checks.database.graph import Chain, Node, folder_of, natural
+from wheelgate.checks.database.graph import Chain, Node, natural
 from wheelgate.roles.migrations import Kind, migration_kinds, script_names
 from wheelgate.wheel.contents import Contents
 
@@ -44,5 +45,5 @@ def _sql_chains(contents: Contents, paths: list[str]) -> Iterator[Chain]:
 def _folder_chains(kind: Kind, paths: list[str]) -> Iterator[Chain]:
     folders = defaultdict(list)
     for path in sorted(paths, key=natural):
-        folders[folder_of(path)].append(Node(path, path.rpartition("/")[2]))
+        folders[dirname(path)].append(Node(path, path.rpartition("/")[2]))
     yield from (Chain(kind, nodes) for nodes in folders.values())

@@ -68,10 +68,6 @@ class Chain(Struct):
         return {key: nodes for key, nodes in by_id.items() if len(nodes) > 1}
 
 
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 def natural(path: str) -> str:
     """A sort key under which `V2` comes before `V10`, and `V1__a` before `V1_1__a`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), re.sub(r"(?<=\d)[._](?=\d)", "~", path))

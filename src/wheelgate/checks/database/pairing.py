@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from posixpath import dirname
 
 from wheelgate.checks.database.chains import chains_of
 from wheelgate.checks.database.code_digest import code_digest, is_same_code
-from wheelgate.checks.database.graph import Chain, Node, folder_of
+from wheelgate.checks.database.graph import Chain, Node
 from wheelgate.python.index.index import index_of
 from wheelgate.roles.migrations import migration_kinds, script_names
 from wheelgate.wheel.contents import Contents
@@ -30,12 +31,11 @@ class Pairing:
     @cached_property
     def chains(self) -> list[tuple[Chain, list[Chain]]]:
         """Each chain of the candidate, with the baseline's chains that it carries on."""
-        by_folder = {(chain.kind, folder_of(path)): chain for path, chain in self._by_path.items()}
+        by_folder = {(chain.kind, dirname(path)): chain for path, chain in self._by_path.items()}
         pairs = []
         for chain in chains_of(self._new, migration_kinds(self._old)):
             found = (
-                self._by_path.get(n.path) or by_folder.get((chain.kind, folder_of(n.path)))
-                for n in chain.nodes
+                self._by_path.get(n.path) or by_folder.get((chain.kind, dirname(n.path))) for n in chain.nodes
             )
             pairs.append((chain, list({id(each): each for each in found if each}.values())))
         kept = {id(each) for _, earlier in pairs for each in earlier}

@@ -1,7 +1,7 @@
 """The versions that some requirements allow together, in a form where equal meanings are equal."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -9,6 +9,7 @@ from packaging.specifiers import Specifier
 from packaging.version import Version
 
 from wheelgate.settings import Pin
+from wheelgate.wheel.requirements import cap_of, floor_of
 
 _FIXED_URL = re.compile(
     r"[#&](?:sha\d+|md5|blake2\w*)=[0-9a-f]{32,}|@(?:[0-9a-f]{40}|[0-9a-f]{64})(?:#|$)", re.I
@@ -31,25 +32,14 @@ class Bounds(NamedTuple):
         return bool(self.exact or bound)
 
 
-def bounds_of(requirements: Iterable[Requirement]) -> Bounds:
-    floors, caps, exact, holes, urls = [], [], set(), set(), set()
-    for requirement in requirements:
-        urls |= {requirement.url} if requirement.url else set()
-        for specifier in requirement.specifier:
-            operator, text = specifier.operator, specifier.version
-            if operator == "!=":
-                holes.add(specifier)
-            elif operator == "===" or (operator == "==" and not text.endswith(".*")):
-                exact.add(specifier)
-            elif operator[0] == ">":
-                floors.append((Version(text), operator == ">"))
-            elif operator[0] == "<":
-                caps.append((Version(text), operator == "<="))
-            else:
-                start = Version(text.removesuffix(".*"))
-                *series, last = start.release[:-1] if operator == "~=" else start.release
-                floors.append((start, False))
-                caps.append((Version(f"{start.epoch}!{'.'.join(map(str, [*series, last + 1]))}"), False))
+def bounds_of(requirements: Sequence[Requirement]) -> Bounds:
+    specifiers = [each for requirement in requirements for each in requirement.specifier]
+    urls = frozenset(requirement.url for requirement in requirements if requirement.url)
+    exact = frozenset(each for each in specifiers if each.operator in ("==", "===") and not cap_of(each))
     if urls or exact:
-        return Bounds(exact=frozenset(exact), urls=frozenset(urls))
-    return Bounds(max(floors, default=None), min(caps, default=None), holes=frozenset(holes))
+        return Bounds(exact=exact, urls=urls)
+    return Bounds(
+        floor=max(filter(None, map(floor_of, specifiers)), default=None),
+        cap=min(filter(None, map(cap_of, specifiers)), default=None),
+        holes=frozenset(each for each in specifiers if each.operator == "!="),
+    )

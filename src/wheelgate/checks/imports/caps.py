@@ -7,7 +7,7 @@ from wheelgate.checks.imports.upstream import upstream_change
 from wheelgate.rules.comparison import Comparison
 from wheelgate.sources.available_wheels import name_of
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.requirements import Need, is_ignored_extra, needs_of
+from wheelgate.wheel.requirements import Need, floor_of, is_ignored_extra, needs_of
 
 
 def excluding_need(dependent: Contents, comparison: Comparison) -> Need | None:
@@ -33,5 +33,4 @@ def excluding_need(dependent: Contents, comparison: Comparison) -> Need | None:
 def _leaves_out(specifier: Specifier, version: Version) -> bool:
     if specifier.operator in (">", ">=") or specifier.contains(version, prereleases=True):
         return False
-    is_range = specifier.operator == "~=" or (specifier.operator == "==" and "*" in specifier.version)
-    return not is_range or version > Version(specifier.version.removesuffix(".*"))
+    return (floor := floor_of(specifier)) is None or version > floor[0]

@@ -33,7 +33,7 @@ def entry_point_removed(comparison: Comparison) -> Iterator[Violation]:
     nor is the removal of one whose target the baseline certainly lacked.
     """
     before, after = entry_points_of(comparison.old), entry_points_of(comparison.new)
-    if before is None or after is None:
+    if ENTRY_POINTS in comparison.new.unreadable:
         return
     kept = {each.key for each in after}
     gone: dict[str, dict[str, EntryPoint]] = {}
@@ -65,8 +65,8 @@ def entry_point_broken(comparison: Comparison) -> Iterator[Violation]:
     old, new = comparison.old, comparison.new
     if not any(path in (ENTRY_POINTS, METADATA) or module_name(path) for path in comparison.touched):
         return
-    before = {(each.key, each.target) for each in entry_points_of(old) or ()}
-    for each in entry_points_of(new) or ():
+    before = {(each.key, each.target) for each in entry_points_of(old)}
+    for each in entry_points_of(new):
         if each.path != ENTRY_POINTS or (gap := _gap(new, old, each)) is None:
             continue
         if (each.key, each.target) in before and _gap(old, new, each):

@@ -159,7 +159,7 @@ def _search(
 
 @once
 def entry_modules(contents: Contents) -> frozenset[str]:
-    return frozenset(each.target.partition(":")[0] for each in entry_points_of(contents) or ())
+    return frozenset(each.module for each in entry_points_of(contents))
 
 
 @once

@@ -100,7 +100,7 @@ def _may_differ(comparison: Comparison, markers: Markers) -> bool:
 @once
 def _commands(comparison: Comparison) -> InterfaceChanges:
     found = Differences(comparison)
-    has_scripts = any(each.is_script for each in entry_points_of(comparison.old) or ())
+    has_scripts = any(each.is_script for each in entry_points_of(comparison.old))
     if has_scripts and _may_differ(comparison, COMMANDS):
         from wheelgate.checks.interfaces.commands.comparison import compare
 

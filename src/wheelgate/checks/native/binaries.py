@@ -1,6 +1,7 @@
 """What a wheel's binaries say of themselves, whatever their format."""
 
 import re
+from posixpath import basename
 from typing import Literal, NamedTuple, cast
 
 from wheelgate.memo import once
@@ -98,19 +99,15 @@ def binary_of(contents: Contents, path: str) -> Binary | None:
     return None
 
 
-def filename_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
 def stem_of(path: str) -> str:
     """`libfoo` for `libfoo-1a2b3c4d.so.5` and `libfoo.5.dylib`: the name that lasts from release to release."""
-    return re.sub(r"-[\d_]+$", "", re.sub(DIGEST, "", filename_of(path).lower()).partition(".")[0])
+    return re.sub(r"-[\d_]+$", "", re.sub(DIGEST, "", basename(path).lower()).partition(".")[0])
 
 
 @once
 def paths_by_stem(contents: Contents) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path in contents.paths:
-        if is_shared_library(path) or f"/{filename_of(path)}.framework/" in path:
+        if is_shared_library(path) or f"/{basename(path)}.framework/" in path:
             found.setdefault(stem_of(path), []).append(path)
     return found

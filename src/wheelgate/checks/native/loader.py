@@ -1,20 +1,12 @@
 """Follows a wheel's binaries to their libraries, as the dynamic loader of one machine would."""
 
-import posixpath
 import re
 from collections import deque
 from functools import cached_property
+from posixpath import basename, dirname, normpath
 from typing import NamedTuple
 
-from wheelgate.checks.native.binaries import (
-    FORMATS,
-    Image,
-    binary_of,
-    binary_paths,
-    filename_of,
-    paths_by_stem,
-    stem_of,
-)
+from wheelgate.checks.native.binaries import FORMATS, Image, binary_of, binary_paths, paths_by_stem, stem_of
 from wheelgate.memo import once_each
 from wheelgate.wheel.archive import DATA
 from wheelgate.wheel.contents import Contents
@@ -46,7 +38,7 @@ class Loader:
     def is_module(self, path: str) -> bool:
         binary = binary_of(self.contents, path) if module_name(path) else None
         return bool(
-            binary and (binary.may_be_module or filename_of(path).count(".") > 1 or path.endswith(".pyd"))
+            binary and (binary.may_be_module or basename(path).count(".") > 1 or path.endswith(".pyd"))
         )
 
     def folders(self, path: str) -> list[str]:
@@ -61,7 +53,7 @@ class Loader:
         elif self._format == "Mach-O" and not name.startswith("@rpath/"):
             return None
         else:
-            places = [posixpath.normpath(f"{folder}/{name.removeprefix('@rpath/')}") for folder in folders]
+            places = [normpath(f"{folder}/{name.removeprefix('@rpath/')}") for folder in folders]
         namesakes = self.namesakes(name)
         by_place = {self._cased(each): each for each in namesakes}
         found = [by_place[place] for place in map(self._cased, places) if place in by_place]
@@ -76,7 +68,7 @@ class Loader:
     def namesakes(self, name: str) -> list[str]:
         """The wheel's files of that very name, wherever they are."""
         alike = paths_by_stem(self.contents).get(stem_of(name), [])
-        return [path for path in alike if self._cased(filename_of(path)) == self._cased(filename_of(name))]
+        return [path for path in alike if self._cased(basename(path)) == self._cased(basename(name))]
 
     @cached_property
     def links(self) -> list[Linkage]:
@@ -132,4 +124,4 @@ def loader_of(contents: Contents, machine: Machine) -> Loader:
 
 
 def _expanded(entry: str, path: str) -> str:
-    return posixpath.normpath(re.sub(_ORIGIN, lambda _: posixpath.dirname(path) or ".", entry))
+    return normpath(re.sub(_ORIGIN, lambda _: dirname(path) or ".", entry))

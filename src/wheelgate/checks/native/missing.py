@@ -2,16 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import basename
 from typing import NamedTuple
 
-from wheelgate.checks.native.binaries import (
-    DIGEST,
-    binary_paths,
-    filename_of,
-    paths_by_stem,
-    stem_of,
-    target_machines,
-)
+from wheelgate.checks.native.binaries import DIGEST, binary_paths, paths_by_stem, stem_of, target_machines
 from wheelgate.checks.native.loader import Linkage, Loader, loader_of
 from wheelgate.python.index.index import index_of
 from wheelgate.rules.comparison import Comparison
@@ -55,7 +49,7 @@ def missing_libraries(comparison: Comparison, machine: Machine) -> Iterator[Miss
     out_of_reach = {path for link in failed for path in new.namesakes(link.name) if not new.is_module(path)}
     for link in failed:
         if link.root not in out_of_reach:
-            unmet.setdefault(filename_of(link.name), []).append(link)
+            unmet.setdefault(basename(link.name), []).append(link)
     # The nearest baseline may be for another processor, and is judged on its own.
     alike = [each for each in target_machines(old) if each.system.endswith(machine.system[-3:])]
     if not alike:
@@ -109,7 +103,7 @@ def _shipped(before: Loader, name: str) -> str | None:
 
 def _was_unmet(before: Loader, now: Loader, links: list[Linkage]) -> bool:
     """Whether the baseline did without it as well, in each binary that it already had."""
-    stem, name = stem_of(links[0].name), filename_of(links[0].name)
+    stem, name = stem_of(links[0].name), basename(links[0].name)
     theirs = [link for link in before.links if stem_of(link.name) == stem]
     unmet = {stem_of(link.path) for link in theirs if not link.found}
     met = {stem_of(link.path) for link in theirs if link.found} - unmet
@@ -142,7 +136,7 @@ def _suppliers_on_path(loader: Loader, path: str) -> list[str]:
 
 
 def _doubt(comparison: Comparison, loader: Loader, links: list[Linkage], present: str | None) -> str:
-    name = filename_of(links[0].name)
+    name = basename(links[0].name)
     if not present and (supplier := _supplier(comparison, loader, links)):
         return f"The requirement `{supplier}` may supply it."
     if re.fullmatch(_REDISTRIBUTABLE, name):

@@ -1,8 +1,9 @@
 """Whether an interpreter looks for an extension module under the name that its file has."""
 
 import re
+from posixpath import basename
 
-from wheelgate.checks.native.binaries import FORMATS, filename_of
+from wheelgate.checks.native.binaries import FORMATS
 from wheelgate.wheel.tags import Machine, Runtime
 
 _VERSIONED = r"(cpython-|cp|pypy)(\d)(\d+)([a-z]*)(?:-pp\d+)?(?:-(.+))?"
@@ -20,7 +21,7 @@ _WINDOWS = {"x86": "win32", "x86_64": "win_amd64", "arm64": "win_arm64"}
 
 
 def suffix_of(path: str) -> str:
-    return "." + filename_of(path).partition(".")[2]
+    return "." + basename(path).partition(".")[2]
 
 
 def python_of(path: str) -> tuple[int, int] | None:

@@ -9,16 +9,15 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from wheelgate.redaction import without_logins
-from wheelgate.wheel.archive import DATA, DIST_INFO, METADATA
+from wheelgate.wheel.archive import DATA, METADATA, WHEEL
 from wheelgate.wheel.contents import Contents, UnreadableError
-from wheelgate.wheel.entry_points import ENTRY_POINTS
+from wheelgate.wheel.entry_points import ENTRY_POINTS, entry_points_text
 from wheelgate.wheel.markers import allows, environments_for
 from wheelgate.wheel.metadata import header_fields
 from wheelgate.wheel.pythons import requires_python
 from wheelgate.wheel.requirements import Need, is_ignored_extra, needs_of
 from wheelgate.wheel.tags import tags_of, why_refused
 
-_WHEEL = DIST_INFO + "WHEEL"
 _SCHEMES = ("scripts/", "headers/", "data/")
 
 
@@ -53,7 +52,7 @@ def field_defects(contents: Contents) -> Iterator[Defect]:
     tags = tags_of(contents.wheel.filename)
     if tags and all(map(why_refused, tags)):
         yield Defect(
-            "Tag", "refused", f"No installer accepts the tag `{tags[0]}`: {why_refused(tags[0])}.", _WHEEL
+            "Tag", "refused", f"No installer accepts the tag `{tags[0]}`: {why_refused(tags[0])}.", WHEEL
         )
     stated = contents.metadata.first("Requires-Python")
     if stated and stated != "UNKNOWN" and requires_python(contents) is None:
@@ -123,19 +122,18 @@ def _encoding_defects(content: bytes) -> Iterator[Defect]:
 
 
 def _wheel_file_defects(contents: Contents) -> Iterator[Defect]:
-    if _WHEEL not in contents:
-        yield Defect("WHEEL", "missing", "The `.dist-info` folder has no WHEEL file.", _WHEEL)
+    if WHEEL not in contents:
+        yield Defect("WHEEL", "missing", "The `.dist-info` folder has no WHEEL file.", WHEEL)
         return
-    version = header_fields(contents.wheel, _WHEEL).get("wheel-version", [""])[0]
+    version = header_fields(contents.wheel, WHEEL).get("wheel-version", [""])[0]
     if not re.fullmatch(r"[01](?:\.\d+)*", version):
         stated = (
             f"`Wheel-Version: {version}`, and installers know only 1.x" if version else "no `Wheel-Version`"
         )
-        yield Defect("Wheel-Version", version, f"WHEEL has {stated}.", _WHEEL)
+        yield Defect("Wheel-Version", version, f"WHEEL has {stated}.", WHEEL)
 
 
 def _entry_point_defects(contents: Contents) -> Iterator[Defect]:
-    text = contents.read(ENTRY_POINTS).decode("utf-8-sig", "replace") if ENTRY_POINTS in contents else ""
-    for line in map(str.strip, text.partition("]")[2].splitlines()):
+    for line in map(str.strip, entry_points_text(contents).partition("]")[2].splitlines()):
         if line and "=" not in line and not line.startswith(("#", "[")):
             yield Defect("entry_points.txt", line, f"`{line}` is not `name = target`.", ENTRY_POINTS)

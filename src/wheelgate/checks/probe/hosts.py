@@ -44,9 +44,7 @@ class Host(NamedTuple):
 
     def is_needed_by(self, contents: Contents) -> bool:
         """False for a library that merely comes with a plugin."""
-        scripts = [
-            each.target.partition(":")[0] for each in entry_points_of(contents) or () if each.is_script
-        ]
+        scripts = [each.module for each in entry_points_of(contents) if each.is_script]
         modules = (each for each in (*public_modules(contents), *scripts) if each in contents.modules)
         spaces = (index_of(contents).namespace(it) for it in modules if not self.is_served_by(contents, it))
         return not any(
@@ -65,9 +63,9 @@ def hosts_of(contents: Contents) -> list[Host]:
             versions.setdefault(found[1], []).extend(
                 [tuple(map(int, found[2].split(".")))] if found[2] else []
             )
-    for entry in entry_points_of(contents) or ():
+    for entry in entry_points_of(contents):
         word = re.sub(r"11$|[._].*", "", entry.group.lower())
-        modules.setdefault(word, set()).add(entry.target.partition(":")[0])
+        modules.setdefault(word, set()).add(entry.module)
     if probed_apps(contents) or contents.settings.probe.django != DjangoSettings():
         modules.setdefault("django", set()).update(probed_apps(contents))
     return [

@@ -129,7 +129,7 @@ def reasons_to_skip(contents: Contents) -> dict[str, str]:
 def loadable_entries(contents: Contents) -> dict[tuple[str, str], EntryPoint]:
     return {
         each.key: each
-        for each in entry_points_of(contents) or ()
+        for each in entry_points_of(contents)
         if re.fullmatch(r"\w[\w.-]*(?::[\w.]+)?", each.target)
         and not is_left_out(contents, each.target)
         and not matches_any(each.name, contents.settings.probe.ignore)
@@ -143,4 +143,4 @@ def is_left_out(contents: Contents, target: str) -> bool:
 
 
 def _scripts(contents: Contents) -> set[str]:
-    return {each.name for each in entry_points_of(contents) or () if each.is_script}
+    return {each.name for each in entry_points_of(contents) if each.is_script}

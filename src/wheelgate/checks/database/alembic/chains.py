@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from posixpath import dirname
 
-from wheelgate.checks.database.graph import Chain, Node, arranged, folder_of
+from wheelgate.checks.database.graph import Chain, Node, arranged
 from wheelgate.checks.database.headers import AlembicHeader, alembic_header
 from wheelgate.python.evaluator.values import HOLE
 from wheelgate.wheel.contents import Contents
@@ -33,7 +34,7 @@ def _node(
         path if HOLE in header.revision else header.revision,
         parents=[by_name[name] for name in header.parents if name in by_name],
         after=[by_name[name] for name in header.depends_on if name in by_name],
-        missing=[name for name in elsewhere if (folder_of(path), name) not in shared] + needed,
+        missing=[name for name in elsewhere if (dirname(path), name) not in shared] + needed,
         labels=header.labels,
         has_unknown_id=HOLE in header.revision,
         has_unknown_parent=any(HOLE in name for name in header.parents),
@@ -48,12 +49,12 @@ def _grouped(headers: dict[str, AlembicHeader]) -> tuple[list[list[str]], set[tu
     ids: dict[str, set[str]] = defaultdict(set)
     homes: dict[str, list[str]] = defaultdict(list)
     for path, header in headers.items():
-        ids[folder_of(path)].add(path if HOLE in header.revision else header.revision)
-        homes[header.revision].append(folder_of(path))
+        ids[dirname(path)].add(path if HOLE in header.revision else header.revision)
+        homes[header.revision].append(dirname(path))
     group = {folder: [folder] for folder in ids}
     shared = set()
     for path, header in headers.items():
-        folder = folder_of(path)
+        folder = dirname(path)
         for parent in header.parents:
             if parent == HOLE or parent in ids[folder]:
                 continue
@@ -69,7 +70,7 @@ def _grouped(headers: dict[str, AlembicHeader]) -> tuple[list[list[str]], set[tu
                 shared.add((folder, parent))
     members = defaultdict(list)
     for path in headers:
-        members[group[folder_of(path)][0]].append(path)
+        members[group[dirname(path)][0]].append(path)
     return list(members.values()), shared
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from posixpath import dirname
 
-from wheelgate.checks.database.graph import Chain, Node, arranged, folder_of
+from wheelgate.checks.database.graph import Chain, Node, arranged
 from wheelgate.checks.database.headers import DjangoHeader, Key, django_header
 from wheelgate.python.evaluator.values import HOLE
 from wheelgate.python.index.index import index_of
@@ -19,14 +20,14 @@ def django_chains(contents: Contents, paths: list[str]) -> Iterator[Chain]:
     headers = {path: django_header(contents, path) for path in paths}
     apps: dict[str, dict[str, str]] = defaultdict(dict)
     for path in paths:
-        apps[folder_of(path)][path.rpartition("/")[2].removesuffix(".py")] = path
+        apps[dirname(path)][path.rpartition("/")[2].removesuffix(".py")] = path
     usual = set(map(_usual_label, apps))
     labels = {folder: _label(contents, folder, names, headers, usual) for folder, names in apps.items()}
     graph = _AppGraph(headers, apps, labels)
     nodes, cyclic = arranged(graph.nodes.values())
     members = defaultdict(list)
     for node in nodes:
-        members[folder_of(node.path)].append(node)
+        members[dirname(node.path)].append(node)
     for folder, own in members.items():
         yield Chain("django", own, labels[folder], [node for node in own if node.path in cyclic])
 
@@ -40,17 +41,17 @@ class _AppGraph:
         uses = Counter(labels.values())
         self._folders = {label: folder for folder, label in labels.items() if uses[label] == 1}
         self._squashes = {
-            (folder_of(path), name): path
+            (dirname(path), name): path
             for path, header in headers.items()
             for label, name in header.replaces
-            if label == labels[folder_of(path)] and apps[folder_of(path)].get(name) != path
+            if label == labels[dirname(path)] and apps[dirname(path)].get(name) != path
         }
         self.nodes = {path: Node(path, name) for names in apps.values() for name, path in names.items()}
         for path, header in headers.items():
             self._link(self.nodes[path], header)
 
     def _link(self, node: Node, header: DjangoHeader) -> None:
-        folder = folder_of(node.path)
+        folder = dirname(node.path)
         node.replaces = tuple(name for _, name in header.replaces)
         squash = self._squashes.get((folder, node.id))
         node.is_replaced = squash is not None
@@ -65,7 +66,7 @@ class _AppGraph:
                 self._depend(node, standing, home, key)
         for key in header.run_before:
             if later := self._apps.get(self._home(key, folder), {}).get(key[1]):
-                (self.nodes[later].parents if folder_of(later) == folder else self.nodes[later].after).append(
+                (self.nodes[later].parents if dirname(later) == folder else self.nodes[later].after).append(
                     node.path
                 )
 
@@ -77,7 +78,7 @@ class _AppGraph:
         stand_in = self._standing(parent)
         if parent != node.path or not node.replaces:
             node.after.append(parent)
-        if home == folder_of(node.path) and stand_in != standing.path and not node.is_replaced:
+        if home == dirname(node.path) and stand_in != standing.path and not node.is_replaced:
             node.parents.append(stand_in)
 
     def _home(self, key: Key, folder: str) -> str:
@@ -92,7 +93,7 @@ class _AppGraph:
         seen = set()
         while path not in seen:
             seen.add(path)
-            path = self._squashes.get((folder_of(path), self.nodes[path].id), path)
+            path = self._squashes.get((dirname(path), self.nodes[path].id), path)
         return path
 
 
@@ -105,7 +106,7 @@ def _label(
     contents: Contents, folder: str, names: dict[str, str], headers: dict[str, DjangoHeader], usual: set[str]
 ) -> str:
     """The label by which the app's migrations name each other, unless its AppConfig gives one."""
-    config = f"{folder_of(folder)}/apps.py"
+    config = f"{dirname(folder)}/apps.py"
     if config in contents and (declared := _declared_label(contents, config)):
         return declared
     default = _usual_label(folder)

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
+from posixpath import dirname
 
 from wheelgate.checks.database import steps
 from wheelgate.checks.database.chains import chains_of
-from wheelgate.checks.database.graph import folder_of
 from wheelgate.checks.database.reading import final_apps, read_chain
 from wheelgate.checks.database.schema.changes import WHOLE_TABLE, tables_in
 from wheelgate.checks.database.schema.coverage import is_vague, loose, words_in
@@ -97,9 +97,7 @@ class _MigratedSchema:
         others = self._shipped_tables([change.path])
         # A file that nothing imports defines no table.
         if not others and self._graph.importers(module_name(change.path) or ""):
-            others = self._shipped_tables(
-                [it for it in self._paths if folder_of(it) == folder_of(change.path)]
-            )
+            others = self._shipped_tables([it for it in self._paths if dirname(it) == dirname(change.path)])
         is_made = table.name.lower() in self._maybe_made or self._columns_made(table)
         return bool(others) and not is_made and all(map(self._columns_made, others))
 

@@ -34,7 +34,7 @@ class CommandReader(Framework):
         self.script_doubts: dict[str, set[Doubt]] = {}
 
     def read(self) -> None:
-        entries = {each.name: each for each in entry_points_of(self.contents) or () if each.is_script}
+        entries = {each.name: each for each in entry_points_of(self.contents) if each.is_script}
         ran = {each.target or each.path: each for each in entries.values()}
         programs, doubts = {}, {}
         for target, entry in ran.items():

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from packaging.specifiers import Specifier
 from packaging.version import Version
 
 from wheelgate.checks.interfaces.annotations import Declared, bare, generic, parameters_of, values_of
@@ -15,7 +16,7 @@ from wheelgate.memo import once
 from wheelgate.python.evaluator.operations import entries_of, truth
 from wheelgate.python.evaluator.values import HOLE, UNKNOWN, ClassValue, Closure, Link, Term, Value, is_text
 from wheelgate.wheel.contents import Contents
-from wheelgate.wheel.requirements import needs_of
+from wheelgate.wheel.requirements import cap_of, needs_of
 
 _KEEPS_CASE = Version("0.27")
 _CONTEXTS = ("Context", "CallbackParam")
@@ -134,11 +135,13 @@ def _lowers_flags(contents: Contents) -> bool:
         it for name, each in needs_of(contents).items() if name in ("typer", "typer-slim") for it in each
     )
     needs = [each.requirement for each in lines if each.requirement]
-    caps = [[it for it in each.specifier if it.operator in ("<", "<=", "==", "~=")] for each in needs]
-    return bool(needs) and all(
-        any(Version(it.version.removesuffix(".*")) <= _KEEPS_CASE and _KEEPS_CASE not in it for it in each)
-        for each in caps
-    )
+    return bool(needs) and all(any(map(_stays_below_case_keeping, each.specifier)) for each in needs)
+
+
+def _stays_below_case_keeping(specifier: Specifier) -> bool:
+    if cap := cap_of(specifier):
+        return cap <= (_KEEPS_CASE, False)
+    return specifier.operator == "==" and Version(specifier.version) < _KEEPS_CASE
 
 
 def _parameter(framework: Framework, declared: Declared, place: Place) -> Value:
