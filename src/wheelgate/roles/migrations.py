@@ -102,6 +102,12 @@ def script_names(contents: Contents) -> dict[str, SqlName]:
     return sql_names([path for path in contents.paths if is_sql(path)])
 
 
+def dialect_of(contents: Contents, path: str) -> str:
+    """As the script's name spells it. Empty if it names none, or the file is no SQL."""
+    name = script_names(contents).get(path)
+    return name.dialect if name else ""
+
+
 @once
 def pairs_with_rollback(contents: Contents) -> set[str]:
     return {name.pair for name in script_names(contents).values() if name.is_rollback}

@@ -52,7 +52,7 @@ class Deprecation(NamedTuple):
     def is_due(self, version: str) -> bool:
         return self.promised is not None and _release(self.promised) <= _release(version)
 
-    def advice(self, candidate_version: str, restore: str = "Restore it") -> str:
+    def advice(self, candidate_version: str, restore: str) -> str:
         """It holds under either profile, whether or not the finding blocks."""
         if not self.deprecated:
             return f"{restore}, with a `DeprecationWarning`, or announce the removal in a major release."

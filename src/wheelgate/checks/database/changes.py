@@ -1,19 +1,20 @@
 """How the migrations of two wheels differ."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from wheelgate.checks.database.code_digest import code_digest
 from wheelgate.checks.database.conflicts import Conflict, new_faults
 from wheelgate.checks.database.description import Description, describe, describe_dangers, describe_edit
 from wheelgate.checks.database.graph import Chain, Node
 from wheelgate.checks.database.hazards import HazardJudge, Judged, needs_history
-from wheelgate.checks.database.pairing import Pairing, digest_of
+from wheelgate.checks.database.pairing import Pairing
 from wheelgate.checks.database.reading import read_chain, redundant
 from wheelgate.checks.database.rebuilds import with_rebuilds
 from wheelgate.checks.database.row_edits import differs_only_in_rows
 from wheelgate.checks.database.steps import Hazard, Reading, Step
-from wheelgate.roles.migrations import script_names
+from wheelgate.roles.migrations import dialect_of, script_names
 from wheelgate.wheel.contents import MAX_SOURCE_BYTES, Contents
 
 
@@ -55,6 +56,7 @@ class MigrationChanges:
         self._old = old
         self._new = new
         self._pairing = Pairing(old, new)
+        self._dialect = partial(dialect_of, new)
 
     @cached_property
     def added(self) -> list[Added]:
@@ -86,7 +88,7 @@ class MigrationChanges:
                 verdicts[path].append(judged)
         for node in new:
             judged = max(verdicts[node.path], key=lambda steps: sum(len(each.hazards) for each in steps))
-            digest = digest_of(self._new, node.path) or self._new.digest(node.path).hex()
+            digest = code_digest(self._new, node.path) or self._new.digest(node.path).hex()
             yield Added(node, digest, readings[node.path], judged, node.path in reruns)
 
     def _steps(self, chain: Chain, paths: set[str], dialect: str) -> Iterable[Step]:
@@ -106,7 +108,7 @@ class MigrationChanges:
             for each in old_chains if paths else ():
                 before |= read_chain(self._old, each, {earlier[path] for path in paths})
             for path in paths:
-                digest = digest_of(self._new, path) or ""
+                digest = code_digest(self._new, path) or ""
                 was, now = before.get(earlier[path], Reading(())), after[path]
                 is_rows_only = differs_only_in_rows((self._old, earlier[path], was), (self._new, path, now))
                 found.append(Edited(path, digest, was, now, is_rows_only))
@@ -117,7 +119,7 @@ class MigrationChanges:
         old_path = self._pairing.earlier.get(path)
         if old_path is None or self._pairing.is_same_code(old_path, path):
             return False
-        return None not in (digest_of(self._new, path), digest_of(self._old, old_path))
+        return None not in (code_digest(self._new, path), code_digest(self._old, old_path))
 
     @cached_property
     def removed(self) -> list[Node]:
@@ -152,7 +154,3 @@ class MigrationChanges:
     def _is_repeatable(self, path: str) -> bool:
         name = script_names(self._new).get(path)
         return name is not None and name.is_repeatable
-
-    def _dialect(self, path: str) -> str:
-        name = script_names(self._new).get(path)
-        return name.dialect if name else ""

@@ -17,6 +17,7 @@ from wheelgate.python.index.targets import Definition, Outside
 from wheelgate.python.nodes import dotted
 from wheelgate.python.parsing import decode, parse
 from wheelgate.python.walk import code_of, is_filler
+from wheelgate.roles.migrations import dialect_of
 from wheelgate.roles.sql_names import DIALECTS, is_sql
 from wheelgate.wheel.contents import Contents
 from wheelgate.wheel.modules import absolute, lineage, package_of
@@ -37,12 +38,12 @@ _SQL_OPENING = (
 _SQL_KEYWORD = r"(?i)\b(?:TABLE|INDEX|VIEW|FUNCTION|TRIGGER|TYPE|SET|INTO|FROM|BEGIN)\b"
 
 
-def code_digest(contents: Contents, path: str, dialect: str = "") -> str | None:
+def code_digest(contents: Contents, path: str) -> str | None:
     """None if the file cannot be parsed."""
     if path.endswith(".py"):
         return contents.fact(path, _of_python)
     if is_sql(path):
-        return contents.fact(path, _of_sql, DIALECTS.get(dialect, ""))
+        return contents.fact(path, _of_sql, DIALECTS.get(dialect_of(contents, path), ""))
     return contents.fact(path, _of_text)
 
 

@@ -23,8 +23,8 @@ def of_new_column(upgrade: Upgrade, step: steps.AddColumn) -> Iterator[Hazard]:
         yield Hazard(f"adds `{table}.{column.name}` as unique, with {alike}", is_sure)
 
 
-def of_not_null(upgrade: Upgrade, step: steps.AlterColumn, before: Column) -> Iterator[Hazard]:
-    table, name = step.table, step.name
+def of_not_null(upgrade: Upgrade, step: steps.AlterColumn) -> Iterator[Hazard]:
+    table, name, before = step.table, step.name, step.old_column
     if step.nullable is not False or before.nullable is False:
         return
     words = f"makes `{table}.{name}` NOT NULL"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wheelgate.checks.database import constraints, steps
 from wheelgate.checks.database.column_types import holds_every_value
 from wheelgate.checks.database.state import folded
-from wheelgate.checks.database.steps import Column, Hazard, Step
+from wheelgate.checks.database.steps import Hazard, Step
 from wheelgate.checks.database.upgrade import Upgrade
 from wheelgate.checks.database.wording import in_words
 from wheelgate.python.evaluator.values import HOLE
@@ -74,7 +74,7 @@ class HazardJudge:
     def _completed(self, step: Step) -> Step:
         if not isinstance(step, steps.AlterColumn):
             return step
-        stated = step.before or Column(step.name, nullable=None)
+        stated = step.old_column
         known = self._database.column(step.table, step.name) or stated
         before = replace(
             stated,
@@ -112,9 +112,8 @@ class HazardJudge:
             case steps.AddColumn():
                 yield from constraints.of_new_column(self._upgrade, step)
             case steps.AlterColumn(name=name):
-                before = step.before or Column(name, nullable=None)
-                yield from () if self._is_own(step.table, name) else _of_type(step, before)
-                yield from constraints.of_not_null(self._upgrade, step, before)
+                yield from () if self._is_own(step.table, name) else _of_type(step)
+                yield from constraints.of_not_null(self._upgrade, step)
             case steps.AddUnique():
                 yield from constraints.of_unique(self._upgrade, step)
             case steps.AddCheck():
@@ -161,10 +160,10 @@ class HazardJudge:
             yield Hazard(f"drops table `{table}` and replaces it with a copy that keeps every column")
 
 
-def _of_type(step: steps.AlterColumn, before: Column) -> Iterator[Hazard]:
+def _of_type(step: steps.AlterColumn) -> Iterator[Hazard]:
     if not step.type:
         return
-    holds = holds_every_value(before.type, step.type, step.is_mysql)
+    holds = holds_every_value(step.old_column.type, step.type, step.is_mysql)
     if holds is not True:
         words = in_words(replace(step, nullable=None, has_default=None))
         yield Hazard(words + ", which may not be a widening" * (holds is None), certain=holds is False)

@@ -9,16 +9,11 @@ from wheelgate.checks.database.chains import chains_of
 from wheelgate.checks.database.code_digest import code_digest, is_same_code
 from wheelgate.checks.database.graph import Chain, Node
 from wheelgate.python.index.index import index_of
-from wheelgate.roles.migrations import migration_kinds, script_names
+from wheelgate.roles.migrations import migration_kinds
 from wheelgate.wheel.contents import Contents
 
 # An id this long is a hash or a timestamp, which no two chains share by chance.
 _DISTINCTIVE_LENGTH = 8
-
-
-def digest_of(contents: Contents, path: str) -> str | None:
-    name = script_names(contents).get(path)
-    return code_digest(contents, path, name.dialect if name else "")
 
 
 class Pairing:
@@ -104,5 +99,5 @@ class Pairing:
             return True
         if old_path.endswith(".py") and new_path.endswith(".py"):
             return is_same_code(self._old, old_path, self._new, new_path)
-        before = digest_of(self._old, old_path)
-        return before is not None and before == digest_of(self._new, new_path)
+        before = code_digest(self._old, old_path)
+        return before is not None and before == code_digest(self._new, new_path)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from wheelgate.checks.database import steps
 from wheelgate.checks.database.changes import Added
+from wheelgate.checks.database.state import folded
 from wheelgate.model import Rehearsal
 from wheelgate.plaintext import count, quoted, shorten, some_of
 from wheelgate.roles.migrations import migration_paths, script_names
@@ -77,16 +78,16 @@ def _obstacles(added: Added, comparison: Comparison, rehearsals: Sequence[Rehear
         each.step.table.lower() for each in added.judged if _alters_table(each.step) and not each.on_new_table
     }
     for each in ran:
-        if empty := altered - _lower(each.filled):
+        if empty := altered - folded(each.filled):
             yield f"there were no rows in {_listed(empty)}"
-        if each.previous == "untried" or altered & _lower(each.untried):
+        if each.previous == "untried" or altered & folded(each.untried):
             yield "the previous version was not tried"
     if any(each.previous == "broken" for each in rehearsals):
         yield "the previous version no longer works"
     folder = path.rpartition("/")[0]
     others = [it.rule for it in comparison.findings if it.path == path or it.subject in (folder, path)]
     others += ["migration-destructive"] * bool(added.hazards)
-    others += ["schema-drift" for each in rehearsals if tables & _lower(each.drifted)]
+    others += ["schema-drift" for each in rehearsals if tables & folded(each.drifted)]
     if others:
         yield f"it has a finding of `{others[0]}`"
 
@@ -111,7 +112,7 @@ def _has_run(added: Added, rehearsal: Rehearsal, comparison: Comparison) -> bool
     marks = {_mark(each.step).lower() for each in added.judged if each.step.table}
     # Generated rows need not be among those that a step changes.
     marks = {each for each in marks if not each.endswith(".*")} or marks
-    return bool(marks) and marks <= _lower(rehearsal.changed)
+    return bool(marks) and marks <= folded(rehearsal.changed)
 
 
 def _mark(step: steps.Step) -> str:
@@ -124,10 +125,6 @@ def _mark(step: steps.Step) -> str:
         case steps.ChangeRows() | steps.CopyRows():
             return f"{step.table}.*"
     return step.table
-
-
-def _lower(names: Iterable[str]) -> set[str]:
-    return {each.lower() for each in names}
 
 
 def _listed(names: Iterable[str]) -> str:

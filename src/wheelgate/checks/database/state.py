@@ -106,7 +106,7 @@ def _change_column(table: Table, step: Step) -> None:
             table.unique = {renamed[on]: its for on, its in table.unique.items()}
             table.nulls_clash = {renamed[on] for on in table.nulls_clash if on in renamed}
         case steps.AlterColumn(name=name):
-            old = table.columns.get(name.lower()) or step.before or Column(name, nullable=None)
+            old = table.columns.get(name.lower()) or step.old_column
             table.columns[name.lower()] = replace(
                 old,
                 type=step.type or old.type,

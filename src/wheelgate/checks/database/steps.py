@@ -100,6 +100,11 @@ class AlterColumn(Step, frozen=True):
     # Of the new default.
     fills: Filling = "unknown"
 
+    @property
+    def old_column(self) -> Column:
+        """`before`, or else a column of which only the name is known."""
+        return self.before or Column(self.name, nullable=None)
+
 
 class AddIndex(Step, frozen=True):
     name: str

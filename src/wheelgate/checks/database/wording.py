@@ -78,7 +78,7 @@ def _traits(column: Column) -> str:
 
 
 def _altered(step: steps.AlterColumn) -> str:
-    before = step.before or Column(step.name, nullable=None)
+    before = step.old_column
     subject, parts = f"`{step.table}.{step.name}`", []
     if step.type and (step.type != before.type or HOLE in step.type):
         verb = "widens" if holds_every_value(before.type, step.type, step.is_mysql) else "changes the type of"

@@ -21,7 +21,7 @@ def add_ddl(found: Definitions, script: str, line: int) -> None:
 
 
 def _add_table(found: Definitions, name: str, statement: str, line: int) -> None:
-    for clause in text.clauses(next(iter(text.parenthesised(statement)), "")):
+    for clause in text.clauses(text.first_parenthesised(statement)):
         if match(CONSTRAINT, clause):
             found.table(name, line).add(CONSTRAINTS, _words(clause))
         elif (column := match(rf"({NAME_PART})(.*)", clause)) and HOLE not in column[1]:

@@ -11,10 +11,10 @@ from wheelgate.checks.database.sql.text import (
     NAME,
     NAME_PART,
     clauses,
+    first_parenthesised,
     has,
     name_parts,
     outer,
-    parenthesised,
 )
 from wheelgate.checks.database.steps import Column, Step
 from wheelgate.python.evaluator.values import HOLE
@@ -50,14 +50,14 @@ def bare(name: str | None) -> str:
 
 def column_list(text: str) -> tuple[str, ...]:
     """The columns in the first parentheses. An expression is kept as it is written."""
-    listed = clauses(next(iter(parenthesised(text)), ""))
+    listed = clauses(first_parenthesised(text))
     plain = rf"({NAME_PART})(?: ?\(\d+\))?(?: [\w\" ]+)?$"
     return tuple(bare(found[1]) if (found := match(plain, each)) else each for each in listed)
 
 
 def create_table(table: str, rest: str, dialect: str) -> Iterator[Step]:
     columns, unique, strict = [], [], []
-    for clause in clauses(next(iter(parenthesised(rest)), "")) if rest.lstrip().startswith("(") else []:
+    for clause in clauses(first_parenthesised(rest)) if rest.lstrip().startswith("(") else []:
         if constraint := match(CONSTRAINT, clause):
             if constraint[2].upper() in ("PRIMARY KEY", "UNIQUE"):
                 unique.append(column_list(clause))
@@ -115,11 +115,11 @@ def _add(table: str, what: str, dialect: str) -> list[Step] | None:
         if kind in ("primary key", "unique"):
             return [steps.AddUnique(table, name, column_list(what), nulls_clash=has(NULLS_CLASH, what))]
         if kind in ("foreign key", "check", "exclude"):
-            condition = next(iter(parenthesised(what)), "")
+            condition = first_parenthesised(what)
             return [constraint_step(table, kind, condition, not has("NOT VALID|NOT ENFORCED", what))]
         return [steps.AddIndex(table, name, column_list(what), blocks_writes=False)]
     if match(r"(?:COLUMN ?)?\(", what):
-        listed = clauses(next(iter(parenthesised(what)), ""))
+        listed = clauses(first_parenthesised(what))
         return [step for each in listed for step in _add(table, each, dialect) or [steps.Unread(table, each)]]
     if (found := match(rf"(?!CONSTRAINT ){_COLUMN}(.*)", what)) and (
         column := _column(found[1], found[2], dialect)

@@ -110,6 +110,10 @@ def parenthesised(text: str) -> list[str]:
     return [text[match.start() + 1 : match.end() - 1] for match in re.finditer(r"\( *\)", outer(text))]
 
 
+def first_parenthesised(text: str) -> str:
+    return next(iter(parenthesised(text)), "")
+
+
 def name_parts(name: str) -> list[str]:
     return [part.strip("\"`[]'") for part in re.findall(NAME_PART, name)]
 

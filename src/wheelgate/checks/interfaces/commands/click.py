@@ -9,6 +9,7 @@ from wheelgate.checks.interfaces.commands.click_parameters import parameter_of
 from wheelgate.checks.interfaces.commands.tree import (
     Command,
     CommandParameter,
+    unread_command,
 )
 from wheelgate.checks.interfaces.differences import Doubt, add_doubt
 from wheelgate.checks.interfaces.framework import Builder, Framework, doubts_on
@@ -151,9 +152,7 @@ class ClickCommand(Program):
                 add_doubt(made.command_doubts, "it gets commands at run time")
                 continue
             found = modelled(value, Program)
-            unread = {Doubt("it is loaded at run time")}
-            child = Command(self.place, needs_command=None, parameter_doubts=unread, command_doubts=unread)
-            made.commands[name] = child = found[0].command(seen) if found else child
+            made.commands[name] = child = found[0].command(seen) if found else unread_command(self.place)
             made.commands |= dict.fromkeys(
                 texts_of(found[0].attributes.get("aliases")) if found else (), child
             )

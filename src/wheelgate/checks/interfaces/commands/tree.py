@@ -88,6 +88,11 @@ class Command:
         self._positions |= dict.fromkeys(keys, position)
 
 
+def unread_command(place: Place) -> Command:
+    doubt = Doubt("it is loaded at run time")
+    return Command(place, needs_command=None, parameter_doubts={doubt}, command_doubts={doubt})
+
+
 def choices_of(values: list[Value]) -> Accepted:
     return frozenset(map(str, found)) if (found := known(values)) else None
 

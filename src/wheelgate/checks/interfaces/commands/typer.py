@@ -8,7 +8,14 @@ from packaging.version import Version
 from wheelgate.checks.interfaces.annotations import Declared, bare, generic, parameters_of, values_of
 from wheelgate.checks.interfaces.commands.click import Program, apply_settings, split_aliases
 from wheelgate.checks.interfaces.commands.click_parameters import accepted, flags_in, ignores_case
-from wheelgate.checks.interfaces.commands.tree import FLAG, Command, CommandParameter, accepted_by, choices_of
+from wheelgate.checks.interfaces.commands.tree import (
+    FLAG,
+    Command,
+    CommandParameter,
+    accepted_by,
+    choices_of,
+    unread_command,
+)
 from wheelgate.checks.interfaces.differences import Doubt, Place, add_doubt
 from wheelgate.checks.interfaces.framework import Framework, doubts_on
 from wheelgate.checks.interfaces.natives import decorator, modelled, place_of, unwrapped
@@ -95,10 +102,7 @@ class TyperApp(Program):
     def _command_of(self, function: Value, call: Link) -> Command:
         inner = unwrapped(function)
         if not isinstance(function, Closure) or not isinstance(inner, Closure):
-            unread = {Doubt("it is loaded at run time")}
-            return Command(
-                self.place, needs_command=None, parameter_doubts=unread, command_doubts=set(unread)
-            )
+            return unread_command(self.place)
         made = Command(place_of(inner, self.place), parameter_doubts=doubts_on(function))
         if "__signature__" in function.attributes or inner.node.args.kwarg:
             made.parameter_doubts.add(Doubt("its signature is made at run time"))

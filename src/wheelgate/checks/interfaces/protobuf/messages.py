@@ -1,9 +1,14 @@
 """What buf's WIRE and WIRE_JSON categories forbid in messages and enums."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
-from google.protobuf.descriptor_pb2 import DescriptorProto, EnumDescriptorProto, FieldDescriptorProto
+from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
+    EnumDescriptorProto,
+    EnumValueDescriptorProto,
+    FieldDescriptorProto,
+)
 
 from wheelgate.checks.interfaces.differences import Problem
 
@@ -33,13 +38,8 @@ def message_problems(
             )
         elif field.label == field.LABEL_REQUIRED:
             yield subject, Problem("the required field is gone", "The baseline refuses messages without it.")
-        elif not _covers(reserved, field.number, field.number):
-            yield (
-                subject,
-                Problem(f"the field is gone, and its number {field.number} is not reserved", _UNRESERVED),
-            )
-        elif field.name not in new.reserved_name:
-            yield subject, Problem("the field is gone, and its name is not reserved", _UNRESERVED, "likely")
+        elif problem := _unreserved("field", field, reserved, new.reserved_name):
+            yield subject, problem
     numbers = {each.number for each in old.field}
     for field in (
         each for each in new.field if each.number not in numbers and each.label == each.LABEL_REQUIRED
@@ -103,14 +103,22 @@ def enum_problems(
                 subject,
                 Problem(f"its number {value.number} is now `{names[value.number]}`", JSON, "likely"),
             )
-        elif not _covers(reserved, value.number, value.number):
-            yield (
-                subject,
-                Problem(f"the value is gone, and its number {value.number} is not reserved", _UNRESERVED),
-            )
-        elif value.name not in new.reserved_name:
-            yield subject, Problem("the value is gone, and its name is not reserved", _UNRESERVED, "likely")
+        elif problem := _unreserved("value", value, reserved, new.reserved_name):
+            yield subject, problem
     yield from ((name, each) for each in _reservations(old, new))
+
+
+def _unreserved(
+    noun: str,
+    gone: FieldDescriptorProto | EnumValueDescriptorProto,
+    ranges: list[tuple[int, int]],
+    names: Container[str],
+) -> Problem | None:
+    if not _covers(ranges, gone.number, gone.number):
+        return Problem(f"the {noun} is gone, and its number {gone.number} is not reserved", _UNRESERVED)
+    if gone.name not in names:
+        return Problem(f"the {noun} is gone, and its name is not reserved", _UNRESERVED, "likely")
+    return None
 
 
 def _reservations(
