@@ -2,22 +2,19 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
 
 from wheelgate.errors import WheelgateError
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
+def _replace(path: Path, pieces: Iterable[bytes]) -> None:
+    """The new file takes the place of `path` only once every piece is written."""
     target = path.resolve()
     partial = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with partial.open("xb") as file:
-            yield file
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -40,7 +37,6 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
                 device.writelines(pieces)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
-            file.writelines(pieces)
+        _replace(path, pieces)
     except OSError as error:
         raise WheelgateError(f"cannot write {path}: {error.strerror or error}") from error
