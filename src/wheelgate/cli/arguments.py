@@ -6,6 +6,8 @@ from typing import get_args
 
 from wheelgate.dates import parse_moment
 from wheelgate.engine.run import DEFAULT_CANDIDATE, Request
+from wheelgate.model import FailOn
+from wheelgate.policy.schema import IfNoBaseline
 from wheelgate.settings import Profile
 from wheelgate.sources.options import SourceOptions
 
@@ -48,9 +50,7 @@ def add_policy(parser: argparse.ArgumentParser) -> None:
 
 
 def add_fail_on(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--fail-on", choices=["error", "warning", "never"], help="the least severity that fails"
-    )
+    parser.add_argument("--fail-on", choices=get_args(FailOn), help="the least severity that fails")
 
 
 def add_output(parser: argparse.ArgumentParser, formats: list[str]) -> None:
@@ -81,7 +81,9 @@ def add_check_inputs(parser: argparse.ArgumentParser) -> None:
         "--base", metavar="SOURCE", help="the target branch's wheel; its findings do not block"
     )
     add_fail_on(parser)
-    parser.add_argument("--if-no-baseline", choices=["fail", "pass"], help="(default: fail, which is exit 2)")
+    parser.add_argument(
+        "--if-no-baseline", choices=get_args(IfNoBaseline), help="(default: fail, which is exit 2)"
+    )
 
 
 def add_probe_report(parser: argparse.ArgumentParser) -> None:

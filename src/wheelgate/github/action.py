@@ -34,7 +34,7 @@ from wheelgate.report.text import render_text
 
 def main() -> int:
     # As on the command line: the collector's default pace is wasted on syntax trees.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(700_000, 20, 20)
     atexit.register(gc.freeze)
     inputs = Inputs()
     try:

@@ -72,7 +72,7 @@ def compose_yaml(text: str, name: str) -> "yaml.Node | None":
         line = text.count("\n", 0, error.position) + 1
         raise PolicyError(f"{name}, line {line}: not valid YAML: {error.reason}") from error
     except RecursionError as error:
-        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels") from error
+        raise _too_deep(name) from error
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
         raise PolicyError(
@@ -101,7 +101,7 @@ def read_yaml(text: str, name: str) -> PolicyValue:
         if remaining < 0:
             raise PolicyError(f"{name}: its aliases expand past the limit of {MAX_VALUES:,} values")
         if depth > MAX_DEPTH:
-            raise PolicyError(f"{name}, line {line}: nests deeper than the limit of {MAX_DEPTH} levels")
+            raise _too_deep(f"{name}, line {line}:")
         if isinstance(node.value, str):
             is_quoted = bool(getattr(node, "style", None))
             return PolicyValue(None if node.tag.endswith(":null") else node.value, line, is_quoted)
@@ -124,7 +124,7 @@ def read_toml(text: str, name: str) -> PolicyValue | None:
     import tomllib
 
     if re.search(_DEEP_TOML_KEY, text):
-        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels")
+        raise _too_deep(name)
     try:
         # Without a final line break, an error on the last line comes with no line number.
         tools = tomllib.loads(text + "\n").get("tool")
@@ -137,7 +137,7 @@ def read_toml(text: str, name: str) -> PolicyValue | None:
     except tomllib.TOMLDecodeError as error:
         raise PolicyError(f"{name}: not valid TOML: {error}") from error
     except RecursionError as error:
-        raise PolicyError(f"{name} nests deeper than the limit of {MAX_DEPTH} levels") from error
+        raise _too_deep(name) from error
 
 
 def _keys_in(text: str) -> Iterator[tuple[str, int]]:
@@ -162,3 +162,7 @@ def _from_toml(data: object, keys: Iterator[tuple[str, int]], line: int | None =
         found = next((number for word, number in keys if word == key), None)
         pairs.append((PolicyValue(key, found), _from_toml(item, keys, found)))
     return PolicyValue(PolicyTable(pairs, []), pairs[0][0].line if pairs else line)
+
+
+def _too_deep(place: str) -> PolicyError:
+    return PolicyError(f"{place} nests deeper than the limit of {MAX_DEPTH} levels")

@@ -181,10 +181,13 @@ def _group(items: list[Item]) -> RuleGroup:
     return RuleGroup(items[0].first, items[:cut], items[cut:], dict(sorted(advice.items())))
 
 
+def advice_on(shared: SharedFinding) -> dict[str, str]:
+    labelled = {"Effect": shared.finding.effect, "Fix": shared.finding.fix, "Why": why_shown(shared)}
+    return {name: text for name, text in labelled.items() if text}
+
+
 def _advice(shared: SharedFinding) -> dict[str, str]:
-    finding = shared.finding
-    labelled = {"Effect": finding.effect, "Fix": finding.fix, "Why": why_shown(shared)}
-    return {name: text for name, text in labelled.items() if text and finding.status == "active"}
+    return advice_on(shared) if shared.finding.status == "active" else {}
 
 
 def why_shown(shared: SharedFinding) -> str:

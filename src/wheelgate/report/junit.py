@@ -41,7 +41,7 @@ def _run_case(report: Report) -> Element:
     if report.error:
         SubElement(case, "error", message=_text(report.error)).text = _text(report.error)
     compared = [line for each in releases_of(report) for line in (title_of(each, report), each.baseline)]
-    remarks = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
+    remarks = phrases.remarks(report)
     SubElement(case, "system-out").text = _text(f"wheelgate {phrases.headline(report)}", *compared, *remarks)
     return case
 

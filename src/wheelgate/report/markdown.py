@@ -19,7 +19,7 @@ from wheelgate.report.grouping import (
 )
 from wheelgate.report.markup import code, inline
 from wheelgate.report.release_notes import beyond_findings
-from wheelgate.report.releases import MAX_AT_TOP, Release, counted, releases_of, title_of
+from wheelgate.report.releases import MAX_AT_TOP, ComparedRelease, counted, releases_of, title_of
 from wheelgate.rules.registry import all_rules
 
 _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
@@ -60,7 +60,7 @@ def render_markdown(
     for limits in _LIMITS:
         body = _Body(report, limits, label_hint)
         blocks = [heading, *body.blocks()]
-        # Release notes take only the room that the findings leave.
+        # ComparedRelease notes take only the room that the findings leave.
         for notes in (body.release_notes(), []):
             text = "\n\n".join([*blocks, *notes, *footer]) + "\n"
             if len(text.encode()) <= limit:
@@ -96,7 +96,7 @@ class _Body:
         if len(releases) > MAX_AT_TOP:
             yield from self._folded("Versions and baselines", self._list(headings))
 
-    def _heading(self, release: Release) -> str:
+    def _heading(self, release: ComparedRelease) -> str:
         facts = (release.baseline, release.changes, release.bump * release.is_judged_by_version)
         title = self._text(title_of(release, self._report))
         return f"{title}<br><sub>{self._text(' '.join(filter(None, facts)))}</sub>"

@@ -150,6 +150,10 @@ def waived_line(finding: Finding) -> str:
     return f"Waived{until}: {finding.waiver.reason}"
 
 
+def remarks(report: Report) -> list[str]:
+    return [*report.notes, *map(stale_line, report.stale_waivers)]
+
+
 def stale_line(waiver: StaleWaiver) -> str:
     what = f"The waiver of `{waiver.rule}` for `{waiver.subject}`"
     return f"{what} expired on {waiver.expires}." if waiver.state == "expired" else f"{what} is unused."

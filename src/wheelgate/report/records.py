@@ -6,7 +6,7 @@ from collections.abc import Callable
 from wheelgate.model import Finding, Report
 from wheelgate.plaintext import encodable
 from wheelgate.report import phrases
-from wheelgate.report.grouping import SharedFinding, why_shown
+from wheelgate.report.grouping import SharedFinding, advice_on
 from wheelgate.wheel.archive import METADATA
 
 # Gives the repository's path for one in the wheel, if it can.
@@ -37,11 +37,6 @@ def justification(finding: Finding) -> str:
 def description(shared: SharedFinding, report: Report) -> list[str]:
     """All that there is to say about a finding, as lines."""
     finding = shared.finding
-    labelled = {
-        "Cause": finding.cause,
-        "Effect": finding.effect,
-        "Fix": finding.fix,
-        "Why": why_shown(shared),
-    }
+    labelled = {"Cause": finding.cause, **advice_on(shared)}
     lines = [phrases.statement(shared, report), justification(finding), *finding.details]
     return [*filter(None, lines), *(f"{label}: {text}" for label, text in labelled.items() if text)]

@@ -12,7 +12,7 @@ MAX_AT_TOP = 3
 _PLACES_IN_ZERO_X = {"major": "second", "minor": "third"}
 
 
-class Release(NamedTuple):
+class ComparedRelease(NamedTuple):
     """The wheels of one version that were compared with those of another."""
 
     results: list[ComparisonResult]
@@ -78,20 +78,20 @@ class Release(NamedTuple):
         return f"A {bump} is usual for {some_of(rules, 3) or 'new features'}, but is not required."
 
 
-def releases_of(report: Report) -> list[Release]:
+def releases_of(report: Report) -> list[ComparedRelease]:
     alike: dict[str, list[ComparisonResult]] = {}
     for result in report.comparisons:
-        alike.setdefault(Release([result]).versions, []).append(result)
-    return list(map(Release, alike.values()))
+        alike.setdefault(ComparedRelease([result]).versions, []).append(result)
+    return list(map(ComparedRelease, alike.values()))
 
 
-def title_of(release: Release, report: Report) -> str:
+def title_of(release: ComparedRelease, report: Report) -> str:
     """The versions, with the wheels if they are several or only some of their project's."""
     own = {each.candidate for each in report.comparisons if each.candidate.name == release.wheels[0].name}
     return f"{release.versions} ({tags(release.wheels)})" if len(own) > 1 else release.versions
 
 
-def counted(releases: Sequence[Release]) -> str:
+def counted(releases: Sequence[ComparedRelease]) -> str:
     """What stands for many releases. Those that were compared with nothing are named."""
     wheels = [wheel for release in releases for wheel in release.wheels]
     text = f"{count(len(wheels), 'wheel')} of {count(len({each.name for each in wheels}), 'project')}."

@@ -25,7 +25,7 @@ def render_sarif(report: Report, locate: Locate | None = None) -> str:
     findings = sorted(distinct_findings(report), key=lambda shared: shared.finding.status != "active")
     kept = findings[:MAX_RESULTS]
     rules = {shared.finding.rule: shared.finding for shared in kept}
-    notes = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
+    notes = phrases.remarks(report)
     if len(kept) < len(findings):
         notes.append(f"Only the first {len(kept):,} of {len(findings):,} findings are listed.")
     run: dict[str, object] = {

@@ -39,7 +39,7 @@ class _TextReport:
     def lines(self) -> Iterator[str]:
         report, releases = self._report, releases_of(self._report)
         groups = sections_of(report).groups
-        remarks = [*report.notes, *map(phrases.stale_line, report.stale_waivers)]
+        remarks = phrases.remarks(report)
         if len(releases) > MAX_AT_TOP:
             yield self._line(counted(releases), "bold")
             remarks.append(f"Compared {', '.join(each.versions.replace('`', '') for each in releases)}.")

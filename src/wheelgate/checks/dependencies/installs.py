@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import NormalizedName, canonicalize_name
 
 from wheelgate.checks.dependencies.bounds import Bounds, bounds_of
+from wheelgate.graphs import reachable
 from wheelgate.memo import once, once_each
 from wheelgate.redaction import without_logins
 from wheelgate.wheel.contents import Contents
@@ -114,10 +115,7 @@ def _extras_named(needs: list[Need]) -> set[str]:
 def _included(contents: Contents, install: tuple[str, tuple[tuple[str, str], ...]]) -> set[str]:
     """The extra, and those that it includes on that machine."""
     own, environment = own_lines(contents), dict(install[1])
-    reached, latest = {install[0]}, {install[0]}
-    while latest := _extras_named([n for each in latest for n in own.under(each, environment)]) - reached:
-        reached |= latest
-    return reached
+    return set(reachable([install[0]], lambda extra: _extras_named(own.under(extra, environment))))
 
 
 @once
@@ -127,10 +125,9 @@ def _including(contents: Contents) -> dict[str, set[str]]:
     for outer, needs in own_lines(contents).by_extra.items():
         for extra in _extras_named(needs):
             including.setdefault(extra, set()).add(outer)
-    for reached in including.values():
-        while more := {further for extra in reached for further in including.get(extra, ())} - reached:
-            reached |= more
-    return including
+    return {
+        extra: set(reachable(outer, lambda it: including.get(it, ()))) for extra, outer in including.items()
+    }
 
 
 def shown(needs: Iterable[Need]) -> tuple[str, ...]:
