@@ -9,6 +9,7 @@ from tests.support.reports import finding, report, result, wheel_info
 from tests.support.running import pair, wheelgate
 from tests.support.wheels import WheelSpec
 from wheelgate.report.formats import render
+from wheelgate.report.markdown import render_markdown
 
 LIBRARY = "--profile=library"
 
@@ -40,6 +41,13 @@ def test_code_that_is_too_new_is_one_sentence_before_the_requirements():
     assert shown.count("needs Python") == shown.count("importlib") + shown.count("classifiers") + 1 == 1
     assert shown.index("The code needs Python 3.9, but `Requires-Python: >=3.7` allows 3.7.") < shown.index(
         "loose"
+    )
+
+
+def test_an_undeclared_import_on_the_same_line_is_no_matter_of_the_python():
+    old = WheelSpec(requires_python=">=3.8")
+    assert "imports `yaml`" in unfolded(
+        comment_on(old, old.but(files={"pkg/__init__.py": "import tomllib, yaml\n"}))
     )
 
 
@@ -80,7 +88,9 @@ SEARCH = (
 )
 def test_an_endpoint_with_its_models_and_their_re_exports_is_one_item(path, gone):
     shown = unfolded(comment_on(MODELS | ENDPOINT | {path: SEARCH}, MODELS))
-    assert re.findall(r"(?m)^- .*", shown) == [f"- `{gone}` is gone, with 3 modules that it used."]
+    assert re.findall(r"(?m)^- .*", shown) == [
+        f"- `{gone}` is gone, with the 3 modules that it used: `answer`, `query` and `range`."
+    ]
     assert "errors with 1 cause\n" in shown
 
 
@@ -89,13 +99,25 @@ def test_a_module_that_the_endpoint_did_not_use_stands_apart():
     assert "- The module `pkg.model.other` is gone." in unfolded(comment_on(old, MODELS))
 
 
+def test_a_module_that_other_code_used_too_is_no_part_of_the_endpoint():
+    old = (
+        MODELS
+        | ENDPOINT
+        | {"pkg/api/jobs.py": SEARCH, "pkg/model/kept.py": "import pkg.model.answer\nclass Kept: ...\n"}
+    )
+    shown = unfolded(comment_on(old, MODELS))
+    assert "- The module `pkg.model.answer` is gone." in shown and "used: `query` and `range`." in shown
+
+
 def test_a_keyword_that_several_functions_lost_is_named():
     source = "def read(path, *, {0}=1): ...\nclass Stream:\n    def __init__(self, *, {0}=1): ...\n"
     shown = unfolded(
         comment_on({"pkg/a.py": source.format("verbatim")}, {"pkg/a.py": source.format("other")})
     )
     assert "passed: 1 warning\n" in shown
-    assert re.search("Calls can no longer pass `verbatim` to `(read` and `Stream|Stream` and `read)`", shown)
+    assert re.search(
+        "Calls can no longer pass `verbatim` to `a.(read` and `a.Stream|Stream` and `a.read)`", shown
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,11 +127,16 @@ def test_a_keyword_that_several_functions_lost_is_named():
             "major",
             "minor",
             "warning",
-            "A major version bump is usual for `route-changed`, but is not required.",
+            "A major version bump is usual for `route-changed`, but its lack does not block.",
         ),
         ("major", "minor", "error", "The change needs a major version bump."),
         ("major", "major", "warning", "The change needs a major version bump, which it has."),
-        ("minor", "patch", "warning", "A minor version bump is usual for new features, but is not required."),
+        (
+            "minor",
+            "patch",
+            "warning",
+            "A minor version bump is usual for new features, but its lack does not block.",
+        ),
     ],
 )
 @pytest.mark.parametrize("form", ["text", "markdown"])
@@ -138,7 +165,7 @@ def test_a_workspace_is_counted_and_its_summary_names_projects():
         "",
         "12 errors: version-too-small",
     ]
-    assert "(in `part0`) Also in `part1`, `part10`" in opening[3]
+    assert "(in `part0`) Other findings in `part1`, `part10`" in opening[3]
     assert "part18 1.18.0 → 1.18.1" in text
     comment = workspace("--format=markdown")
     assert ("part18" in unfolded(comment), "`part18 1.18.0` → `1.18.1`" in comment) == (False, True)
@@ -181,11 +208,16 @@ def test_a_renamed_folder_is_one_warning_though_files_are_edited_empty_or_alike(
     assert "`pkg/media/a/icon.svg` moved to `pkg/assets/a/icon.svg`" in comment
 
 
-def test_one_name_in_common_does_not_make_a_folder_renamed():
-    old = {"pkg/__init__.py": "", "pkg/web/index.html": "a", "pkg/web/a.css": "b", "pkg/web/b.css": "c"}
-    assert "moved" not in comment_on(old, {"pkg/__init__.py": "", "pkg/help/index.html": "d"}).replace(
-        "removed", ""
-    )
+def test_names_in_common_do_not_make_a_folder_renamed_or_its_loss_harmless():
+    old = {"pkg/__init__.py": "", "pkg/templates/index.html": "a", "pkg/templates/base.html": "b"}
+    comment = comment_on(old, {"pkg/__init__.py": "", "docs/index.html": "c", "docs/base.html": "d"})
+    assert "failed: 2 errors" in comment and " moved " not in comment
+
+
+def test_a_move_names_the_folder_that_went():
+    old = {"pkg/__init__.py": "", "pkg/templates/index.html": "a", "pkg/templates/base.html": "b"}
+    new = {path.replace("templates", "admin/templates"): text for path, text in old.items()}
+    assert "Files moved from `pkg/templates/` to `pkg/admin/templates/`." in comment_on(old, new)
 
 
 def test_release_notes_in_the_comment_repeat_no_finding():
@@ -204,6 +236,21 @@ def test_errors_of_many_rules_get_a_line_each_in_order_of_harm():
     )
     assert re.findall(r"1 error, `(.*?)`:\*\* `subject\d` is gone", unfolded(comment)) == rules[::-1]
     assert ("Put it back." in unfolded(comment), "Put it back." in comment) == (False, True)
+
+
+def test_a_shortened_comment_keeps_a_line_on_each_rule():
+    findings = [finding(f"pkg.m{n}", f"rule-{n % 8}", details=("x" * 300,)) for n in range(80)]
+    comment = render_markdown(report(result(*findings)), limit=9000)
+    assert re.findall(r"10 errors, `rule-(\d)`", unfolded(comment)) == list("01234567")
+
+
+def test_the_deprecations_of_notices_are_not_told_of_the_warnings_that_they_stand_with():
+    findings = [
+        finding(f"{level}{n}", severity=level, cause=f"Cause {n}.", deprecated=level == "notice")
+        for level in ("warning", "notice")
+        for n in range(2)
+    ]
+    assert "deprecated" not in unfolded(render(report(result(*findings)), "markdown"))
 
 
 def test_notices_are_unfolded_only_if_nothing_is_graver():

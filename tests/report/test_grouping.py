@@ -81,14 +81,14 @@ def test_a_long_report_has_a_line_on_each_rule(format_name):
     text = shown(report(result(*UNEXPORTED, DROPPED, finding())), format_name).replace("`", "")
     opening = text[: text.index("20 in API that is not exported")]
     assert opening.index("module-removed") < opening.index("python-support-") < opening.index("name-removed")
-    assert re.search(r"pkg.inner0 is gone. Also pkg.inner1, .* and 13 more", opening)
+    assert re.search(r"pkg.inner0 is gone. Other findings: pkg.inner1, .* and 13 more", opening)
 
 
 @pytest.mark.parametrize(
     ("sharing", "deprecated", "opening", "ending"),
     [
-        (4, True, f"{CAUSE} Also `pkg.m4`, `pkg.m5`", "more. All had been deprecated."),
-        (2, False, "`pkg.m0` is gone. Also `pkg.m1`, `pkg.m2`", "more."),
+        (4, True, f"{CAUSE} Other findings: `pkg.m4`, `pkg.m5`", "more. All had been deprecated."),
+        (2, False, "`pkg.m0` is gone. Other findings: `pkg.m1`, `pkg.m2`", "more."),
     ],
 )
 def test_a_rule_is_summed_up_by_a_cause_only_if_that_explains_much(sharing, deprecated, opening, ending):

@@ -26,6 +26,8 @@ _ICONS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 # Errors of more rules would not fit on a screen, so they get a line for each rule, as warnings do.
 _UNFOLDED_RULES = 3
 _UNFOLDED_ITEMS = 9
+# These lines outlast the details in a comment that must be shortened.
+_KEPT_GISTS = 20
 _UNFOLDED_PER_CAUSE = 3
 _UNFOLDED_WAIVERS = 2
 _UNFOLDED_NOTES, _UNFOLDED_NOTE_LENGTH = 6, 400
@@ -130,7 +132,8 @@ class _Body:
                 f"**{phrases.tally([group])}, {code(shorten(group.first.rule, 60))}:** "
                 + self._text(phrases.gist(group, self._report))
                 for group in groups
-            ]
+            ],
+            least=_KEPT_GISTS,
         )
 
     def _section(self, groups: list[RuleGroup]) -> list[str]:
@@ -232,8 +235,8 @@ class _Body:
     def _text(self, text: str) -> str:
         return inline(shorten(text, self._limits.characters))
 
-    def _list(self, items: Sequence[str], total: int | None = None) -> list[str]:
-        shown = list(items[: self._limits.items])
+    def _list(self, items: Sequence[str], total: int | None = None, least: int = 0) -> list[str]:
+        shown = list(items[: max(self._limits.items, least)])
         if left_out := (len(items) if total is None else total) - len(shown):
             shown.append(f"… and {left_out:,} more")
         return ["\n".join(f"- {item}" for item in shown)] if shown else []

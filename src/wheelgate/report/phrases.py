@@ -116,9 +116,10 @@ def gist(group: RuleGroup, report: Report) -> str:
             for name in dict.fromkeys(_name(each, is_spread) for each in rest)
         ]
         fitting = bisect(list(accumulate(map(len, names))), _GIST_NAMES)
-        text += f" Also {'in ' * is_spread}{some_of(names, max(fitting, 1) + 1)}."
-    if len(findings) > 1 and (deprecated := sum(bool(shared.finding.deprecated) for shared in findings)):
-        text += f" {'All' if deprecated == len(findings) else f'{deprecated:,}'} had been deprecated."
+        text += f" Other findings{' in' if is_spread else ':'} {some_of(names, max(fitting, 1) + 1)}."
+    own = [shared.finding for shared in findings if shared.finding.severity == group.first.severity]
+    if len(own) > 1 and (deprecated := sum(bool(finding.deprecated) for finding in own)):
+        text += f" {'All' if deprecated == len(own) else 'Some'} had been deprecated."
     return text
 
 

@@ -70,12 +70,11 @@ class ComparedRelease(NamedTuple):
             return f"As a release, the change needs a {bump}."
         if BUMPS.index(actual) <= BUMPS.index(needed):
             return f"The change needs a {bump}, which it has."
-        findings = [finding for each in self.results for finding in each.findings]
-        errors = (each for each in findings if (each.status, each.severity) == ("active", "error"))
-        if any(each.bump == needed or each.follows for each in errors):
+        if any(each.verdict != "pass" for each in self.results):
             return f"The change needs a {bump}."
+        findings = (finding for each in self.results for finding in each.findings)
         rules = list(dict.fromkeys(f"`{each.rule}`" for each in findings if each.bump == needed))
-        return f"A {bump} is usual for {some_of(rules, 3) or 'new features'}, but is not required."
+        return f"A {bump} is usual for {some_of(rules, 3) or 'new features'}, but its lack does not block."
 
 
 def releases_of(report: Report) -> list[ComparedRelease]:

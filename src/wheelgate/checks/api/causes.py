@@ -53,8 +53,9 @@ def _shared_causes(comparison: Comparison) -> dict[ApiChange | str, str]:
 def _of_features(comparison: Comparison) -> dict[str, str]:
     causes: dict[str, str] = {}
     for name, modules in removed_features(comparison).items():
-        used = f"`{modules[0]}`, which" if len(modules) == 1 else f"{len(modules):,} modules that"
-        causes |= dict.fromkeys([name, *modules], f"`{name}` is gone, with {used} it used.")
+        listed = some_of([f"`{last_part(each)}`" for each in modules], 3)
+        cause = f"`{name}` is gone, with the {len(modules):,} modules that it used: {listed}."
+        causes |= dict.fromkeys([name, *modules], cause)
     return causes
 
 
@@ -115,9 +116,8 @@ def _callees(comparison: Comparison) -> dict[str, list[str]]:
     callees: dict[str, list[str]] = {}
     for change in api_changes(comparison):
         if isinstance(altered := change.difference, Alteration):
-            callees.setdefault(_dropped(altered), []).append(
-                f"`{altered.old.name.removesuffix('.__init__')}`"
-            )
+            name = ".".join(altered.old.dotted.removesuffix(".__init__").split(".")[-2:])
+            callees.setdefault(_dropped(altered), []).append(f"`{name}`")
     return callees
 
 

@@ -14,7 +14,10 @@ from wheelgate.wheel.modules import module_name, parents_of
 
 
 def removed_features(comparison: Comparison) -> dict[str, list[str]]:
-    """By the dotted name of a removed function or module, the removed modules that it led to. Each comes once."""
+    """By the dotted name of a removed function or module, the removed modules that it led to.
+
+    Each comes once. One that other code imported is no part of a feature.
+    """
     old = index_of(comparison.old)
     tops = {
         each.name: removed.module.name
@@ -24,22 +27,30 @@ def removed_features(comparison: Comparison) -> dict[str, list[str]]:
     if not tops:
         return {}
     uses: dict[str, set[str]] = {}
+    # For each removed module, the files that stay and lost a name from it, or a function that took one.
+    offering: set[tuple[str, str]] = set()
     for change in api_changes(comparison):
         if isinstance(loss := change.difference, Loss) and isinstance(loss.old, Definition):
-            modules = {tops[each] for each in _modules_in_annotations(old, loss.old) if each in tops}
-            if modules and loss.old.module not in tops:
+            if loss.old.module in tops:
+                offering.add((tops[loss.old.module], change.module))
+            elif modules := {tops[each] for each in _modules_in_annotations(old, loss.old) if each in tops}:
                 uses[loss.old.dotted] = modules
+                offering |= {(each, loss.old.module) for each in modules}
+    shared = set()
     for top in dict.fromkeys(tops.values()):
-        for site in old.graph.importers(top):
-            if user := tops.get(module_name(site.path) or ""):
-                uses.setdefault(user, set()).add(top)
+        for importer in (module_name(site.path) or "" for site in old.graph.importers(top)):
+            if importer in tops:
+                uses.setdefault(tops[importer], set()).add(top)
+            elif (top, importer) not in offering:
+                shared.add(top)
     used = {name for modules in uses.values() for name in modules}
     features: dict[str, list[str]] = {}
     taken: set[str] = set()
     for root in (name for name in uses if name not in used):
-        modules = set(reachable(uses[root], lambda name: uses.get(name, ()))) - taken
+        modules = set(reachable(uses[root], lambda name: uses.get(name, ()))) - taken - shared
         # Modules of one package are told of together as it is.
-        if any(root not in tops or parents_of(name) != parents_of(root) for name in modules):
+        is_spread = root not in tops or any(parents_of(name) != parents_of(root) for name in modules)
+        if is_spread and len(modules) > 1:
             features[root] = sorted(modules)
             taken |= modules
     return features

@@ -107,7 +107,7 @@ def import_undeclared(comparison: Comparison) -> Iterator[Violation]:
 def _too_new_finding(comparison: Comparison, fault: ImportFault) -> Finding | None:
     """A standard module that came in a later Python is reported as too new as well."""
     lacks = python_lacks(comparison).get(fault.path, ())
-    if not any(each.feature.since and each.feature.line == fault.line for each in lacks):
+    if not any(each.feature.since and f"`{fault.name}`" in each.feature.name for each in lacks):
         return None
     too_new = (each for each in comparison.findings if each.rule == "feature-too-new")
     return next((each for each in too_new if each.path == fault.path), None)

@@ -2,44 +2,49 @@
 
 from collections import Counter
 from itertools import takewhile
+from posixpath import basename
 
 from wheelgate.memo import once
 from wheelgate.roles.file_kinds import is_clutter, is_note
 from wheelgate.rules.comparison import Comparison
 from wheelgate.wheel.contents import Contents
 
-
-def fates_of(comparison: Comparison, lost: list[str]) -> dict[str, str | None]:
-    """Each path's new one, if it moved with its folder or has the same name and content elsewhere."""
-    copies = {_likeness(comparison.new, path): path for path in comparison.added}
-    renamed = _in_renamed_folders(comparison, lost)
-    return {
-        path: renamed.get(path)
-        or (copies.get(_likeness(comparison.old, path)) if comparison.old.size(path) else None)
-        for path in lost
-    }
+# A file that this many folders hold says little of where its own went.
+_MAX_HOLDERS = 20
 
 
-def _likeness(contents: Contents, path: str) -> tuple[str, int, int]:
-    return path.rpartition("/")[2], contents.size(path), contents.wheel.members[path].CRC
+def copies_of(comparison: Comparison, lost: list[str]) -> dict[str, str]:
+    """The new paths of the files that arrive elsewhere with the same name and content."""
+    added = {_likeness(comparison.new, path, basename(path)): path for path in comparison.added}
+    found = {path: added.get(_likeness(comparison.old, path, basename(path))) for path in lost}
+    return {path: copy for path, copy in found.items() if copy and comparison.old.size(path)}
 
 
-def _in_renamed_folders(comparison: Comparison, lost: list[str]) -> dict[str, str]:
-    """A folder was renamed if it is gone, and most of its files are new under another, edited or not."""
+def in_renamed_folders(comparison: Comparison, lost: list[str]) -> dict[str, str]:
+    """A folder that is gone was renamed if another has copies of half its files. Edited ones then moved too."""
     emptied: dict[str, list[str]] = {}
     for path in lost:
         if folder := _emptied_folder(comparison.new, path):
             emptied.setdefault(folder, []).append(path.removeprefix(folder))
-    holders: dict[str, list[str]] = {}
-    for path in comparison.added if emptied else ():
+    added = set(comparison.added if emptied else ())
+    holders: dict[tuple[str, int, int], list[str]] = {}
+    for path in sorted(added):
         for folder in _folders(path):
-            holders.setdefault(path.removeprefix(folder), []).append(folder)
+            holders.setdefault(_likeness(comparison.new, path, path.removeprefix(folder)), []).append(folder)
     homes: dict[str, str] = {}
     for folder, names in emptied.items():
-        for home, held in Counter(each for name in names for each in holders.get(name, ())).most_common(1):
-            if held > max(1, len(names) / 2):
-                homes |= {folder + name: home + name for name in names if home in holders.get(name, ())}
+        filled = [
+            _likeness(comparison.old, folder + it, it) for it in names if comparison.old.size(folder + it)
+        ]
+        votes = Counter(home for each in filled for home in holders.get(each, [])[:_MAX_HOLDERS])
+        for home, copies in votes.most_common(1):
+            if 2 * copies >= len(filled):
+                homes |= {folder + name: home + name for name in names if home + name in added}
     return homes
+
+
+def _likeness(contents: Contents, path: str, name: str) -> tuple[str, int, int]:
+    return name, contents.size(path), contents.wheel.members[path].CRC
 
 
 def _emptied_folder(contents: Contents, path: str) -> str | None:
@@ -55,7 +60,8 @@ def _folders_in_use(contents: Contents) -> set[str]:
 def removal_causes(comparison: Comparison, fates: dict[str, str | None]) -> dict[str, str]:
     """A file that went alone gets no cause."""
     causes = {
-        path: _moved(path, home) if home else _gone(comparison.new, path) for path, home in fates.items()
+        path: _moved(comparison.new, path, home) if home else _gone(comparison.new, path)
+        for path, home in fates.items()
     }
     # What is then left alone goes with the other strays of its package.
     sizes = Counter(causes.values())
@@ -78,8 +84,10 @@ def _gone(contents: Contents, path: str) -> str:
     return f"Files are gone from `{folders[-1]}`." if folders else "Files are gone from the top of the wheel."
 
 
-def _moved(path: str, home: str) -> str:
+def _moved(contents: Contents, path: str, home: str) -> str:
     pairs = zip(reversed(path.split("/")), reversed(home.split("/")), strict=False)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    if emptied := _emptied_folder(contents, path):
+        shared = min(shared, path.removeprefix(emptied).count("/") + 1)
     before, after = ("/".join(each.split("/")[:-shared]) for each in (path, home))
     return f"Files moved from `{before}/` to `{after}/`."

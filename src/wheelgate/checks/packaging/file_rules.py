@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wheelgate.checks.packaging.causes import fates_of, removal_causes
+from wheelgate.checks.packaging.causes import copies_of, in_renamed_folders, removal_causes
 from wheelgate.checks.packaging.lost_data import harm_of_losing
 from wheelgate.plaintext import byte_size
 from wheelgate.python.index.index import index_of
@@ -63,12 +63,15 @@ def file_removed(comparison: Comparison) -> Iterator[Violation]:
     lost = [path for path in lost if path not in bundled]
     renumbered = set(map(file_kinds.without_versions, comparison.added if lost else ()))
     lost = [path for path in lost if file_kinds.without_versions(path) not in renumbered]
-    fates = fates_of(comparison, [path for path in lost if path not in migration_paths(comparison.old)])
+    lost = [path for path in lost if path not in migration_paths(comparison.old)]
+    copies = copies_of(comparison, lost)
+    homes = copies | in_renamed_folders(comparison, lost)
+    fates = {path: homes.get(path) for path in lost}
     causes = removal_causes(comparison, fates)
     for path, home in fates.items():
         message = f"The {_noun(path)} `{path}` {f'moved to `{home}`' if home else 'is gone'}."
         effect = "Type checkers lose the types that it gave." if path.endswith((".pyi", "py.typed")) else ""
-        kind = harm_of_losing(comparison, path, has_moved=bool(home))
+        kind = harm_of_losing(comparison, path, has_moved=path in copies)
         yield Violation(path, message, path=path, kind=kind, effect=effect, cause=causes.get(path, ""))
 
 
