@@ -63,7 +63,6 @@ def photograph(stage, folder, picture, probe_report=None):
     for name, day in (("dist", 20250927), ("base", 20250925)):
         (clone / name).mkdir()
         shutil.copy(nightly(day), clone / name)
-    (clone / ".github/wheelgate.d").mkdir(parents=True)
     shutil.copy(nightly(20250925), stage.packages)
     if probe_report:
         shutil.copy(probe_report, clone)
