@@ -176,3 +176,19 @@ def test_a_deprecation_whose_words_stand_elsewhere(text):
     assert "- `pkg.f`, to be removed in 2.0." in wheelgate("notes", *pair(old, new)).out
     overdue = wheelgate("check", *pair(new, new.but(version="2.0"))).out
     assert "promised to be gone by this version: `pkg.f` (2.0)" in overdue
+
+
+@pytest.mark.parametrize(
+    ("version", "overdue"), [("2.0", "`pkg.f(a=…)` (2.0)."), ("3.0", "`pkg.f(b=…)` (3.0).")]
+)
+def test_a_decorator_for_a_later_version_hides_nothing_that_is_due(version, overdue):
+    text = (
+        "import warnings\n"
+        "from helpers import deprecate_kwarg\n"
+        "@deprecate_kwarg('b', removed_in='3.0')\n"
+        "def f(a=None, b=None):\n"
+        "    if a is not None:\n"
+        "        warnings.warn('a is deprecated and will be removed in 2.0', DeprecationWarning)\n"
+    ) + "    print('b')\n" * 20
+    old = WheelSpec({"pkg/__init__.py": text}, version="1.8")
+    assert overdue in wheelgate("check", *pair(old, old.but(version=version))).out

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from wheelgate.checks.api.deprecated_names import Deprecated, deprecated_in, hints_of
+from wheelgate.checks.api.deprecation import Deprecation
 from wheelgate.checks.api.exporters import exported_above
 from wheelgate.checks.api.exposure import exposure_of, is_exported_module
 from wheelgate.memo import once
@@ -26,7 +28,7 @@ from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12
 _SHORT_LINES = 15
-_VERSION = re.compile(r"v?\d+(?:\.\d+)+")
+_VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})+)")
 _PROMISING = re.compile(r"(?is)(?:remov|delet|drop|away|until|gone|eol).{0,80}?\d")
 
 
@@ -95,16 +97,18 @@ def _overdue_deprecations(comparison: Comparison) -> Iterator[Note]:
 def _overdue(index: Index) -> list[str]:
     """The platform wheels of a release share an index, and so this search."""
     modules, version = _modules_of(index.contents, index.files.summaries), index.contents.metadata.version
-    found = (each for module in modules for each in deprecated_in(index, module, _may_promise))
+    selects = partial(_may_be_due, version=version)
+    found = (each for module in modules for each in deprecated_in(index, module, selects))
     due = {each.path: each.deprecation for each in found if each.deprecation.is_due(version)}
     return [f"`{path}` ({due[path].promised})" for path in sorted(due)]
 
 
-def _may_promise(definition: Definition) -> bool:
+def _may_be_due(definition: Definition, version: str) -> bool:
     """A short one is quick to evaluate, and may take its message from elsewhere."""
     statement, hints = definition.bindings[-1].statement, hints_of(definition)
     decorators = getattr(definition.bindings[-1], "decorators", ())
-    if any(_VERSION.fullmatch(word) for decorator in decorators for word in decorator.words):
+    named = (_VERSION.fullmatch(word) for decorator in decorators for word in decorator.words)
+    if any(each and Deprecation(promised=each[1]).is_due(version) for each in named):
         return True
     is_short = statement.end_line - statement.line < _SHORT_LINES
     return bool(hints) and (is_short or any(map(_PROMISING.search, [statement.uses.text, *hints])))
