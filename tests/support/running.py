@@ -23,6 +23,7 @@ class Ran(NamedTuple):
 
     @property
     def json(self):
+        assert self.out, self.err
         return json.loads(self.out)
 
     @property
