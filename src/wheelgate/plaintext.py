@@ -26,6 +26,11 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def short_name(dotted: str) -> str:
+    """`Client.get` for `pkg.Client.get`. A constructor goes by its class."""
+    return ".".join(dotted.removesuffix(".__init__").split(".")[-2:])
+
+
 def quoted(text: str) -> str:
     """Text from the wheel's code, as one code span."""
     return f"`{shorten(text, 600).replace('`', chr(39))}`"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from wheelgate.model import SEVERITIES, Finding, Report, StaleWaiver, WheelInfo
-from wheelgate.plaintext import count, shorten, some_of
+from wheelgate.plaintext import count, short_name, shorten, some_of
 from wheelgate.policy.verdict import blocks
 from wheelgate.report.grouping import Item, RuleGroup, SharedFinding, findings_in, sections_of
 
@@ -131,7 +131,7 @@ def _name(shared: SharedFinding, is_spread: bool) -> str:
     if shared.finding.rule == _DEPENDENT_BROKEN:
         return subject.partition(":")[0]
     is_api = shared.finding.exported is not None
-    return ".".join(subject.removesuffix(".__init__").split(".")[-2:]) if is_api else subject
+    return short_name(subject) if is_api else subject
 
 
 def location(finding: Finding) -> str:

@@ -9,7 +9,7 @@ from wheelgate.checks.api.removed_features import removed_features
 from wheelgate.checks.api.removed_modules import removed_modules
 from wheelgate.checks.api.search import api_changes
 from wheelgate.memo import once
-from wheelgate.plaintext import shorten, some_of
+from wheelgate.plaintext import short_name, shorten, some_of
 from wheelgate.python.calls.constructors import constructor_of
 from wheelgate.python.index.classes import Ancestor, ancestors_of, class_around, owners_of
 from wheelgate.python.index.index import Index, index_of
@@ -116,8 +116,7 @@ def _callees(comparison: Comparison) -> dict[str, list[str]]:
     callees: dict[str, list[str]] = {}
     for change in api_changes(comparison):
         if isinstance(altered := change.difference, Alteration):
-            name = ".".join(altered.old.dotted.removesuffix(".__init__").split(".")[-2:])
-            callees.setdefault(_dropped(altered), []).append(f"`{name}`")
+            callees.setdefault(_dropped(altered), []).append(f"`{short_name(altered.old.dotted)}`")
     return callees
 
 
