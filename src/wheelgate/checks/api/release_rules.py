@@ -28,7 +28,7 @@ from wheelgate.wheel.modules import module_name, parents_of
 
 _MAX_LISTED = 12
 _SHORT_LINES = 15
-_VERSION = re.compile(r"v?(\d{1,9}(?:\.\d{1,9})+)")
+_VERSION = re.compile(r"v?\d+(?:\.\d+)+")
 _PROMISING = re.compile(r"(?is)(?:remov|delet|drop|away|until|gone|eol).{0,80}?\d")
 
 
@@ -107,8 +107,8 @@ def _may_be_due(definition: Definition, version: str) -> bool:
     """A short one is quick to evaluate, and may take its message from elsewhere."""
     statement, hints = definition.bindings[-1].statement, hints_of(definition)
     decorators = getattr(definition.bindings[-1], "decorators", ())
-    named = (_VERSION.fullmatch(word) for decorator in decorators for word in decorator.words)
-    if any(each and Deprecation(promised=each[1]).is_due(version) for each in named):
+    named = (word for decorator in decorators for word in decorator.words if _VERSION.fullmatch(word))
+    if any(Deprecation(promised=each).is_due(version) for each in named):
         return True
     is_short = statement.end_line - statement.line < _SHORT_LINES
     return bool(hints) and (is_short or any(map(_PROMISING.search, [statement.uses.text, *hints])))
