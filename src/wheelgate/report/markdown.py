@@ -62,7 +62,7 @@ def render_markdown(
     for limits in _LIMITS:
         body = _Body(report, limits, label_hint)
         blocks = [heading, *body.blocks()]
-        # ComparedRelease notes take only the room that the findings leave.
+        # Release notes take only the room that the findings leave.
         for notes in (body.release_notes(), []):
             text = "\n\n".join([*blocks, *notes, *footer]) + "\n"
             if len(text.encode()) <= limit:
@@ -203,7 +203,7 @@ class _Body:
         else:
             shown = f"{self._limits.items:,} of " * (len(findings) > self._limits.items)
             yield f"**Intended?** {label and f'{label}or '}{command}."
-            yield from (self._folded(f"Or paste {shown}{len(findings):,} waivers", blocks))
+            yield from self._folded(f"Or paste {shown}{len(findings):,} waivers", blocks)
 
     def _inactive(self, groups: list[RuleGroup], title: str) -> list[str]:
         items = [(item, group) for group in groups for item in group.items]

@@ -58,7 +58,7 @@ def _folders_in_use(contents: Contents) -> set[str]:
 
 
 def removal_causes(comparison: Comparison, fates: dict[str, str | None]) -> dict[str, str]:
-    """A file that went alone gets no cause."""
+    """`fates` has each removed path with its new one, if it moved. A file that went alone gets no cause."""
     causes = {
         path: _moved(comparison.new, path, home) if home else _gone(comparison.new, path)
         for path, home in fates.items()
